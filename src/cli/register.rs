@@ -90,7 +90,8 @@ impl Register {
         let tell = |mark: String, news: String| {
             print_lines([format!("{mark} {}: {news}", styled(BOLD, file))])
         };
-        match mappings.get(*id, Some(*revision))?.summary.status {
+        let summary = mappings.get(*id, Some(*revision))?.summary;
+        match summary.status {
             MappingStatus::Approved | MappingStatus::Waived => return Ok(true),
             MappingStatus::Rejected => {
                 tell(
@@ -103,11 +104,18 @@ impl Register {
         }
         let mut why = String::new();
         if !self.no_approve {
-            let Err(error) =
-                mappings.decide(*id, *revision, "approve", &format!("registered from {file}"))
-            else {
-                tell(styled(GOOD, '✓'), format!("approved as mapping {id}, revision {revision}"))?;
-                return Ok(true);
+            let seen = (*revision, Some(summary.last_event));
+            let note = format!("registered from {file}");
+            let error = match mappings.decide(*id, seen, "approve", &note) {
+                Ok(decided) => {
+                    let status = decided.status_word();
+                    tell(
+                        styled(GOOD, '✓'),
+                        format!("{status} as mapping {id}, revision {revision}"),
+                    )?;
+                    return Ok(true);
+                }
+                Err(error) => error,
             };
             match refusal(&error, StatusCode::FORBIDDEN) {
                 Some(refusal) => why = format!(" ({})", printable(&refusal.message)),

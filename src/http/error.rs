@@ -71,7 +71,7 @@ impl From<Error> for ApiError {
             Error::LibraryNotFound(_) => 40463,
             Error::ModelNotFound(_) => 40470,
             Error::Incompatible { .. } | Error::Held(_) => 40901,
-            Error::StaleRevision { .. } => 40960,
+            Error::StaleRevision { .. } | Error::StaleHistory { .. } => 40960,
             Error::MappingState(_) => 40961,
             Error::TooManyProposals(..) => 40962,
             Error::ModelExists { .. } => 40970,

@@ -50,6 +50,8 @@ pub enum Error {
     ModelExists { pin: String, next: i64 },
     #[error("Mapping {id} is at revision {current}, not {read}; read it again")]
     StaleRevision { id: MappingId, read: RevisionNumber, current: RevisionNumber },
+    #[error("Mapping {id} is at event {current} of its history, not {read}; read it again")]
+    StaleHistory { id: MappingId, read: i32, current: i32 },
     #[error("{0}")]
     MappingState(String),
     #[error(

@@ -41,7 +41,7 @@ pub(crate) use handle::Registry;
 pub use hold::Hold;
 pub use libraries::register_library;
 pub use lookup::Lookup;
-pub use mappings::{Authoring, Decision, Edit, GateSettings, Reader, Served, Writer, decide};
+pub use mappings::{Authoring, Decision, Edit, GateSettings, Reader, Seen, Served, Writer, decide};
 pub use migration::PIN_PROPERTY;
 pub use models::publish_model;
 pub use plan::Plan;

@@ -29,6 +29,7 @@ pub struct Summary {
     pub revision: i32,
     pub status: MappingStatus,
     pub approved_revision: Option<i32>,
+    pub last_event: i32,
     pub verdict: Verdict,
     pub flagged: usize,
     pub updated_at: Timestamp,
@@ -49,6 +50,8 @@ pub struct Details {
 pub struct Event {
     pub action: MappingAction,
     pub revision: i32,
+    #[serde(default)]
+    pub waiver: bool,
     pub by: String,
     pub at: Timestamp,
     #[serde(default)]
@@ -91,7 +94,7 @@ impl Mappings<'_> {
     pub fn decide(
         &self,
         id: i32,
-        revision: i32,
+        (revision, last_event): (i32, Option<i32>),
         decision: &str,
         note: &str,
     ) -> anyhow::Result<Summary> {
@@ -100,7 +103,7 @@ impl Mappings<'_> {
             Method::POST,
             &path,
             &[],
-            &json!({"revision": revision, "note": note}),
+            &json!({"revision": revision, "lastEvent": last_event, "note": note}),
         ))
     }
 

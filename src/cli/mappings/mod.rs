@@ -61,13 +61,13 @@ enum Action {
         file: PathBuf,
     },
     /// Put a revision in force, so that consumers get it
-    Approve(Read),
+    Approve(Decided),
     /// Turn a revision down
-    Reject(Read),
+    Reject(Decided),
     /// Take back the approved revision, so that resolvers and bridges stop using it
     Revoke(Read),
     /// Agree that no mapping is needed this way
-    Waive(Read),
+    Waive(Decided),
 }
 
 #[derive(clap::Args)]
@@ -79,6 +79,15 @@ struct Read {
     /// The reason, for the mapping's history
     #[arg(long, default_value = "", hide_default_value = true)]
     note: String,
+}
+
+#[derive(clap::Args)]
+struct Decided {
+    #[command(flatten)]
+    read: Read,
+    /// Fail if the mapping's history has grown past this event, which `show` prints
+    #[arg(long, value_name = "NUMBER")]
+    last_event: Option<i32>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -130,7 +139,7 @@ impl Review {
                 if read.revision.is_none() {
                     read.revision = mappings.get(read.id, None)?.summary.approved_revision;
                 }
-                tell(read.decide(&mappings, "revoke")?)?;
+                tell(Decided { read, last_event: None }.decide(&mappings, "revoke")?)?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -149,8 +158,11 @@ impl Read {
         );
         Ok(revision)
     }
+}
 
+impl Decided {
     fn decide(&self, mappings: &Mappings<'_>, decision: &str) -> anyhow::Result<Summary> {
-        mappings.decide(self.id, self.revision(mappings)?, decision, &self.note)
+        let Self { read, last_event } = self;
+        mappings.decide(read.id, (read.revision(mappings)?, *last_event), decision, &read.note)
     }
 }

@@ -33,7 +33,8 @@ pub fn list(mappings: &[Summary]) -> Vec<String> {
 }
 
 pub fn details(mapping: &Details, url: &str) -> Vec<String> {
-    let Summary { id, revision, status, approved_revision, verdict, .. } = mapping.summary;
+    let Summary { id, revision, status, approved_revision, last_event, verdict, .. } =
+        mapping.summary;
     let mut lines = vec![styled(BOLD, mapping.summary.sentence()), styled(DIM, url)];
     let in_force = approved_revision.filter(|approved| *approved != revision);
     lines.extend(in_force.map(|approved| format!("Consumers get revision {approved}.")));
@@ -51,15 +52,15 @@ pub fn details(mapping: &Details, url: &str) -> Vec<String> {
     section("Warnings", mapping.warnings.iter().map(printable).collect());
     section("History", mapping.history.iter().map(event).collect());
     let command = |rest: &str| format!("compound mappings {rest}");
+    let seen = format!("{id} --revision {revision} --last-event {last_event}");
     let next = match (status, verdict) {
-        (MappingStatus::Proposed, Verdict::Complete) => vec![
-            command(&format!("approve {id} --revision {revision}")),
-            command(&format!("reject {id} --revision {revision} --note WHY")),
-        ],
+        (MappingStatus::Proposed, Verdict::Complete) => {
+            vec![command(&format!("approve {seen}")), command(&format!("reject {seen} --note WHY"))]
+        }
         (MappingStatus::Proposed | MappingStatus::Rejected, _) => vec![
             command(&format!("show {id} --output stl > mapping.stl")),
             command(&format!("edit {id} mapping.stl --revision {revision}")),
-            command(&format!("waive {id} --revision {revision} --note WHY")),
+            command(&format!("waive {seen} --note WHY")),
         ],
         _ => Vec::new(),
     };
@@ -89,16 +90,18 @@ fn field(field: &FieldReport) -> Vec<String> {
     lines
 }
 
-fn event(Event { action, revision, by, at, note }: &Event) -> String {
+fn event(Event { action, revision, waiver, by, at, note }: &Event) -> String {
+    let text = format!("{}revision {revision}", if *waiver { "the waiver in " } else { "" });
     let did = match action {
-        MappingAction::Propose => format!("{by} proposed revision {revision}"),
-        MappingAction::Edit => format!("{by} wrote revision {revision}"),
-        MappingAction::Approve => format!("{by} approved revision {revision}"),
-        MappingAction::SelfApprove => {
-            format!("revision {revision} is routine, and approved itself")
+        MappingAction::Propose => format!("{by} proposed {text}"),
+        MappingAction::Edit => format!("{by} wrote {text}"),
+        MappingAction::Approve if !waiver => format!("{by} approved {text}"),
+        MappingAction::Approve | MappingAction::Waive => {
+            format!("{by} waived the mapping, in revision {revision}")
         }
-        MappingAction::Reject => format!("{by} rejected revision {revision}"),
-        MappingAction::Revoke => format!("{by} revoked revision {revision}"),
+        MappingAction::SelfApprove => format!("{text} is routine, and approved itself"),
+        MappingAction::Reject => format!("{by} rejected {text}"),
+        MappingAction::Revoke => format!("{by} revoked {text}"),
     };
     let note = if note.is_empty() { String::new() } else { format!(": {note}") };
     format!("{}  {}", styled(DIM, minute(*at)), printable(did + &note))

@@ -9,7 +9,7 @@ use super::timestamp;
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::registry::{Error, Registry};
-use crate::store::{Audited, Change, Context, Subject};
+use crate::store::{Audited, Change, Context, MappingAction, Subject};
 
 const DEFAULT_LIMIT: u16 = 50;
 const MAX_LIMIT: u16 = 500;
@@ -76,13 +76,13 @@ pub async fn get_audit_trail(
 
 impl From<Audited> for AuditEntry {
     fn from(Audited { seq, at_ms, actor, action, subject, changes }: Audited) -> Self {
-        let details = changes.iter().filter_map(in_words).collect();
+        let details = changes.iter().filter_map(|change| in_words(change, &action)).collect();
         Self { seq, at: timestamp(at_ms), actor, action, subject, details }
     }
 }
 
 /// Nothing for the bookkeeping that another change of the same write implies.
-fn in_words(change: &Change) -> Option<String> {
+fn in_words(change: &Change, action: &str) -> Option<String> {
     Some(match change {
         Change::VersionSet(row) if row.deleted => format!("version {} soft-deleted", row.version),
         Change::VersionSet(row) => format!("version {} has schema {}", row.version, row.id),
@@ -91,9 +91,13 @@ fn in_words(change: &Change) -> Option<String> {
         Change::MappingEventAdded(event) => {
             let note =
                 if event.note.is_empty() { String::new() } else { format!(": {}", event.note) };
+            let verb = match event.action {
+                MappingAction::Approve if action == "waive_mapping" => MappingAction::Waive,
+                other => other,
+            };
             format!(
                 "{} mapping {}, revision {}{note}",
-                event.action.as_str(),
+                verb.as_str(),
                 event.mapping,
                 event.revision
             )

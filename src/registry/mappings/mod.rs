@@ -1,5 +1,6 @@
 //! Stored mappings: how they are filed, reviewed, and served to consumers.
 
+mod decision;
 mod filing;
 mod review;
 mod serve;
@@ -8,8 +9,9 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 
+pub use decision::{Decision, Seen, decide};
 pub(super) use filing::{Filing, storable};
-pub use review::{Authoring, Decision, Edit, decide};
+pub use review::{Authoring, Edit};
 pub use serve::{Reader, Served, Writer};
 
 use super::{Error, Result, Version, View};

@@ -1,11 +1,12 @@
-//! What people do with a mapping: write it, edit it, and decide on it.
+//! What authors do with a mapping: write it and edit it.
 
+use super::decision::{ensure_current, without_revoked_waiver};
 use super::{Filing, Reader, Writer};
-use crate::gate::{Document, Draft, Shape, Standing};
-use crate::mapper::{Report, Verdict};
+use crate::gate::{Document, Draft, Shape};
+use crate::mapper::Report;
 use crate::registry::settings::validate_scope;
-use crate::registry::{Error, MappingStatus, Plan, Result, StoredMapping, VersionSpec, View};
-use crate::store::{Actor, MappingAction, MappingId, RevisionNumber, Subject};
+use crate::registry::{Error, MappingStatus, Plan, Result, VersionSpec, View};
+use crate::store::{Actor, MappingId, RevisionNumber, Subject};
 
 /// A new mapping that has been checked or proposed, and is yet to be stored.
 pub struct Authoring {
@@ -77,6 +78,7 @@ impl Edit {
         let mapping = view.mapping(id)?;
         ensure_current(mapping, read)?;
         let (source, target) = (mapping.source.shape()?, mapping.target.shape()?);
+        let stl = &without_revoked_waiver(mapping, stl)?;
         let report = verify(view, stl, &source, &target, Some(mapping.current()?.report()?))?;
         Ok(Self { id, read, report })
     }
@@ -96,75 +98,6 @@ impl Edit {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Decision {
-    Approve,
-    Reject,
-    Revoke,
-    Waive,
-}
-
-/// A decision that has already been made changes nothing, so a request is safe to repeat.
-pub fn decide(
-    view: &View,
-    actor: &Actor,
-    (id, read): (MappingId, RevisionNumber),
-    decision: Decision,
-    note: &str,
-) -> Result<Plan<()>> {
-    let mapping = view.mapping(id)?;
-    let is_in_force = mapping.in_force().is_some_and(|revision| revision.number == read);
-    let status = mapping.status();
-    let is_rejected =
-        mapping.revision(read).is_ok_and(|it| mapping.status_of(it) == MappingStatus::Rejected);
-    let is_done = match decision {
-        Decision::Approve => is_in_force,
-        Decision::Reject => is_rejected,
-        Decision::Revoke => is_rejected && mapping.in_force().is_none(),
-        Decision::Waive => status == MappingStatus::Waived,
-    };
-    if is_done {
-        return Ok(Plan::new("decide_mapping", &mapping.subject, Vec::new(), ()));
-    }
-    // A wrong mapping must be stoppable in any mode, and with an edit of it pending.
-    if decision != Decision::Revoke {
-        ensure_current(mapping, read)?;
-        view.ensure_writable(&mapping.subject)?;
-    }
-    let refuse =
-        |why: &str| Err(Error::MappingState(format!("Revision {read} of mapping {id} {why}")));
-    if matches!(decision, Decision::Approve | Decision::Waive) && view.gate().separate_approver {
-        ensure_no_author(mapping, actor)?;
-    }
-    let current = mapping.current()?;
-    let mut filing = Filing::new(view, &mapping.subject, actor);
-    let (action, event, revision) = match decision {
-        Decision::Approve if status == MappingStatus::Rejected => {
-            return refuse("was rejected; edit it to propose it again");
-        }
-        Decision::Approve if current.is_waiver() => {
-            ensure_waivable(view, mapping)?;
-            ("waive_mapping", MappingAction::Approve, read)
-        }
-        Decision::Approve if current.report()?.verdict != Verdict::Complete => {
-            return refuse("is not complete; edit it so that every field is supplied, or waive it");
-        }
-        Decision::Approve => ("approve_mapping", MappingAction::Approve, read),
-        Decision::Reject if is_in_force => return refuse("is approved; revoke it instead"),
-        Decision::Reject => ("reject_mapping", MappingAction::Reject, read),
-        Decision::Revoke if is_in_force => ("revoke_mapping", MappingAction::Revoke, read),
-        Decision::Revoke => return refuse("is not the approved one"),
-        Decision::Waive => {
-            ensure_waivable(view, mapping)?;
-            let waiver =
-                Report { stl: Document::waiver(&current.stl, note), ..current.report()?.clone() };
-            ("waive_mapping", MappingAction::Approve, filing.revise(mapping, &waiver, "")?)
-        }
-    };
-    filing.record(id, event, revision, note)?;
-    Ok(Plan::new(action, &mapping.subject, filing.finish(), ()))
-}
-
 /// What several steps do today, since the two schemas alone do not show it, or else the mapper's.
 fn propose(view: &View, subject: &Subject, source: &Shape, target: &Shape) -> Result<Report> {
     let served = view.end(subject, &source.id).version.and_then(|number| {
@@ -179,7 +112,7 @@ fn propose(view: &View, subject: &Subject, source: &Shape, target: &Shape) -> Re
     Ok(proposed.map_err(Error::InvalidSchema)?.0)
 }
 
-fn verify(
+pub(super) fn verify(
     view: &View,
     stl: &str,
     source: &Shape,
@@ -190,40 +123,4 @@ fn verify(
     let verified =
         Document::parse(stl).and_then(|it| it.verify(source, target, &environments, earlier));
     verified.map_err(Error::InvalidMapping)
-}
-
-/// An author of any revision since the last approval counts, or a trifling edit by a colleague
-/// would let authors approve their own work.
-fn ensure_no_author(mapping: &StoredMapping, actor: &Actor) -> Result<()> {
-    let (name, approved) = (actor.to_string(), mapping.in_force().map_or(0, |it| it.number));
-    let is_author = mapping.events.iter().any(|event| {
-        matches!(event.action, MappingAction::Propose | MappingAction::Edit)
-            && event.revision > approved
-            && event.actor == name
-    });
-    if is_author {
-        let id = mapping.id;
-        return Err(Error::Forbidden(format!(
-            "{name} is an author of mapping {id}, so someone else with the right `approve` must approve it"
-        )));
-    }
-    Ok(())
-}
-
-fn ensure_current(mapping: &StoredMapping, read: RevisionNumber) -> Result<()> {
-    match mapping.current_number() {
-        current if current == read => Ok(()),
-        current => Err(Error::StaleRevision { id: mapping.id, read, current }),
-    }
-}
-
-fn ensure_waivable(view: &View, mapping: &StoredMapping) -> Result<()> {
-    let opposite = view.mapping_between(&mapping.subject, &mapping.target.id, &mapping.source.id);
-    match opposite.filter(|opposite| opposite.standing() == Standing::Waived) {
-        Some(opposite) => Err(Error::MappingState(format!(
-            "Mapping {}, the other way, is waived, and only one way may be",
-            opposite.id
-        ))),
-        None => Ok(()),
-    }
 }

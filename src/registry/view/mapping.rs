@@ -62,6 +62,11 @@ impl StoredMapping {
         self.revisions.last().map_or(0, |revision| revision.number)
     }
 
+    /// The number of the latest event, which anything that is done with the mapping raises.
+    pub fn last_event(&self) -> i32 {
+        self.events.last().map_or(0, |event| event.ordinal)
+    }
+
     pub fn link(&self) -> Stored {
         Stored::new(self.id, self.current_number())
     }
@@ -78,6 +83,7 @@ impl StoredMapping {
     pub fn status_of(&self, revision: &Revision) -> MappingStatus {
         let last = self.events.iter().rfind(|event| event.revision == revision.number);
         match last.map(|event| event.action) {
+            Some(MappingAction::Waive) => MappingStatus::Waived,
             Some(MappingAction::Approve) if revision.is_waiver() => MappingStatus::Waived,
             Some(MappingAction::Approve | MappingAction::SelfApprove) => MappingStatus::Approved,
             Some(MappingAction::Reject | MappingAction::Revoke) => MappingStatus::Rejected,
@@ -127,8 +133,10 @@ impl StoredMapping {
     }
 
     fn last_ruling(&self) -> Option<&Arc<EventRow>> {
-        use MappingAction::{Approve, Revoke, SelfApprove};
-        self.events.iter().rfind(|event| matches!(event.action, Approve | SelfApprove | Revoke))
+        use MappingAction::{Approve, Revoke, SelfApprove, Waive};
+        self.events
+            .iter()
+            .rfind(|event| matches!(event.action, Approve | SelfApprove | Waive | Revoke))
     }
 }
 

@@ -65,11 +65,13 @@ pub struct EventRow {
 pub enum MappingAction {
     Propose,
     Edit,
+    /// Release 0.1 stored a waiver as this too.
     Approve,
     /// The mapping is routine, and needed nobody's approval.
     SelfApprove,
     Reject,
     Revoke,
+    Waive,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,6 +101,7 @@ impl MappingAction {
             Self::SelfApprove => "self_approve",
             Self::Reject => "reject",
             Self::Revoke => "revoke",
+            Self::Waive => "waive",
         }
     }
 }

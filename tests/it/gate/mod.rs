@@ -3,6 +3,7 @@
 mod check;
 mod composition;
 mod consumers;
+mod decisions;
 mod flow;
 mod levels;
 mod libraries;

@@ -144,3 +144,15 @@ fn a_model_file_estimates_what_it_did() {
         assert_eq!(lines(&command.succeeds()), release.expected["stl"]["commands.stl"]["records"]);
     }
 }
+
+#[test]
+fn a_waiver_that_was_stored_as_an_approval_is_called_a_waiver() {
+    let release = releases().into_iter().find(|it| it.folder.ends_with("0.1")).unwrap();
+    let server = Release::serve(&Database::sqlite_from(&release.folder.join("sqlite.db")));
+    let get = |path| release.signed(&server, "admin", Method::GET, path, &Value::Null);
+    assert_eq!(get("/api/v1/mappings/5").ok()["history"][2]["waiver"], true);
+    assert!(get("/api/v1/audit?subject=vehicles").text.contains("waive mapping 5, revision 2"));
+    let token = release.expected["secrets"]["admin"].as_str().unwrap();
+    let show = ["mappings", "show", "5", "--registry", &server.url, "--token", token];
+    assert!(compound().args(show).succeeds().contains("key:admin waived the mapping"));
+}

@@ -26,6 +26,8 @@ pub struct MappingSummary {
     /// The one in force, which an edit does not displace until it is approved.
     #[serde(skip_serializing_if = "Option::is_none")]
     approved_revision: Option<RevisionNumber>,
+    /// The length of its history. A decision names it to apply to this state alone.
+    last_event: i32,
     verdict: Verdict,
     /// How many fields a reviewer should look at.
     flagged: usize,
@@ -69,6 +71,9 @@ pub struct SchemaText {
 struct MappingEvent {
     action: MappingAction,
     revision: RevisionNumber,
+    /// Whether that revision is a waiver. To `approve` one is to waive the mapping.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    waiver: bool,
     by: String,
     #[schema(value_type = String)]
     at: Timestamp,
@@ -93,6 +98,7 @@ impl MappingSummary {
             revision: revision.number,
             status: mapping.status_of(revision),
             approved_revision: mapping.in_force().map(|approved| approved.number),
+            last_event: mapping.last_event(),
             verdict: report.verdict,
             flagged: report.fields.iter().filter(|field| field.review).count(),
             updated_at: timestamp(last.map_or(0, |event| event.at_ms)),
@@ -109,6 +115,7 @@ impl MappingBody {
         let history = mapping.events.iter().map(|event| MappingEvent {
             action: event.action,
             revision: event.revision,
+            waiver: mapping.revision(event.revision).is_ok_and(|it| it.is_waiver()),
             by: event.actor.clone(),
             at: timestamp(event.at_ms),
             note: event.note.clone(),

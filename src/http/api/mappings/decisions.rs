@@ -7,14 +7,18 @@ use utoipa::ToSchema;
 use super::{MappingBody, MappingPath, show};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams};
-use crate::registry::{self, Decision, Registry, View};
+use crate::registry::{self, Decision, Registry, Seen, View};
 use crate::store::{Actor, RevisionNumber};
 
 #[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 #[schema(as = MappingDecision)]
 pub struct Reviewed {
     /// The revision that was read.
     revision: RevisionNumber,
+    /// The `lastEvent` that was read. With it, any decision but a revocation fails if anything has
+    /// been done with the mapping since.
+    last_event: Option<i32>,
     /// The reason, for the mapping's history.
     #[serde(default)]
     note: String,
@@ -26,7 +30,7 @@ macro_rules! decision_route {
         #[utoipa::path(post, path = $path, tag = "Mappings", request_body = Reviewed, params(MappingPath),
             responses((status = 200, body = MappingBody),
                 (status = 404, body = ApiError, description = "40460"),
-                (status = 409, body = ApiError, description = "40960 (there is a later revision), 40961 (it is in another state)"),
+                (status = 409, body = ApiError, description = "40960 (there is a later revision or event), 40961 (it is in another state)"),
                 (status = 422, body = ApiError, description = "42205, 42260")))]
         pub async fn $name(
             registry: Registry,
@@ -55,7 +59,7 @@ decision_route! {
 }
 
 decision_route! {
-    /// Agree that no mapping is needed this way. The other way then cannot be waived.
+    /// Agree that no mapping is needed this way. An approved revision must be revoked first.
     waive_mapping, "/mappings/{id}/waive", Waive
 }
 
@@ -63,11 +67,11 @@ async fn decide(
     registry: &Registry,
     actor: Actor,
     MappingPath { id }: MappingPath,
-    Reviewed { revision, note }: Reviewed,
+    Reviewed { revision, last_event, note }: Reviewed,
     decision: Decision,
 ) -> ApiResult<Json<MappingBody>> {
-    let by = actor.clone();
-    let decide = move |view: &View| registry::decide(view, &by, (id, revision), decision, &note);
+    let (by, seen) = (actor.clone(), Seen { id, revision, last_event });
+    let decide = move |view: &View| registry::decide(view, &by, seen, decision, &note);
     registry.write(actor, decide).await?;
     show(registry, id, None).await
 }

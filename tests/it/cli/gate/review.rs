@@ -88,3 +88,19 @@ fn the_way_back_from_a_widening_is_proposed_on_request() {
     team.run("mappings approve 1").succeeds();
     assert_eq!(back().ok()["origin"], "stored");
 }
+
+#[test]
+fn the_commands_that_show_suggests_apply_to_what_it_showed() {
+    let team = Team::online().changing_units();
+    team.run("check --propose").exits_with(1);
+    assert_has(&team.run("mappings show 1").succeeds(), &["reject 1 --revision 1 --last-event 1"]);
+    team.run("mappings reject 1").succeeds();
+    assert_has(&team.run("mappings waive 1 --last-event 1").exits_with(2).stderr, &["HTTP 409"]);
+    for step in ["waive 1 --last-event 2", "revoke 1", "approve 1 --revision 2"] {
+        team.run(&format!("mappings {step}")).succeeds();
+    }
+    assert_has(
+        &team.run("mappings show 1").succeeds(),
+        &["revision 3 is approved", "waived the mapping", "revoked the waiver in revision 2"],
+    );
+}

@@ -12,17 +12,22 @@ export default async function mapping({ id }) {
   const side = (end) => ({ label: endName(end), reference: { subject, fingerprint: end.fingerprint, message: end.message } });
   const note = h("input", { "aria-label": "Note", placeholder: "Note for the history" });
   const [buttons, outcome] = [h("div.actions"), h("div")];
-  let { revision } = stored;
+  let { revision, lastEvent } = stored;
 
   const button = (selector, label, ...steps) =>
     action(selector, label, outcome, async () => {
       for (const step of steps) await step();
       dispatchEvent(new Event("stale"));
     });
-  const decide = (verb, which) => () => post(`${route}/${verb}`, { revision: which ?? revision, note: note.value });
+  const decide = (verb, which) => () => post(`${route}/${verb}`, { revision: which ?? revision, lastEvent, note: note.value });
 
   function offer({ stl, isEdited, isValid, isComplete }) {
-    const save = async () => ({ revision } = await put(route, { revision, stl, note: note.value }));
+    const save = async () => {
+      const saved = await put(route, { revision, stl, note: note.value });
+      // Only our own edit counts as seen, so an approval fails if a decision came in between.
+      lastEvent += saved.revision - revision;
+      revision = saved.revision;
+    };
     const enabled = (condition, element) => Object.assign(element, { disabled: !condition });
     const choices = isEdited
       ? [
@@ -66,4 +71,9 @@ export default async function mapping({ id }) {
   ];
 }
 
-const event = ({ at, by, action, revision, note }) => [time(at), by, action.replace("_", "-"), revision, note];
+const event = ({ at, by, action, revision, waiver, note }) => [time(at), by, deed(action, waiver), revision, note];
+
+function deed(action, isWaiver) {
+  if (!isWaiver) return action.replace("_", "-");
+  return ["approve", "waive"].includes(action) ? "waive" : `${action} waiver`;
+}

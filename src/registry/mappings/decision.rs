@@ -1,0 +1,189 @@
+//! What approvers do with a mapping. A decision applies to the state that its maker saw.
+
+use super::Filing;
+use super::review::verify;
+use crate::gate::{Document, Standing};
+use crate::mapper::{Report, Verdict};
+use crate::registry::{Error, MappingStatus, Plan, Result, StoredMapping, View};
+use crate::store::{Actor, MappingAction, MappingId, RevisionNumber};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Decision {
+    Approve,
+    Reject,
+    Revoke,
+    Waive,
+}
+
+/// A mapping as the maker of a decision read it.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub id: MappingId,
+    pub revision: RevisionNumber,
+    /// Without it, the revision alone has to show that the decision is not stale.
+    pub last_event: Option<i32>,
+}
+
+/// A decision that has already been made changes nothing, so a request is safe to repeat.
+pub fn decide(
+    view: &View,
+    actor: &Actor,
+    seen: Seen,
+    decision: Decision,
+    note: &str,
+) -> Result<Plan<()>> {
+    let Seen { id, revision: read, last_event } = seen;
+    let mapping = view.mapping(id)?;
+    if is_done(mapping, read, decision) {
+        return Ok(Plan::new("decide_mapping", &mapping.subject, Vec::new(), ()));
+    }
+    // A wrong mapping must be stoppable in any mode, and whatever has happened to it since.
+    if decision != Decision::Revoke {
+        ensure_current(mapping, read)?;
+        let current = mapping.last_event();
+        if let Some(read) = last_event.filter(|read| *read != current) {
+            return Err(Error::StaleHistory { id, read, current });
+        }
+        view.ensure_writable(&mapping.subject)?;
+    }
+    if matches!(decision, Decision::Approve | Decision::Waive) && view.gate().separate_approver {
+        ensure_no_author(mapping, actor)?;
+    }
+    let refuse =
+        |why: &str| Err(Error::MappingState(format!("Revision {read} of mapping {id} {why}")));
+    let (current, status) = (mapping.current()?, mapping.status());
+    let is_in_force = mapping.in_force().is_some_and(|revision| revision.number == read);
+    let is_refused_waiver = current.is_waiver() && status == MappingStatus::Rejected;
+    // Whoever read a waiver in the queue would be asking for just what has been turned down.
+    let may_have_seen_it_proposed = last_event.is_none() && !is_written_by_decision(mapping, read);
+
+    let mut filing = Filing::new(view, &mapping.subject, actor);
+    let (action, event, revision) = match decision {
+        Decision::Revoke if is_in_force => ("revoke_mapping", MappingAction::Revoke, read),
+        Decision::Revoke => return refuse("is not the approved one"),
+        Decision::Reject if is_in_force => return refuse("is approved; revoke it instead"),
+        Decision::Reject => ("reject_mapping", MappingAction::Reject, read),
+        _ if is_refused_waiver && may_have_seen_it_proposed => {
+            return refuse("is a waiver that was rejected or revoked; edit it first");
+        }
+        Decision::Waive if status == MappingStatus::Approved => {
+            return refuse("is approved; revoke it before you waive it");
+        }
+        Decision::Waive => {
+            ensure_waivable(view, mapping)?;
+            let waiver =
+                Report { stl: Document::waiver(&current.stl, note), ..current.report()?.clone() };
+            ("waive_mapping", MappingAction::Waive, filing.revise(mapping, &waiver, "")?)
+        }
+        Decision::Approve if is_revoked_waiver(mapping) => {
+            let stl = without_revoked_waiver(mapping, &current.stl)?;
+            let (source, target) = (mapping.source.shape()?, mapping.target.shape()?);
+            let report = verify(view, &stl, &source, &target, Some(current.report()?));
+            let Some(report) = report.ok().filter(|it| it.verdict == Verdict::Complete) else {
+                return refuse(INCOMPLETE);
+            };
+            ("approve_mapping", MappingAction::Approve, filing.revise(mapping, &report, "")?)
+        }
+        Decision::Approve if status == MappingStatus::Rejected => {
+            return refuse("was rejected; edit it to propose it again");
+        }
+        Decision::Approve if current.is_waiver() => {
+            ensure_waivable(view, mapping)?;
+            ("waive_mapping", MappingAction::Waive, read)
+        }
+        Decision::Approve if current.report()?.verdict != Verdict::Complete => {
+            return refuse(INCOMPLETE);
+        }
+        Decision::Approve => ("approve_mapping", MappingAction::Approve, read),
+    };
+    filing.record(id, event, revision, note)?;
+    Ok(Plan::new(action, &mapping.subject, filing.finish(), ()))
+}
+
+const INCOMPLETE: &str = "is not complete; edit it so that every field is supplied, or waive it";
+
+fn is_done(mapping: &StoredMapping, read: RevisionNumber, decision: Decision) -> bool {
+    let is_rejected =
+        mapping.revision(read).is_ok_and(|it| mapping.status_of(it) == MappingStatus::Rejected);
+    // A decision that writes a revision is repeated with the number of the one before.
+    let outcome = mapping.in_force().and_then(|revision| {
+        let follows =
+            revision.number - 1 == read && is_written_by_decision(mapping, revision.number);
+        (revision.number == read || follows).then(|| (mapping.status_of(revision), follows))
+    });
+    match decision {
+        Decision::Approve => {
+            matches!(outcome, Some((MappingStatus::Approved, _) | (MappingStatus::Waived, false)))
+        }
+        Decision::Waive => matches!(outcome, Some((MappingStatus::Waived, _))),
+        Decision::Reject => is_rejected,
+        Decision::Revoke => is_rejected && mapping.in_force().is_none(),
+    }
+}
+
+/// Whether the revision came into force in the write that stored it, so that it was never proposed.
+fn is_written_by_decision(mapping: &StoredMapping, revision: RevisionNumber) -> bool {
+    let mut events = mapping.events.iter().filter(|event| event.revision == revision);
+    events.next().zip(events.next()).is_some_and(|(written, decided)| {
+        written.action == MappingAction::Edit
+            && matches!(decided.action, MappingAction::Approve | MappingAction::Waive)
+            && (written.at_ms, &written.actor) == (decided.at_ms, &decided.actor)
+    })
+}
+
+fn is_revoked_waiver(mapping: &StoredMapping) -> bool {
+    mapping.current().is_ok_and(|current| {
+        let last = mapping.events.iter().rfind(|event| event.revision == current.number);
+        current.is_waiver() && last.is_some_and(|event| event.action == MappingAction::Revoke)
+    })
+}
+
+/// An edit starts from the latest text, and must not bring a revoked `@waive` line along unnoticed.
+/// The line is left blank, so that mistakes keep their places.
+pub(super) fn without_revoked_waiver(mapping: &StoredMapping, stl: &str) -> Result<String> {
+    if !is_revoked_waiver(mapping) {
+        return Ok(stl.to_owned());
+    }
+    let is_waiver =
+        |line: &&str| line.contains("@waive") && Document::parse(line).is_ok_and(|it| it.is_waiver);
+    let revoked = Vec::from_iter(mapping.current()?.stl.lines().map(str::trim).filter(is_waiver));
+    let lines = stl.split_inclusive('\n');
+    Ok(lines.map(|line| if revoked.contains(&line.trim()) { "\n" } else { line }).collect())
+}
+
+/// An author of any revision since the last approval counts, or a trifling edit by a colleague
+/// would let authors approve their own work.
+fn ensure_no_author(mapping: &StoredMapping, actor: &Actor) -> Result<()> {
+    let (name, approved) = (actor.to_string(), mapping.in_force().map_or(0, |it| it.number));
+    let is_author = mapping.events.iter().any(|event| {
+        matches!(event.action, MappingAction::Propose | MappingAction::Edit)
+            && event.revision > approved
+            && event.actor == name
+            && !is_written_by_decision(mapping, event.revision)
+    });
+    if is_author {
+        let id = mapping.id;
+        return Err(Error::Forbidden(format!(
+            "{name} is an author of mapping {id}, so someone else with the right `approve` must approve it"
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn ensure_current(mapping: &StoredMapping, read: RevisionNumber) -> Result<()> {
+    match mapping.current_number() {
+        current if current == read => Ok(()),
+        current => Err(Error::StaleRevision { id: mapping.id, read, current }),
+    }
+}
+
+fn ensure_waivable(view: &View, mapping: &StoredMapping) -> Result<()> {
+    let opposite = view.mapping_between(&mapping.subject, &mapping.target.id, &mapping.source.id);
+    match opposite.filter(|opposite| opposite.standing() == Standing::Waived) {
+        Some(opposite) => Err(Error::MappingState(format!(
+            "Mapping {}, the other way, is waived, and only one way may be",
+            opposite.id
+        ))),
+        None => Ok(()),
+    }
+}
