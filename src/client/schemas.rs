@@ -51,9 +51,10 @@ impl Schemas {
         Self { client, referenced: HashMap::default() }
     }
 
-    /// `version` is a number or `latest`.
+    /// `version` is `latest` or a number, which may be a soft-deleted one since its records remain.
     pub async fn version(&mut self, subject: &str, version: &str) -> Result<Fetched> {
-        self.fetch(&["subjects", subject, "versions", version], &[]).await
+        let query: &[_] = if version == "latest" { &[] } else { &[("deleted", "true")] };
+        self.fetch(&["subjects", subject, "versions", version], query).await
     }
 
     /// The schema at any route that answers with one, such as `schemas/ids/7`.

@@ -34,7 +34,7 @@ impl Declaration {
         }
         reader.model().map_err(Error::InvalidSchema)?;
         let subject = view.resolve_alias(subject);
-        let schema = view.parsed(&view.version(&subject, reads, Deleted::Hidden)?.schema)?;
+        let schema = view.parsed(&view.version(&subject, reads, Deleted::Shown)?.schema)?;
         let source = match message {
             Some(_) => Shape::new(&schema, message).map_err(Error::InvalidSchema)?,
             None => reader.counterpart(&schema).unwrap_or_else(|| Shape::of(&schema)),

@@ -64,3 +64,20 @@ fn mixed_versions_are_converted_and_the_unapproved_kept_for_later() {
         command.exits_with(2).stderr.starts_with("error: in, record 1: cannot reach the registry")
     );
 }
+
+#[test]
+fn a_soft_deleted_version_is_still_a_source_a_target_and_a_consumers_schema() {
+    let ((trips, km, _), folder) = (Trips::with_km(), TempDir::new().unwrap());
+    trips.server.delete("/subjects/trips-value/versions/1").ok();
+    let record = "{\"n\":1,\"metres\":2000}\n";
+    let same = transform(&trips, &folder, record.as_bytes(), "--source trips-value@1").succeeds();
+    assert_eq!(same, record);
+    let messages = file(&[km.message(1, 2), trips.metres.message(1, 2000)]);
+    let mixed = transform(&trips, &folder, &messages, "--from confluent").succeeds();
+    assert_eq!(mixed, record.repeat(2));
+
+    let declare = "consumers declare trips-value billing trips-value@1 --reads-version 1";
+    let mut command = compound();
+    command.args(declare.split(' ')).env("COMPOUND_REGISTRY", &trips.server.url).succeeds();
+    trips.server.get("/api/v1/subjects/trips-value/consumers/billing/mappings/2").ok();
+}
