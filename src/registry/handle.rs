@@ -48,6 +48,15 @@ impl Registry {
         self.replica.compute_afresh(self.limited(query)).await
     }
 
+    /// As [`Self::compute_afresh`], but during an outage on what this replica knows.
+    pub async fn compute_on_latest<T: Send + 'static>(
+        &self,
+        query: impl FnMut(&View) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.replica.fresh_view().await.ok();
+        self.compute(query).await
+    }
+
     /// A route checks its own right beforehand. This also covers a subject that came in a body.
     pub async fn write<T: Send + 'static>(
         &self,

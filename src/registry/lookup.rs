@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::candidate::{Candidate, Parser};
 use super::inherit::{VERSION_PROPERTY, inherit, property};
-use super::migration::given_rules;
+use super::migration::{differ_only_by_decisions, given_rules};
 use super::view::History;
 use super::{Deleted, Error, Result, Submission, Version, View};
 use crate::schema::Format;
@@ -100,8 +100,9 @@ pub(super) fn verbatim<'a>(
 }
 
 fn has_metadata_and_rules(version: &Version, wanted: &Content) -> bool {
-    let stored = &version.content().rule_set;
-    (*stored == wanted.rule_set || given_rules(stored.as_ref()) == wanted.rule_set)
+    let stored = version.content().rule_set.as_ref();
+    (differ_only_by_decisions(stored, wanted.rule_set.as_ref())
+        || given_rules(stored) == wanted.rule_set)
         && has_metadata(version, wanted)
 }
 

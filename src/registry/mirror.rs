@@ -3,12 +3,13 @@
 //! Modes and compatibility do not apply: the other registry has already decided.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::candidate::Parser;
 use super::delete::removals;
 use super::settings::validate_scope;
 use super::view::Settings;
-use super::{Error, Plan, Result, View};
+use super::{Error, Plan, Result, StoredSchema, View, has_generated_rules};
 use crate::store::{
     Change, Content, Context, Guid, SchemaId, SchemaRow, Setting, Subject, VersionNumber,
     VersionRow,
@@ -60,8 +61,12 @@ impl Inventory {
             inventory.max_ids.insert(context.clone(), space.max_id);
             let histories = view.histories_from(Subject::whole(context.clone()));
             for version in histories.flat_map(|(_, history)| history.all()) {
-                let (content, guid) = (version.content().clone(), Some(version.schema.guid));
-                inventory.add(Copied { row: version.row(), content, guid });
+                let content = served(view, &version.schema);
+                inventory.add(Copied {
+                    row: version.row(),
+                    content,
+                    guid: Some(version.schema.guid),
+                });
             }
         }
         inventory.settings.extend(view.all_settings().map(|(at, own)| (at.clone(), own.clone())));
@@ -148,9 +153,20 @@ pub fn plan(view: &View, steps: &[Step]) -> Result<Plan<()>> {
 
 /// Whether `id` stands for `content` here, whatever the layout of its text.
 pub fn holds(view: &View, context: &Context, id: SchemaId, content: &Content) -> bool {
-    view.held(context, id).map(|held| &held.schema.content).is_some_and(|stored| {
-        stored == content || canonical(view, context, content).is_ok_and(|it| it == *stored)
+    view.held(context, id).is_some_and(|held| {
+        let is_held =
+            |it: &Content| *it == held.schema.content || *it == served(view, &held.schema);
+        is_held(content) || canonical(view, context, content).is_ok_and(|it| is_held(&it))
     })
+}
+
+/// What a read by id gives, so that a copy never brings back a revoked migration rule.
+fn served(view: &View, schema: &Arc<StoredSchema>) -> Content {
+    let mut content = schema.content.clone();
+    if has_generated_rules(content.rule_set.as_ref()) {
+        content.rule_set = view.shared_rules(std::slice::from_ref(schema));
+    }
+    content
 }
 
 /// Clients find a schema by our canonical text, and other registries may lay theirs out otherwise.

@@ -42,7 +42,7 @@ pub use hold::Hold;
 pub use libraries::register_library;
 pub use lookup::Lookup;
 pub use mappings::{Authoring, Decision, Edit, GateSettings, Reader, Seen, Served, Writer, decide};
-pub use migration::PIN_PROPERTY;
+pub use migration::{PIN_PROPERTY, has_generated_rules};
 pub use models::publish_model;
 pub use plan::Plan;
 pub use query::{Deleted, SubjectPrefix, VersionSpec};

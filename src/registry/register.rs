@@ -11,19 +11,19 @@ use super::migration::Newcomer;
 use super::settings::validate_scope;
 use super::verdict::{Against, Judge};
 use super::view::History;
-use super::{Deletion, Error, Plan, Result, StoredSchema, Submission, Version, View};
+use super::{Caller, Deletion, Error, Plan, Result, StoredSchema, Submission, Version, View};
 use crate::compat::Level;
 use crate::gate::{Given, Ruling};
 use crate::store::{
-    Actor, Change, Config, Content, Context, Evolution, SchemaId, SchemaRow, Subject,
-    VersionNumber, VersionRow, now_ms,
+    Change, Config, Content, Context, Evolution, SchemaId, SchemaRow, Subject, VersionNumber,
+    VersionRow, now_ms,
 };
 
 /// `POST /subjects/{subject}/versions`.
 pub struct Registration {
     subject: Subject,
     submission: Submission,
-    actor: Actor,
+    caller: Caller,
     pub normalize: bool,
     /// Skips the compatibility check.
     pub force: bool,
@@ -42,12 +42,12 @@ struct Target<'a> {
 }
 
 impl Registration {
-    pub fn new(subject: Subject, submission: Submission, actor: Actor) -> Self {
+    pub fn new(subject: Subject, submission: Submission, caller: Caller) -> Self {
         let (parser, judge, rule_faults) = Default::default();
         Self {
             subject,
             submission,
-            actor,
+            caller,
             normalize: false,
             force: false,
             parser,
@@ -94,6 +94,9 @@ impl Registration {
         }
         // A registration that the gate refuses does not come as far as its rules.
         if ruling.verdict.accepted {
+            if !given.is_empty() {
+                self.rule_faults.extend(view.correction_faults(&version.subject, &ruling.shelf));
+            }
             ruling.verdict.accepted = self.rule_faults.is_empty();
             ruling.verdict.problems.extend(self.rule_faults);
         }
@@ -166,6 +169,7 @@ impl Registration {
         if let Some(version) = self.duplicate(target, &inherited) {
             return Ok(Plan::done(version));
         }
+        view.ensure_may_bring_rules(&self.caller, subject, self.submission.rule_set.as_ref())?;
         let (number, asked) = (target.next_number()?, self.submission.version);
         inherit(&mut candidate.content, latest, config);
         stamp_version(&mut candidate.content, number, asked != 0);
@@ -178,10 +182,10 @@ impl Registration {
             match verdict.ruling() {
                 _ if self.judge.is_explaining() => {}
                 _ if !verdict.is_compatible() => {
-                    return hold::refuse(view, subject, &self.actor, verdict.clone());
+                    return hold::refuse(view, subject, &self.caller.actor(), verdict.clone());
                 }
                 Some(ruling) => {
-                    approvals = hold::self_approvals(view, subject, &self.actor, ruling)?
+                    approvals = hold::self_approvals(view, subject, &self.caller.actor(), ruling)?
                 }
                 None => {}
             }

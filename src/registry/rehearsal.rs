@@ -2,7 +2,7 @@
 
 use super::hold::link;
 use super::mappings::Filing;
-use super::{Error, Plan, Registration, Result, Submission, View};
+use super::{Caller, Error, Plan, Registration, Result, Submission, View};
 use crate::gate::{self, Draft, Given};
 use crate::store::{Actor, Subject, VersionNumber};
 
@@ -39,7 +39,7 @@ pub fn rehearse(view: &View, entrants: &[Entrant]) -> Result<Vec<Rehearsed>> {
         }
         let subject = view.resolve_alias(&entrant.subject);
         let mut registration =
-            Registration::new(entrant.subject.clone(), submission, Actor::anonymous());
+            Registration::new(entrant.subject.clone(), submission, Caller::default());
         registration.normalize = entrant.normalize;
         let (version, changes, ruling, error) =
             match registration.rehearse(&scratch, &entrant.given) {

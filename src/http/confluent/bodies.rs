@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::registry::{Registry, Result, StoredSchema, Tagged, Version, View, find_tags};
+use crate::registry::{
+    Registry, Result, StoredSchema, Tagged, Version, View, find_tags, has_generated_rules,
+};
 use crate::schema::Format;
 use crate::store::{Metadata, Reference, RuleSet};
 
@@ -26,7 +28,7 @@ pub struct SchemaBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     metadata: Option<Metadata>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rule_set: Option<RuleSet>,
+    pub rule_set: Option<RuleSet>,
     /// The canonical text, or the `format` that was asked for.
     pub schema: String,
     /// The places that have the tags which `findTags` asked for.
@@ -75,6 +77,19 @@ impl SchemaBody {
         body.id = None;
         body
     }
+
+    /// Replaces stored migration rules by those in force. A client keeps what it is given, so a
+    /// replica that is a moment behind must catch up first.
+    pub async fn with_rules(
+        mut self,
+        registry: &Registry,
+        rules: impl Fn(&View) -> Option<RuleSet> + Send + 'static,
+    ) -> Result<Self> {
+        if has_generated_rules(self.rule_set.as_ref()) {
+            self.rule_set = registry.compute_on_latest(move |view| Ok(rules(view))).await?;
+        }
+        Ok(self)
+    }
 }
 
 /// How to show a schema.
@@ -91,8 +106,10 @@ pub struct Presentation {
 }
 
 impl Presentation {
-    pub async fn version(self, registry: &Registry, version: &Version) -> Result<SchemaBody> {
-        self.apply(registry, &version.schema, SchemaBody::of_version(version)).await
+    pub async fn version(self, registry: &Registry, version: &Arc<Version>) -> Result<SchemaBody> {
+        let body = self.apply(registry, &version.schema, SchemaBody::of_version(version)).await?;
+        let version = version.clone();
+        body.with_rules(registry, move |view| view.version_rules(&version)).await
     }
 
     pub async fn apply(

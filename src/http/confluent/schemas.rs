@@ -20,6 +20,7 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::PathParams;
 use crate::registry::{
     Deleted, Error, Registry, Result, SubjectPrefix, Version, VersionSpec, View,
+    has_generated_rules,
 };
 use crate::schema::Format;
 use crate::store::{Context, SchemaId, Subject};
@@ -45,7 +46,13 @@ pub struct Listing {
 }
 
 impl Listing {
-    fn page(&self, view: &View, home: &Context, deleted: Deleted, page: Page) -> Vec<SchemaBody> {
+    fn page(
+        &self,
+        view: &View,
+        home: &Context,
+        deleted: Deleted,
+        page: Page,
+    ) -> Vec<(Arc<Version>, SchemaBody)> {
         let prefix = SubjectPrefix::parse(&self.subject_prefix, home);
         let aliases = if self.aliases { view.aliases() } else { BTreeMap::new() };
         let aliased =
@@ -62,7 +69,7 @@ impl Listing {
                 .flatten()
                 .map(Subject::to_string)
                 .collect();
-            body
+            (version.clone(), body)
         };
         page.capped(PAGE_LIMIT, versions).into_iter().map(body).collect()
     }
@@ -98,9 +105,17 @@ pub async fn list_schemas(
     Params(deleted): Params<WithDeleted>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<SchemaBody>>> {
-    Ok(Json(
-        registry.compute(move |view| Ok(listing.page(view, &home, deleted.filter(), page))).await?,
-    ))
+    let list = move |view: &View| Ok(listing.page(view, &home, deleted.filter(), page));
+    let (versions, mut bodies): (Vec<_>, Vec<_>) =
+        registry.compute(list).await?.into_iter().unzip();
+    if bodies.iter().any(|body| has_generated_rules(body.rule_set.as_ref())) {
+        let rules =
+            move |view: &View| Ok(Vec::from_iter(versions.iter().map(|it| view.version_rules(it))));
+        for (body, rule_set) in bodies.iter_mut().zip(registry.compute_on_latest(rules).await?) {
+            body.rule_set = rule_set;
+        }
+    }
+    Ok(Json(bodies))
 }
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -158,7 +173,13 @@ pub async fn get_by_id(
     let mut body =
         presentation.apply(&registry, &holder.schema, SchemaBody::by_id(&holder)).await?;
     body.max_id = fetch_max_id.then(|| registry.view().max_id(holder.subject.context()));
-    Ok(Json(body))
+    let asked = Subject::parse(&hint.subject, &home);
+    let rules = move |view: &View| match view.resolve_alias(&asked).name() == holder.subject.name()
+    {
+        true => view.version_rules(&holder),
+        false => view.shared_rules(std::slice::from_ref(&holder.schema)),
+    };
+    Ok(Json(body.with_rules(&registry, rules).await?))
 }
 
 /// What [`get_by_id`] would answer to a plain read of a known id, from bytes rendered once.
@@ -186,6 +207,8 @@ pub fn known_by_id(view: &View, request: &Request) -> Option<Response> {
     let holder = view.holder(id, &asked).ok()?;
     let rendered = match holder.reply_by_id.get() {
         Some(rendered) => rendered,
+        // Its rules change with the mappings, so its reply is never kept.
+        None if has_generated_rules(holder.content().rule_set.as_ref()) => return None,
         None => {
             let bytes = serde_json::to_vec(&SchemaBody::by_id(holder)).ok()?;
             holder.reply_by_id.get_or_init(|| bytes.into())
@@ -263,8 +286,10 @@ pub async fn get_by_guid(
     PathParams(guid): PathParams<String>,
     Params(presentation): Params<Presentation>,
 ) -> ApiResult<Json<SchemaBody>> {
-    let schema = registry.read(|view| view.schemas_with_guid(&guid)).await?.swap_remove(0);
-    Ok(Json(presentation.apply(&registry, &schema, SchemaBody::of_schema(&schema)).await?))
+    let schemas = registry.read(|view| view.schemas_with_guid(&guid)).await?;
+    let body =
+        presentation.apply(&registry, &schemas[0], SchemaBody::of_schema(&schemas[0])).await?;
+    Ok(Json(body.with_rules(&registry, move |view| view.shared_rules(&schemas)).await?))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -68,7 +68,7 @@ pub async fn register(
     if presentation.format.is_empty() && is_descriptor(&submission) {
         "serialized".clone_into(&mut presentation.format);
     }
-    let mut registration = Registration::new(subject, submission, actor.clone());
+    let mut registration = Registration::new(subject, submission, registry.caller().clone());
     (registration.normalize, registration.force) = (normalize, force);
     let version = registry.write(actor, move |view| registration.decide(view)).await?;
     let mut body = presentation.version(&registry, &version).await?;

@@ -256,3 +256,31 @@ fn only_its_owner_or_an_approver_gives_a_consumer_another_schema() {
     let lead = bearer(&server, "lead", &["register", "approve"]);
     assert_eq!(declare(&lead, "bonus").ok()["declaredBy"], "key:lead");
 }
+
+#[test]
+fn bringing_migration_rules_to_a_mapped_subject_takes_the_right_to_approve() {
+    let open = Server::on(&Database::sqlite());
+    open.put("/config/s", &json!({"evolution": "mapped", "migrationRules": true})).ok();
+    let server = with_authentication(&open.database, &[]);
+    let producer = bearer(&server, "producer", &["register"]);
+    let approver = bearer(&server, "approver", &["register", "approve"]);
+    let plain = record("R", "n");
+    producer.post("/subjects/s/versions", &plain).ok();
+
+    let rule = json!({"name": "mine", "mode": "UPGRADE", "type": "JSONATA", "expr": "{'n': 0}"});
+    let rules = json!({"migrationRules": [rule]});
+    let own = json!({"schema": plain["schema"], "ruleSet": rules});
+    assert!(producer.post("/subjects/s/versions", &own).error(403).contains("`approve`"));
+    for key in ["ruleSet", "rulesToMerge"] {
+        producer.post("/subjects/s/versions/1/tags", &json!({key: rules})).error(403);
+    }
+    for path in ["/config/s", "/config", "/config/:.__GLOBAL:"] {
+        for key in ["defaultRuleSet", "overrideRuleSet"] {
+            producer.send(Method::PUT, path, &json!({key: rules})).error(403);
+        }
+    }
+    producer.post("/subjects/strict/versions", &own).ok();
+    for caller in [approver, producer] {
+        assert_eq!(caller.post("/subjects/s/versions", &own).ok()["version"], 2);
+    }
+}

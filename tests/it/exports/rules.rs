@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gate::{Gated, each, fields, list};
-use crate::support::{Run, compound, on_both_databases, python};
+use crate::support::{Database, Run, Server, compound, on_both_databases, python};
 
 const TO_MILLIS: &str = "RENAME name TO full_name\nRENAME secs TO millis\nSCALE millis BY 1000";
 const TO_SECS: &str =
@@ -113,16 +113,128 @@ fn a_harmless_step_has_rules_too() {
     assert_eq!(read(&gated, &reads), json!([{"id": "a", "stops": 1}, {"id": "b"}]));
 }
 
+/// The UPGRADE expression of version 2, which every route must give alike.
+#[track_caller]
+fn upgrade_by_every_route(server: &Server, second: &Value) -> String {
+    let (id, guid) = (&second["id"], second["guid"].as_str().unwrap());
+    let paths = [
+        format!("/schemas/ids/{id}"),
+        format!("/schemas/ids/{id}?subject=s"),
+        format!("/schemas/ids/{id}?fetchMaxId=true&format=resolved"),
+        format!("/schemas/guids/{guid}"),
+        "/subjects/s/versions/2".to_owned(),
+        "/subjects/s/metadata?key=compound.version&value=2".to_owned(),
+    ];
+    let mut replies = Vec::from_iter(paths.iter().map(|path| server.get(path).ok()));
+    replies.push(server.get("/schemas?ruleType=JSONATA").ok()[0].clone());
+    // A client may send no rules, those that it was given long ago, or those of today.
+    for rule_set in [Value::Null, second["ruleSet"].clone(), replies[0]["ruleSet"].clone()] {
+        let sent = json!({"schema": second["schema"], "ruleSet": rule_set});
+        for reply in [server.post("/subjects/s", &sent).ok(), server.register("s", &sent).ok()] {
+            assert_eq!((&reply["id"], &reply["version"]), (id, &json!(2)));
+            replies.push(reply);
+        }
+    }
+    for reply in &replies {
+        assert_eq!((&reply["guid"], &reply["ruleSet"]), (&second["guid"], &replies[0]["ruleSet"]));
+    }
+    upgrade(&replies[0])
+}
+
+fn upgrade(reply: &Value) -> String {
+    reply["ruleSet"]["migrationRules"][0]["expr"].as_str().unwrap().to_owned()
+}
+
+on_both_databases! {
+    fn every_route_of_every_replica_follows_a_revocation_and_a_correction(server) {
+        let other = Server::on(&server.database);
+        let gated = three_versions(Gated::on(server, "BACKWARD"), avro);
+        let (second, mapping) = (gated.get("/subjects/s/versions/2").ok(), gated.between(1, 2).ok());
+        let served = || {
+            let theirs = upgrade_by_every_route(&other, &second);
+            assert_eq!(upgrade_by_every_route(&gated, &second), theirs);
+            theirs
+        };
+        assert_eq!(served(), upgrade(&second));
+
+        let revoked = gated.decide(&mapping, "revoke").ok();
+        assert!(served().contains("no mapping is approved"));
+        assert!(revoked["warnings"].to_string().contains("restart"), "{revoked}");
+
+        let edited = gated.edit(&mapping, &TO_MILLIS.replace("1000", "60")).ok();
+        assert!(served().contains("no mapping is approved"));
+        gated.decide(&edited, "approve").ok();
+        assert!(served().contains("60") && !served().contains("1000"));
+    }
+}
+
 #[test]
-fn revoking_leaves_the_rules_and_says_so() {
+fn a_client_that_starts_later_runs_the_correction() {
     let gated = three_versions(Gated::mapped("BACKWARD"), avro);
-    let (before, mapping) = (rules(&gated, 2), gated.between(1, 2).ok());
-    let revoked = gated.decide(&mapping, "revoke").ok();
-    assert!(
-        revoked["warnings"].to_string().contains("version 2 still serves revision 1"),
-        "{revoked}"
-    );
-    assert_eq!(rules(&gated, 2), before);
+    let (up, down) = (gated.between(1, 2).ok(), gated.between(3, 2).ok());
+    gated.decide(&gated.edit(&up, &TO_MILLIS.replace("1000", "60")).ok(), "approve").ok();
+    gated.decide(&down, "revoke").ok();
+    let results = read(&gated, &there_and_back());
+    assert!(results[0]["error"].to_string().contains("no mapping is approved"), "{results}");
+    assert_eq!(results[1], json!({"who": "a", "millis": 120}));
+}
+
+#[test]
+fn subjects_that_share_an_id_keep_their_own_rules() {
+    let gated = Gated::mapped("BACKWARD");
+    gated.put("/config", &json!({"migrationRules": true})).ok();
+    let old = fields(json!([["id", "string"]]));
+    let new = fields(json!([["id", "string"], ["stops", "int", {"default": 1}]]));
+    let [second, shared] = ["s", "t"].map(|subject| {
+        gated.register(subject, &old).ok();
+        gated.register(subject, &new).ok()
+    });
+    assert_eq!(second["id"], shared["id"]);
+    let stl = "COPY id\nADD stops TYPE int\nDEFAULT stops TO 77";
+    let body = json!({"subject": "t", "source": old, "target": new, "stl": stl});
+    gated.decide(&gated.post("/api/v1/mappings", &body).ok(), "approve").ok();
+
+    let by = |path: String| upgrade(&gated.get(&path).ok());
+    let (id, guid) = (&second["id"], second["guid"].as_str().unwrap());
+    assert_eq!(by(format!("/schemas/ids/{id}?subject=s")), upgrade(&second));
+    assert!(by(format!("/schemas/ids/{id}?subject=t")).contains("77"));
+    assert!(by(format!("/schemas/ids/{id}")).contains("map it differently"));
+    assert!(by(format!("/schemas/guids/{guid}")).contains("map it differently"));
+}
+
+#[test]
+fn a_copy_of_the_registry_has_the_rules_in_force() {
+    let gated = three_versions(Gated::mapped("BACKWARD"), avro);
+    gated.decide(&gated.between(1, 2).ok(), "revoke").ok();
+    let (pushed, pulled) = (Server::on(&Database::sqlite()), Database::sqlite());
+    let export = ["export", "--to", &pushed.url, "--database-url", &gated.database.url];
+    compound().args(export).succeeds();
+    compound().args(["import", "--from", &gated.url, "--database-url", &pulled.url]).succeeds();
+    for copy in [pushed, Server::on(&pulled)] {
+        for path in ["/subjects/s/versions/2", "/subjects/s/versions/3"] {
+            assert_eq!(copy.get(path).ok()["ruleSet"], gated.get(path).ok()["ruleSet"]);
+        }
+    }
+}
+
+#[test]
+fn a_correction_that_cannot_be_a_rule_fails_its_check_and_each_read() {
+    let gated = three_versions(Gated::mapped("BACKWARD"), avro);
+    let stl = format!("{TO_MILLIS}\nAPPLY initcap TO full_name");
+    let edited = gated.edit(&gated.between(1, 2).ok(), &stl).ok();
+    let [source, target] =
+        ["source", "target"].map(|it| edited[it]["fingerprint"].as_str().unwrap());
+    let given =
+        json!([{"name": "m", "stl": format!("-- @source {source}\n-- @target {target}\n{stl}")}]);
+    let checked = gated.check(&avro("who", "millis"), json!({"mappings": given}));
+    assert_eq!(checked["accepted"], false);
+    for said in [
+        &checked["problems"],
+        &gated.decide(&edited, "approve").ok()["warnings"],
+        &rules(&gated, 2),
+    ] {
+        assert!(said.to_string().contains("JSONata cannot express"), "{said}");
+    }
 }
 
 #[test]

@@ -121,7 +121,7 @@ impl MappingBody {
             note: event.note.clone(),
         });
         let Report { stl, commands, fields, mut warnings, .. } = report.clone();
-        warnings.extend(view.outlived_by_rules(mapping));
+        warnings.extend(view.rule_warnings(mapping));
         Self {
             summary: MappingSummary::new(view, mapping, revision, report),
             stl,

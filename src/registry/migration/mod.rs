@@ -1,0 +1,226 @@
+//! Approved mappings as the JSONata migration rules that Confluent's deserializers run.
+//!
+//! A client goes from one version to another through every number between, so each version has
+//! the rules to and from the one before it. They are stored when the version is registered, as a
+//! part of what its id stands for, and [`served`] keeps the replies in step with later decisions.
+
+mod served;
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::error::HOW_TO_PROPOSE;
+use super::{Caller, Result, View};
+use crate::dataflow::export::{Spelling, failing_jsonata, jsonata};
+use crate::gate::{Earlier, Hop, Lineage, Ruling, Shape, Shelf, Standing, Station, Way};
+use crate::schema::{Format, Schema};
+use crate::stl::Mapping;
+use crate::store::{Content, Evolution, Right, Rule, RuleMode, RuleSet, Subject, VersionNumber};
+
+/// The metadata key by which a consumer pins a version. Every version answers to it.
+pub const PIN_PROPERTY: &str = "compound.version";
+const RULE_NAMES: [&str; 2] = ["compound-upgrade", "compound-downgrade"];
+/// The parameter of a rule that says which stored mapping it was made from, as `id@revision`.
+const MAPPING_PARAMETER: &str = "compound.mapping";
+
+/// The two versions that one of our rules leads between. The rule's `doc` records them.
+#[derive(Clone, Copy)]
+struct Step {
+    from: VersionNumber,
+    to: VersionNumber,
+}
+
+impl Step {
+    /// Nothing for a rule that someone wrote.
+    fn of(rule: &Rule) -> Option<Self> {
+        let numbers = rule.doc.strip_prefix("The mapping from version ")?;
+        let (from, to) = numbers.split_once(" to version ")?;
+        let step = Self { from: from.parse().ok()?, to: to.parse().ok()? };
+        RULE_NAMES.contains(&rule.name.as_str()).then_some(step)
+    }
+
+    fn rule(self, origin: Option<String>, expression: Result<String, &str>) -> Rule {
+        let (name, mode) = match self.from < self.to {
+            true => (RULE_NAMES[0], RuleMode::Upgrade),
+            false => (RULE_NAMES[1], RuleMode::Downgrade),
+        };
+        Rule {
+            name: name.to_owned(),
+            doc: format!("The mapping {self}"),
+            mode,
+            executor: "JSONATA".to_owned(),
+            params: origin.map(|it| (MAPPING_PARAMETER.to_owned(), it)).into_iter().collect(),
+            expr: expression
+                .unwrap_or_else(|why| failing_jsonata(&format!("no migration {self}: {why}"))),
+            ..Rule::default()
+        }
+    }
+
+    fn fault(self, subject: &Subject, why: &str) -> String {
+        format!("subject '{subject}' serves migration rules, and none can be made {self}: {why}")
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "from version {} to version {}", self.from, self.to)
+    }
+}
+
+/// A version that is about to be registered.
+pub(super) struct Newcomer<'a> {
+    pub subject: &'a Subject,
+    pub number: VersionNumber,
+    pub schema: &'a Arc<Schema>,
+    /// As submitted, with nothing inherited.
+    pub rule_set: Option<&'a RuleSet>,
+    /// Its mappings count, although they may not be stored yet.
+    pub ruling: Option<&'a Ruling>,
+}
+
+impl View {
+    /// Adds the rules for the step from the version before, if the subject serves them. A way that
+    /// cannot be a rule gets one that fails, and the answer says why, unless that was agreed to.
+    pub(super) fn add_migration_rules(
+        &self,
+        new: &Newcomer<'_>,
+        content: &mut Content,
+    ) -> Result<Vec<String>> {
+        let previous = self.history(new.subject).and_then(|history| history.all().next_back());
+        let Some(previous) = previous.filter(|_| self.serves_rules(new.subject) == Some(true))
+        else {
+            return Ok(Vec::new());
+        };
+        // Rules that someone wrote for this version already take that step.
+        let config = self.config(new.subject);
+        let written =
+            [given_rules(new.rule_set), config.default_rule_set, config.override_rule_set];
+        if written.iter().flatten().any(|rules| !rules.migration_rules.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let stored = self.shelf(new.subject);
+        let shelf = new.ruling.map_or(&stored, |ruling| &ruling.shelf);
+        let ends =
+            [(previous.number, self.parsed(&previous.schema)?), (new.number, new.schema.clone())];
+        let (mut rules, mut faults) = (Vec::new(), Vec::new());
+        for (from, to) in [(ends[0].0, ends[1].0), (ends[1].0, ends[0].0)] {
+            let step = Step { from, to };
+            let Some(hop) = self.hop_of(step, ends.clone(), shelf) else { continue };
+            let expression = self.expression(&hop);
+            match (&expression, &hop.way) {
+                // One that is awaited holds the version anyway.
+                (Ok(_), _) | (_, Way::Stored(Standing::Waived | Standing::Awaited)) => {}
+                (Err(why), Way::Unmapped) => {
+                    faults.push(format!("{}; {HOW_TO_PROPOSE}", step.fault(new.subject, why)));
+                }
+                (Err(why), _) => faults.push(step.fault(new.subject, why)),
+            }
+            let origin = self.origin(new.subject, &hop);
+            rules.push(step.rule(origin, expression.as_ref().cloned().map_err(String::as_str)));
+        }
+        content.rule_set.get_or_insert_default().migration_rules = rules;
+        Ok(faults)
+    }
+
+    /// Clients run migration rules in the place of the mappings, so to bring some is to approve them.
+    pub(super) fn ensure_may_bring_rules(
+        &self,
+        caller: &Caller,
+        subject: &Subject,
+        rule_set: Option<&RuleSet>,
+    ) -> Result<()> {
+        if given_rules(rule_set).is_some_and(|given| !given.migration_rules.is_empty())
+            && self.evolution(subject) == Some(Evolution::Mapped)
+            && !caller.may(Right::Approve, subject)
+        {
+            let place = format!("subject '{subject}', to bring migration rules of its own");
+            return Err(caller.refusal(Right::Approve, &place));
+        }
+        Ok(())
+    }
+
+    /// `ends` are the step's two versions, oldest first.
+    fn hop_of(
+        &self,
+        step: Step,
+        ends: [(VersionNumber, Arc<Schema>); 2],
+        shelf: &Shelf,
+    ) -> Option<Hop> {
+        let history = ends.map(|(version, schema)| Earlier {
+            version,
+            schema,
+            deleted: false,
+            compared: false,
+        });
+        let environments = &self.environments();
+        let lineage = Lineage { gate: &self.gate().gate, history: &history, shelf, environments };
+        let station = |at: usize| Station { at, shape: Shape::of(&history[at].schema) };
+        let from = usize::from(step.from > step.to);
+        // Neighbours are one hop apart.
+        lineage.between(&station(from), &station(1 - from)).pop()
+    }
+
+    /// The stored mapping that settles the hop, as [`MAPPING_PARAMETER`] names it.
+    fn origin(&self, subject: &Subject, hop: &Hop) -> Option<String> {
+        let mapping = self.mapping_between(subject, &hop.source.id, &hop.target.id)?;
+        let revision = mapping.in_force().map_or(mapping.current_number(), |it| it.number);
+        matches!(hop.way, Way::Stored(_)).then(|| format!("{}@{revision}", mapping.id))
+    }
+
+    fn expression(&self, hop: &Hop) -> Result<String, String> {
+        let stl = hop.stl().ok_or(match hop.way {
+            Way::Stored(Standing::Waived) => "the mapping was waived",
+            _ => "no mapping is approved",
+        })?;
+        let spelling = spelling(&hop.source.schema, &hop.target.schema)?;
+        let mapping = Mapping::parse(stl).map_err(|error| error.to_string())?;
+        let environment = self.environments()(&mapping)?;
+        let checked = mapping.check(&hop.source.model()?, &hop.target.model()?, &environment);
+        jsonata(&checked.map_err(|error| error.to_string())?, spelling).map_err(|it| it.to_string())
+    }
+}
+
+/// The rules that a client or a config gave. Ours are never inherited, and a producer need not
+/// know them to find its version.
+pub(super) fn given_rules(rule_set: Option<&RuleSet>) -> Option<RuleSet> {
+    let mut given = rule_set?.clone();
+    let count = given.migration_rules.len();
+    given.migration_rules.retain(|rule| !RULE_NAMES.contains(&rule.name.as_str()));
+    (given.migration_rules.len() == count || given != RuleSet::default()).then_some(given)
+}
+
+/// Whether some of the rules are ours, and so may be served otherwise than they are stored.
+pub fn has_generated_rules(rule_set: Option<&RuleSet>) -> bool {
+    rule_set.is_some_and(|set| set.migration_rules.iter().any(|rule| Step::of(rule).is_some()))
+}
+
+/// Whether two rule sets could be what one version was served with at different times.
+pub(super) fn differ_only_by_decisions(one: Option<&RuleSet>, other: Option<&RuleSet>) -> bool {
+    let lasting = |rule_set: Option<&RuleSet>| {
+        let mut rule_set = rule_set?.clone();
+        for rule in rule_set.migration_rules.iter_mut().filter(|rule| Step::of(rule).is_some()) {
+            (rule.params, rule.expr) = Default::default();
+        }
+        Some(rule_set)
+    };
+    one == other || has_generated_rules(one) && lasting(one) == lasting(other)
+}
+
+/// How a deserializer hands records to a rule.
+fn spelling(source: &Arc<Schema>, target: &Arc<Schema>) -> Result<Spelling, &'static str> {
+    let either = |test: fn(&Arc<Schema>) -> bool| test(source) || test(target);
+    match (source.format(), target.format()) {
+        (from, to) if from != to => Err("a deserializer reads one format only"),
+        (Format::Protobuf, _) if either(|it| Shape::roots(it).len() > 1) => {
+            Err("a rule cannot tell the top-level messages of a file apart")
+        }
+        (Format::Protobuf, _) if either(renames_in_json) => Err("a field has a `json_name`"),
+        (Format::Protobuf, _) => Ok(Spelling::Protobuf),
+        _ => Ok(Spelling::Plain),
+    }
+}
+
+fn renames_in_json(schema: &Arc<Schema>) -> bool {
+    schema.text().contains("json_name =")
+        || schema.imports().iter().any(|it| renames_in_json(&it.schema))
+}

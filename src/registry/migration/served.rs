@@ -1,0 +1,123 @@
+//! The migration rules that replies carry: those of the mappings that are in force now.
+
+use std::sync::Arc;
+
+use super::{MAPPING_PARAMETER, Step, has_generated_rules};
+use crate::gate::{Hop, ShapeId, Shelf, Way};
+use crate::registry::view::Held;
+use crate::registry::{StoredMapping, StoredSchema, Version, View};
+use crate::schema::Schema;
+use crate::store::{Rule, RuleSet, Subject, VersionNumber};
+
+/// Each of these may parse schemas and mappings, so it belongs off the async workers.
+impl View {
+    pub fn version_rules(&self, version: &Version) -> Option<RuleSet> {
+        let mut rule_set = version.content().rule_set.clone()?;
+        if has_generated_rules(Some(&rule_set)) {
+            let shelf = self.shelf(&version.subject);
+            for rule in &mut rule_set.migration_rules {
+                if let Some(changed) = self.changed_rule(&version.subject, rule, &shelf) {
+                    *rule = changed;
+                }
+            }
+        }
+        Some(rule_set)
+    }
+
+    /// For a request that names no subject. Subjects with the same history can share an id or a
+    /// guid, and a rule on which they have since come to differ is right for none but its own.
+    pub fn shared_rules(&self, schemas: &[Arc<StoredSchema>]) -> Option<RuleSet> {
+        let held = schemas.iter().filter_map(|schema| self.held(&schema.context, schema.id));
+        let holders = held.flat_map(Held::holders).filter(|version| self.shows(&version.subject));
+        let rule_sets = holders.filter_map(|version| self.version_rules(version));
+        let agreed = rule_sets.reduce(|mut agreed, other| {
+            for (rule, theirs) in agreed.migration_rules.iter_mut().zip(other.migration_rules) {
+                if let Some(step) = Step::of(rule).filter(|_| rule.expr != theirs.expr) {
+                    *rule = step.rule(None, Err("the subjects of this schema map it differently"));
+                }
+            }
+            agreed
+        });
+        agreed.or_else(|| schemas.first()?.content.rule_set.clone())
+    }
+
+    /// Tells whoever reads the mapping that running clients may still have an earlier rule for it.
+    pub fn rule_warnings(&self, mapping: &StoredMapping) -> Vec<String> {
+        let subject = &mapping.subject;
+        let mut rules = self.generated_rules(subject).peekable();
+        if rules.peek().is_none() {
+            return Vec::new();
+        }
+        let (shelf, mut warnings) = (self.shelf(subject), Vec::new());
+        let has = |number, id: &ShapeId| {
+            id.message.is_none() && self.schema_of(subject, number).is_some_and(|it| id.is_in(&it))
+        };
+        for (step, rule) in rules {
+            if has(step.from, &mapping.source.id)
+                && has(step.to, &mapping.target.id)
+                && self.changed_rule(subject, rule, &shelf).is_some()
+            {
+                warnings.push(format!(
+                    "the migration rule {step} has changed: Confluent's clients keep the rules \
+                     that they have fetched, so restart those that read this subject"
+                ));
+                let hop = self.stored_hop(subject, step, &shelf);
+                warnings.extend(hop.and_then(|hop| self.export_fault(subject, step, &hop)));
+            }
+        }
+        warnings
+    }
+
+    /// The rules of registered versions that would fail, were the mappings to become `corrected`.
+    pub(in crate::registry) fn correction_faults(
+        &self,
+        subject: &Subject,
+        corrected: &Shelf,
+    ) -> Vec<String> {
+        let stored = self.shelf(subject);
+        let fault = |(step, _)| {
+            let before = self.stored_hop(subject, step, &stored)?;
+            let after = self.stored_hop(subject, step, corrected)?;
+            (before.stl() != after.stl()).then(|| self.export_fault(subject, step, &after))?
+        };
+        self.generated_rules(subject).filter_map(fault).collect()
+    }
+
+    /// Nothing if the stored rule still stands.
+    fn changed_rule(&self, subject: &Subject, stored: &Rule, shelf: &Shelf) -> Option<Rule> {
+        let step = Step::of(stored)?;
+        let made_from = stored.params.get(MAPPING_PARAMETER);
+        let current = match self.stored_hop(subject, step, shelf) {
+            None => step.rule(made_from.cloned(), Err("one of the two versions is gone")),
+            // It was imported, and its mapping stayed in the other registry.
+            Some(hop) if made_from.is_some() && !matches!(hop.way, Way::Stored(_)) => return None,
+            Some(hop) => {
+                let expression = self.expression(&hop);
+                let expression = expression.as_ref().cloned().map_err(String::as_str);
+                step.rule(self.origin(subject, &hop), expression)
+            }
+        };
+        (current.expr != stored.expr).then_some(current)
+    }
+
+    fn export_fault(&self, subject: &Subject, step: Step, hop: &Hop) -> Option<String> {
+        hop.stl()?;
+        Some(step.fault(subject, &self.expression(hop).err()?))
+    }
+
+    fn generated_rules(&self, subject: &Subject) -> impl Iterator<Item = (Step, &Rule)> + use<'_> {
+        let versions = self.history(subject).into_iter().flat_map(|history| history.all());
+        let rule_sets = versions.filter_map(|version| version.content().rule_set.as_ref());
+        let rules = rule_sets.flat_map(|rule_set| &rule_set.migration_rules);
+        rules.filter_map(|rule| Some((Step::of(rule)?, rule)))
+    }
+
+    fn stored_hop(&self, subject: &Subject, step: Step, shelf: &Shelf) -> Option<Hop> {
+        let end = |number| Some((number, self.schema_of(subject, number)?));
+        self.hop_of(step, [end(step.from.min(step.to))?, end(step.from.max(step.to))?], shelf)
+    }
+
+    fn schema_of(&self, subject: &Subject, number: VersionNumber) -> Option<Arc<Schema>> {
+        self.parsed(&self.history(subject)?.get(number)?.schema).ok()
+    }
+}
