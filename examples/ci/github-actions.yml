@@ -29,7 +29,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 2
+          # An edited mapping may be pinned to schemas that only the history has.
+          fetch-depth: 0
 
       - id: cache
         uses: actions/cache@v4
@@ -44,13 +45,13 @@ jobs:
           COMMIT: ${{ vars.COMPOUND_COMMIT }}
         run: cargo install --locked --git "$URL" --rev "$COMMIT" compound-registry
 
-      # Where the runner cannot reach the registry, add `--against-git HEAD^`. A pull request is
-      # checked out as a merge, whose first parent is the target branch.
+      # Where the runner cannot reach the registry, say `--against-git` for `--since`. A pull
+      # request is checked out as a merge, whose first parent is the target branch.
       - name: Check
         if: github.event_name == 'pull_request'
         env:
           COMPOUND_TOKEN: ${{ secrets.COMPOUND_READ_TOKEN }}
-        run: compound check schemas --output github --report markdown="$GITHUB_STEP_SUMMARY"
+        run: compound check schemas --since HEAD^ --output github --report markdown="$GITHUB_STEP_SUMMARY"
 
       - name: Register
         if: github.event_name == 'push'

@@ -19,7 +19,7 @@ check-schemas:
   variables:
     COMPOUND_TOKEN: $COMPOUND_READ_TOKEN
   script:
-    - compound check schemas --report junit=schemas.xml
+    - compound check schemas --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --report junit=schemas.xml
   artifacts:
     when: always
     reports:

@@ -41,9 +41,10 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// The schema with its references resolved, for a use that stores nothing.
+    /// The schema with its references resolved and its comments, for a use that stores nothing.
     pub fn parse(&self, view: &View, context: &Context) -> Result<Arc<Schema>> {
-        Ok(Parser::default().parse(view, context, self.content()?)?.schema)
+        let mut parser = Parser { keeps_comments: true, ..Parser::default() };
+        Ok(parser.parse(view, context, self.content()?)?.schema)
     }
 
     /// As it was sent, with nothing checked but the type.
@@ -102,6 +103,8 @@ impl Candidate {
 #[derive(Default)]
 pub(super) struct Parser {
     last: Option<Parse>,
+    /// They are not stored, so they must never sway a verdict.
+    keeps_comments: bool,
 }
 
 struct Parse {
@@ -127,7 +130,9 @@ impl Parser {
         }
         let imports = view.imports(context, &content.references)?;
         let known = self.last.take().filter(|last| last.is_of(&content, &imports));
-        let parse = self.last.insert(known.unwrap_or_else(|| Parse::new(&content, imports)));
+        let parse = self
+            .last
+            .insert(known.unwrap_or_else(|| Parse::new(&content, imports, self.keeps_comments)));
         let (schema, flaw) = parse.outcome.clone().map_err(Error::invalid_schema)?;
         schema.text().clone_into(&mut content.text);
         // PostgreSQL's text cannot hold it.
@@ -140,9 +145,19 @@ impl Parser {
 }
 
 impl Parse {
-    fn new(content: &Content, imports: Vec<Import>) -> Self {
+    fn new(content: &Content, imports: Vec<Import>, keeps_comments: bool) -> Self {
+        let Content { format, text, .. } = content;
+        let drops_comments = !keeps_comments
+            && *format == Format::Protobuf
+            && (text.contains("//") || text.contains("/*"));
         let parse = |strictness| {
-            Schema::parse_as(content.format, &content.text, imports.clone(), strictness)
+            let sent = Schema::parse_as(*format, text, imports.clone(), strictness)?;
+            match drops_comments {
+                true => {
+                    Schema::parse_as(*format, sent.text(), imports.clone(), Strictness::Lenient)
+                }
+                false => Ok(sent),
+            }
         };
         let outcome = match parse(Strictness::Strict) {
             Ok(schema) => Ok((Arc::new(schema), None)),

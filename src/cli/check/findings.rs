@@ -2,10 +2,11 @@
 
 use std::cell::LazyCell;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::file_changes::{FileChange, FileChangeKind};
 use super::lines::Lines;
 use super::outcome::{Failure, Ruling};
 use crate::cli::project::{Entry, MappingFile};
@@ -94,9 +95,49 @@ pub fn findings(entry: &Entry, ruling: &Ruling, has_written: bool) -> Vec<Findin
         }
     }
     let in_use = verdict.mappings.iter().filter(|need| need.status == NeedStatus::Given);
-    found.extend(in_use.filter_map(|need| entry.mappings.meeting(need)).flat_map(doubts));
+    let in_use = Vec::from_iter(in_use.filter_map(|need| entry.mappings.meeting(need)));
+    found.extend(in_use.iter().copied().flat_map(doubts));
+    let others =
+        ruling.files.iter().filter(|change| in_use.iter().all(|it| it.path != change.file));
+    found.extend(others.flat_map(|change| of_change(entry, ruling, change)));
     found.sort_by_key(|finding| (finding.severity, finding.file.clone(), finding.line));
     found
+}
+
+pub fn removed_schema(subject: &str, file: &Path) -> Finding {
+    let message = format!(
+        "no file has the subject '{subject}' any more, so it is no longer checked; \
+         a registry keeps its versions until they are deleted there"
+    );
+    Finding::in_file(Severity::Warning, "removed_schema", file, message)
+}
+
+/// What the gate does not say of a changed mapping file that no new version needs.
+fn of_change(entry: &Entry, ruling: &Ruling, change: &FileChange) -> Vec<Finding> {
+    let about = |severity, code, message: &str| {
+        vec![Finding::in_file(severity, code, &change.file, message.to_owned())]
+    };
+    let file = entry.mappings.files.iter().find(|file| file.path == change.file);
+    let Some(file) = file.filter(|_| change.kind != FileChangeKind::Removed) else {
+        let message = "removing the file revokes nothing: a registry that has approved the mapping \
+                       serves it until `compound mappings revoke`";
+        return about(Severity::Warning, "removed_mapping", message);
+    };
+    if ruling.unchecked(entry).iter().any(|it| it.path == file.path) {
+        // Neither a consumer's schema nor the past of a schema that is new here can be known.
+        let is_excused = file.leads_to_consumer() || ruling.is_first_version();
+        let severity = if is_excused { Severity::Warning } else { Severity::Error };
+        let message = "it has changed and cannot be checked, since it is pinned to a schema that is not known";
+        return about(severity, "unknown_schema", message);
+    }
+    if file.is_waiver() && entry.mappings.opposite(file).is_some_and(MappingFile::is_waiver) {
+        return about(
+            Severity::Error,
+            "two_waivers",
+            "the other way is waived too, and only one may be",
+        );
+    }
+    doubts(file).collect()
 }
 
 /// A rename that breaks compatibility is not hidden, and has its finding already.
@@ -145,6 +186,11 @@ fn doubts(file: &MappingFile) -> impl Iterator<Item = Finding> {
 }
 
 impl Finding {
+    fn in_file(severity: Severity, code: &str, file: &Path, message: String) -> Self {
+        let (code, file) = (code.to_owned(), file.to_owned());
+        Self { severity, code, message, file, line: None, column: None }
+    }
+
     /// `FILE:LINE:COLUMN`, as editors and terminals link it.
     pub fn place(&self) -> String {
         let numbers = self.line.iter().chain(&self.column).map(|number| format!(":{number}"));

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
+
 use super::git::Revision;
 use super::outcome::{Basis, Failure, Judgement, Ruling};
+use super::stored::{self, as_stored};
 use crate::cli::environment::EnvironmentOptions;
 use crate::cli::mapper_options::MapperOptions;
 use crate::cli::project::{Entry, MappingFile, Project, Settings, named, upper_case};
 use crate::cli::schema_source::SchemaSource;
 use crate::compat::{Level, Policy};
-use crate::gate::{Case, Earlier, Environments, Gate, Shelf};
+use crate::gate::{Case, Earlier, Environments, Gate, GivenOutcome, Shelf};
 use crate::schema::Schema;
 use crate::store::Evolution;
 
@@ -50,16 +53,45 @@ impl Offline {
         !self.against.is_empty()
     }
 
+    /// Oldest first.
+    pub fn revisions<'p>(&self, project: &'p Project) -> anyhow::Result<Vec<Revision<'p>>> {
+        let open = |name: &String| {
+            Revision::open(name, project).with_context(|| format!("--against-git {name}"))
+        };
+        self.against_git.iter().map(open).collect()
+    }
+
+    /// What the entry's mapping files come to when its schema and `older` are all that is known.
+    pub fn check_mappings(
+        &self,
+        entry: &Entry,
+        older: Vec<Arc<Schema>>,
+        source: &SchemaSource,
+    ) -> anyhow::Result<Vec<GivenOutcome>> {
+        let environments = self.environment.load(&source.remote)?;
+        let settings = Settings { compatibility: Some(Level::None), ..Settings::default() };
+        let history = older.into_iter().map(|schema| (String::new(), schema)).collect();
+        let ruling = rule(&Gate::default(), entry, (settings, false), history, &environments);
+        Ok(ruling.judgement.verdict.given)
+    }
+
     /// One for each of the project's entries.
-    pub fn judge(&self, project: &Project, source: &SchemaSource) -> anyhow::Result<Vec<Ruling>> {
+    pub fn judge(
+        &self,
+        project: &Project,
+        revisions: &[Revision<'_>],
+        source: &SchemaSource,
+    ) -> anyhow::Result<Vec<Ruling>> {
+        let normalize = project.config.normalize;
         let gate = Gate::new(self.mapper.mapper()?);
         let environments = self.environment.load(&source.remote)?;
         let files = self.against.iter().map(|name| {
-            source.schema_with(name, &project.folders).map(|schema| (name.clone(), schema))
+            anyhow::Ok((
+                name.clone(),
+                as_stored(&source.schema_with(name, &project.folders)?, normalize)?,
+            ))
         });
         let files = files.collect::<Result<Vec<Named>, _>>()?;
-        let revisions = self.against_git.iter().map(|name| Revision::open(name, project));
-        let revisions = revisions.collect::<Result<Vec<_>, _>>()?;
 
         let mut rulings = Vec::new();
         for entry in project.entries() {
@@ -69,12 +101,12 @@ impl Offline {
                 };
                 Some((format!("{name}'s {reference}"), imported(schema, reference)?))
             }));
-            for revision in &revisions {
+            for revision in revisions {
                 history.extend(revision.schema(entry)?.map(|it| (revision.name.clone(), it)));
             }
             let Self { compatibility, evolution, policy, .. } = *self;
             let settings = Settings { compatibility, evolution, policy }.or(entry.settings);
-            rulings.push(rule(&gate, entry, settings, history, &environments));
+            rulings.push(rule(&gate, entry, (settings, normalize), history, &environments));
         }
         Ok(rulings)
     }
@@ -84,7 +116,7 @@ impl Offline {
 fn rule(
     gate: &Gate,
     entry: &Entry,
-    settings: Settings,
+    (settings, normalize): (Settings, bool),
     history: Vec<Named>,
     environments: Environments<'_>,
 ) -> Ruling {
@@ -98,11 +130,18 @@ fn rule(
         }
     }
     let basis = Basis::Files(names);
-    let new = match entry.file.schema() {
+    // As in a registry, only a new version has to pass the strict parser.
+    let new = stored::read(&entry.file, normalize).and_then(|new| {
+        match versions.iter().any(|old| is_same(old, &new)) {
+            true => Ok(new),
+            false => entry.file.schema().map(|_| new),
+        }
+    });
+    let new = match new {
         Ok(new) => new,
         Err(error) => {
             let error = Some(Failure { error_code: None, message: format!("{error:#}") });
-            return Ruling { judgement: Judgement { error, ..Judgement::default() }, basis };
+            return Ruling::new(Judgement { error, ..Judgement::default() }, basis);
         }
     };
     let same = (1..).zip(&versions).find(|(_, old)| is_same(old, &new)).map(|(number, _)| number);
@@ -131,10 +170,13 @@ fn rule(
         verdict.changes.clear();
     }
     let version = same.or(Some(history.last().map_or(1, |latest| latest.version + 1)));
-    Ruling {
-        judgement: Judgement { version, registered: same.is_some(), error: None, verdict },
-        basis,
+    if let Some(latest) = history.last().filter(|latest| version < Some(latest.version)) {
+        verdict.warnings.push(format!(
+            "{} stays the latest, since registering an earlier one again changes nothing",
+            basis.version(latest.version)
+        ));
     }
+    Ruling::new(Judgement { version, registered: same.is_some(), error: None, verdict }, basis)
 }
 
 /// The schema that `schema`, or one that it refers to, calls `name`.

@@ -5,12 +5,14 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::file_changes::FileChange;
 use super::outcome::{Basis, Judgement, Ruling};
 use crate::cli::mappings::{Mappings, Summary};
 use crate::cli::project::{Entry, MappingFile, Project};
 use crate::cli::remote::block_on;
 use crate::client::Client;
-use crate::gate::Document;
+use crate::gate::GivenState;
+use crate::registry::MappingStatus;
 
 #[derive(Deserialize)]
 struct Answer {
@@ -19,16 +21,16 @@ struct Answer {
 
 /// One for each of the project's entries.
 pub fn judge(client: &Client, project: &Project, propose: bool) -> anyhow::Result<Vec<Ruling>> {
-    let (mut schemas, mut warnings) = (Vec::new(), Vec::new());
+    let (mut schemas, mut compared) = (Vec::new(), Vec::new());
     for entry in project.entries() {
-        let (files, superseded) = current_files(&Mappings(client), entry)?;
-        let given = files.iter().map(|file| json!({"name": file.name(), "stl": file.text}));
+        let files = Compared::new(&Mappings(client), entry)?;
+        let given = files.current.iter().map(|file| json!({"name": file.name(), "stl": file.text}));
         let mut schema = entry.submission(|_| None);
         schema["subject"] = entry.subject.as_str().into();
         schema["normalize"] = project.config.normalize.into();
         schema["mappings"] = given.collect();
         schemas.push(schema);
-        warnings.push(superseded);
+        compared.push(files);
     }
     let body = json!({"schemas": schemas, "propose": propose});
     let Answer { results } = block_on(async {
@@ -44,55 +46,81 @@ pub fn judge(client: &Client, project: &Project, propose: bool) -> anyhow::Resul
     })?;
     ensure!(results.len() == schemas.len(), "{client} did not answer for each schema");
 
-    let rulings = project.entries().zip(results).zip(warnings);
-    let rulings = rulings.map(|((entry, mut judgement), superseded)| {
-        let differing = differing_settings(entry, &judgement);
-        judgement.verdict.warnings.extend(superseded.into_iter().chain(differing));
-        Ruling { judgement, basis: Basis::Registry(client.to_string()) }
-    });
+    let rulings = project.entries().zip(results).zip(compared);
+    let rulings =
+        rulings.map(|((entry, mut judgement), Compared { mut changes, warnings, .. })| {
+            let differing = differing_settings(entry, &judgement);
+            judgement.verdict.warnings.extend(warnings.into_iter().chain(differing));
+            // A file from before the registry's first version is not new to it, only unknown.
+            changes.retain(|change| {
+                let mut given = judgement.verdict.given.iter();
+                given.any(|it| {
+                    it.state != GivenState::Stale && change.file.display().to_string() == it.name
+                })
+            });
+            Ruling { files: changes, ..Ruling::new(judgement, Basis::Registry(client.to_string())) }
+        });
     Ok(rulings.collect())
 }
 
-/// Leaves out, with a warning, each file whose text a reviewer has since corrected in the registry.
-/// Sending it again would undo the correction.
-fn current_files<'e>(
-    mappings: &Mappings<'_>,
-    entry: &'e Entry,
-) -> anyhow::Result<(Vec<&'e MappingFile>, Vec<String>)> {
-    let (mut files, mut warnings) = (Vec::new(), Vec::new());
-    if entry.mappings.files.is_empty() {
-        return Ok((files, warnings));
-    }
-    let stored: Vec<Summary> = mappings.list(Some(&entry.subject), None)?;
-    for file in &entry.mappings.files {
-        let is_its = |it: &&Summary| file.pins() == Some((&it.source.id(), &it.target.id()));
-        match stored.iter().find(is_its).zip(file.document.as_ref()) {
-            Some((summary, document)) if is_superseded(mappings, summary, document)? => {
-                warnings.push(format!(
-                    "{} is left out, since it was edited in the registry; `compound mappings show {} \
-                     --output stl` prints the later text",
-                    file.name(),
-                    summary.id
-                ));
-            }
-            _ => files.push(file),
-        }
-    }
-    Ok((files, warnings))
+/// An entry's mapping files, beside what the registry has for their schemas.
+#[derive(Default)]
+struct Compared<'e> {
+    /// Without those whose text a reviewer has since corrected. Sending one would undo that.
+    current: Vec<&'e MappingFile>,
+    /// Those on whose text nobody has decided, as they differ from the one in force.
+    changes: Vec<FileChange>,
+    warnings: Vec<String>,
 }
 
-fn is_superseded(
-    mappings: &Mappings<'_>,
-    summary: &Summary,
-    document: &Document,
-) -> anyhow::Result<bool> {
-    let text = document.text();
-    for revision in (1..=summary.revision).rev().filter(|_| summary.revision > 1) {
-        if mappings.get(summary.id, Some(revision))?.stl == text {
-            return Ok(revision != summary.revision && Some(revision) != summary.approved_revision);
+impl<'e> Compared<'e> {
+    fn new(mappings: &Mappings<'_>, entry: &'e Entry) -> anyhow::Result<Self> {
+        let mut compared = Self::default();
+        if !entry.mappings.files.is_empty() {
+            let stored: Vec<Summary> = mappings.list(Some(&entry.subject), None)?;
+            for file in &entry.mappings.files {
+                let is_its =
+                    |it: &&Summary| file.pins() == Some((&it.source.id(), &it.target.id()));
+                compared.add(mappings, file, stored.iter().find(is_its))?;
+            }
         }
+        Ok(compared)
     }
-    Ok(false)
+
+    fn add(
+        &mut self,
+        mappings: &Mappings<'_>,
+        file: &'e MappingFile,
+        stored: Option<&Summary>,
+    ) -> anyhow::Result<()> {
+        let (text, mut approved, mut is_decided) = (file.body(), None, false);
+        if let Some(&Summary { id, revision: latest, approved_revision, status, .. }) = stored {
+            let text_of = |revision| mappings.get(id, Some(revision)).map(|it| it.stl);
+            approved = approved_revision.map(text_of).transpose()?;
+            let is_approved = approved.as_ref() == Some(&text);
+            let mut same = None;
+            for revision in (1..=latest).rev().filter(|_| !is_approved) {
+                if text_of(revision)? == text {
+                    same = Some(revision);
+                    break;
+                }
+            }
+            is_decided = is_approved || same.is_some() && status == MappingStatus::Rejected;
+            if same.is_some_and(|revision| revision != latest) {
+                self.warnings.push(format!(
+                    "{} is left out, since it was edited in the registry; `compound mappings show \
+                     {id} --output stl` prints the later text",
+                    file.name()
+                ));
+                return Ok(());
+            }
+        }
+        self.current.push(file);
+        if !is_decided {
+            self.changes.push(FileChange::new(file.path.clone(), approved.as_deref(), Some(&text)));
+        }
+        Ok(())
+    }
 }
 
 /// A check with no registry would go by the file's settings, and so give another verdict.

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Finding, Severity, findings};
+use super::file_changes::{FileChange, FileChangeKind};
+use super::findings::{Finding, Severity, findings, removed_schema};
 use crate::cli::mappings::page_url;
 use crate::cli::project::{Entry, MappingFile};
 use crate::cli::report::{FAILED, REFUSED};
@@ -36,6 +37,8 @@ pub struct Failure {
 pub struct Ruling {
     pub judgement: Judgement,
     pub basis: Basis,
+    /// The mapping files that have changed.
+    pub files: Vec<FileChange>,
 }
 
 /// What a schema was checked against.
@@ -60,6 +63,9 @@ pub struct Outcome {
     #[serde(flatten)]
     pub judgement: Judgement,
     pub findings: Vec<Finding>,
+    /// The mapping files that have changed, or the schema's own if it is gone.
+    #[serde(rename = "fileChanges")]
+    pub files: Vec<FileChange>,
     #[serde(skip)]
     pub basis: Basis,
     #[serde(skip)]
@@ -93,6 +99,26 @@ pub struct Shown {
 }
 
 impl Ruling {
+    pub fn new(judgement: Judgement, basis: Basis) -> Self {
+        Self { judgement, basis, files: Vec::new() }
+    }
+
+    /// The files whose older schema the check does not know.
+    pub fn unchecked<'e>(&self, entry: &'e Entry) -> Vec<&'e MappingFile> {
+        let stale = self.judgement.verdict.given.iter().filter(|it| it.state == GivenState::Stale);
+        let files = stale
+            .filter_map(|it| entry.mappings.named(&it.name).filter(|file| !file.is_outdated(it)));
+        files.collect()
+    }
+
+    pub fn is_changed(&self, file: &MappingFile) -> bool {
+        self.files.iter().any(|it| it.file == file.path && it.kind != FileChangeKind::Removed)
+    }
+
+    pub fn is_first_version(&self) -> bool {
+        !self.judgement.registered && self.judgement.version == Some(1)
+    }
+
     pub fn outdated<'e>(&self, entry: &'e Entry) -> Vec<&'e MappingFile> {
         let given = self.judgement.verdict.given.iter();
         let files = given
@@ -183,16 +209,43 @@ impl Outcome {
         let needs = ruling.judgement.verdict.mappings.iter();
         let needs = needs.filter(|need| need.status.is_met() || !ruling.has_invalid_file());
         let mappings = needs.map(|need| ruling.show(need, entry)).collect();
-        let Ruling { mut judgement, basis } = ruling;
+        let needs = ruling.judgement.verdict.mappings.iter();
+        let mut told = Vec::from_iter(needs.filter_map(|need| entry.mappings.meeting(need)));
+        told.extend(ruling.outdated(entry));
+        let Ruling { mut judgement, basis, mut files } = ruling;
+        // A file that comes with its version is shown as the mapping that it is.
+        files.retain(|change| {
+            change.kind != FileChangeKind::Added || told.iter().all(|it| it.path != change.file)
+        });
         judgement.verdict.accepted &= findings.iter().all(|it| it.severity != Severity::Error);
         let status = match &judgement {
             Judgement { error: Some(_), .. } => Status::Failed,
             Judgement { verdict: Verdict { accepted: false, .. }, .. } => Status::Refused,
-            Judgement { registered: true, .. } => Status::Unchanged,
+            Judgement { registered: true, .. } if files.is_empty() => Status::Unchanged,
             _ => Status::Accepted,
         };
         let (subject, file) = (entry.subject.clone(), entry.path().to_owned());
-        Self { subject, file, status, judgement, findings, basis, mappings, written }
+        Self { subject, file, status, judgement, findings, files, basis, mappings, written }
+    }
+
+    /// It is accepted, since a registry keeps the subject as it is.
+    pub fn removed(subject: &str, file: PathBuf) -> Self {
+        let verdict = Verdict { accepted: true, ..Verdict::default() };
+        Self {
+            subject: subject.to_owned(),
+            status: Status::Accepted,
+            judgement: Judgement { verdict, ..Judgement::default() },
+            findings: vec![removed_schema(subject, &file)],
+            files: vec![FileChange::new(file.clone(), Some(""), None)],
+            file,
+            basis: Basis::Files(Vec::new()),
+            mappings: Vec::new(),
+            written: Vec::new(),
+        }
+    }
+
+    fn is_removed(&self) -> bool {
+        self.files.iter().any(|change| change.file == self.file)
     }
 
     /// The status, and what it rests on.
@@ -206,6 +259,10 @@ impl Outcome {
             (Status::Failed, _) => "could not be checked".to_owned(),
             (Status::Unchanged, basis) => format!("the same as {}", basis.version(version)),
             (Status::Refused, _) => format!("refused ({level}, {evolution})"),
+            (Status::Accepted, _) if self.is_removed() => "removed".to_owned(),
+            (Status::Accepted, basis) if self.judgement.registered => {
+                format!("the same as {}, and its mappings have changed", basis.version(version))
+            }
             (Status::Accepted, _) if version == 1 => "accepted as new".to_owned(),
             (Status::Accepted, Basis::Files(_)) => format!("accepted ({level}, {evolution})"),
             (Status::Accepted, _) => {
@@ -275,16 +332,16 @@ impl Report {
 
     /// `3 schemas: 1 refused, 2 unchanged`
     pub fn summary(&self) -> String {
-        let words = [
-            (Status::Failed, "not checked"),
-            (Status::Refused, "refused"),
-            (Status::Accepted, "accepted"),
-            (Status::Unchanged, "unchanged"),
+        let removed = self.results.iter().filter(|outcome| outcome.is_removed()).count();
+        let parts = [
+            (self.count(Status::Failed), "not checked"),
+            (self.count(Status::Refused), "refused"),
+            (self.count(Status::Accepted) - removed, "accepted"),
+            (removed, "removed"),
+            (self.count(Status::Unchanged), "unchanged"),
         ];
-        let parts = words.into_iter().map(|(status, word)| (self.count(status), word));
-        let parts = parts
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, word)| format!("{number} {word}"));
+        let parts = parts.into_iter().filter(|(number, _)| *number > 0);
+        let parts = parts.map(|(number, word)| format!("{number} {word}"));
         format!("{}: {}", count(self.results.len(), "schema"), Vec::from_iter(parts).join(", "))
     }
 

@@ -12,6 +12,7 @@ use anyhow::Context;
 use crate::cli::schema_source::read_text;
 use crate::gate::{Document, Given, GivenOutcome, GivenState, Need, ShapeId};
 
+#[derive(Default)]
 pub struct MappingFiles {
     pub(super) schema: PathBuf,
     /// By name.
@@ -20,6 +21,8 @@ pub struct MappingFiles {
 
 pub struct MappingFile {
     pub path: PathBuf,
+    /// Its name after the schema file's.
+    pub ending: String,
     pub text: String,
     /// Absent if the text does not parse.
     pub document: Option<Document>,
@@ -27,7 +30,7 @@ pub struct MappingFile {
 }
 
 impl MappingFiles {
-    pub(super) fn beside(schema: &Path) -> anyhow::Result<Self> {
+    pub fn beside(schema: &Path) -> anyhow::Result<Self> {
         let prefix = format!("{}.", schema.file_name().unwrap_or_default().to_string_lossy());
         let mut files = Vec::new();
         for neighbour in fs::read_dir(Path::new(".").join(schema.with_file_name("")))? {
@@ -38,10 +41,22 @@ impl MappingFiles {
             let path = schema.with_file_name(&name);
             let text = read_text(&path).with_context(|| path.display().to_string())?;
             let number = rest.split('.').next().and_then(|number| number.parse().ok());
-            files.push(MappingFile { path, document: Document::parse(&text).ok(), text, number });
+            let (ending, document) = (rest.to_owned(), Document::parse(&text).ok());
+            files.push(MappingFile { path, ending, text, document, number });
         }
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(Self { schema: schema.to_owned(), files })
+    }
+
+    /// Where a file of another revision would be, were it still beside the schema.
+    pub fn path_of(&self, file: &MappingFile) -> PathBuf {
+        self.schema.with_added_extension(&file.ending)
+    }
+
+    /// The file that leads the other way.
+    pub fn opposite(&self, file: &MappingFile) -> Option<&MappingFile> {
+        let (source, target) = file.pins()?;
+        self.files.iter().find(|other| other.pins() == Some((target, source)))
     }
 
     pub fn named(&self, name: &str) -> Option<&MappingFile> {
@@ -95,6 +110,19 @@ impl MappingFile {
 
     pub fn given(&self) -> Given {
         Given { name: self.name(), stl: self.text.clone() }
+    }
+
+    /// The text that a registry would store, or the file's own if it does not parse.
+    pub fn body(&self) -> String {
+        self.document.as_ref().map_or_else(|| self.text.clone(), Document::text)
+    }
+
+    pub fn is_waiver(&self) -> bool {
+        self.document.as_ref().is_some_and(|document| document.is_waiver)
+    }
+
+    pub fn leads_to_consumer(&self) -> bool {
+        self.ending.split('.').any(|part| part.starts_with("to-"))
     }
 
     /// The source and the target.

@@ -35,6 +35,8 @@ pub struct Project {
     /// Where references are looked for.
     pub folders: Vec<PathBuf>,
     bindings: Bindings,
+    /// The real paths of the folders that were asked for.
+    selected: Vec<PathBuf>,
     /// By subject, each after those that it refers to.
     entries: IndexMap<String, Entry>,
 }
@@ -99,11 +101,28 @@ impl Project {
             (config, bindings) = load().with_context(|| file.display().to_string())?;
             folders.extend(config.folders());
         }
-        Ok(Self { config, config_file, folders, bindings, entries: IndexMap::new() })
+        Ok(Self {
+            config,
+            config_file,
+            folders,
+            bindings,
+            selected: Vec::new(),
+            entries: IndexMap::new(),
+        })
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.values()
+    }
+
+    /// Whether the config ties a file to the subject.
+    pub fn binds(&self, subject: &str) -> bool {
+        self.bindings.values().any(|binding| binding.subject == subject)
+    }
+
+    /// Whether a file at this real path would be in a folder that was asked for.
+    pub fn selects(&self, path: &Path) -> bool {
+        self.selected.iter().any(|folder| path.starts_with(folder))
     }
 
     /// For Confluent's routes that register a schema or look one up.
@@ -118,6 +137,7 @@ impl Project {
                 folder.display()
             );
         };
+        self.selected.push(real_folder.to_owned());
         let is_inside =
             |path: &Path| real_location(path).is_ok_and(|it| it.starts_with(real_folder));
         let inside = self.bindings.values().filter(|binding| is_inside(&binding.path));
@@ -215,7 +235,7 @@ pub fn real_location(file: &Path) -> std::io::Result<PathBuf> {
 }
 
 /// A real path without the working directory, if it is in it.
-fn from_here(path: &Path) -> PathBuf {
+pub fn from_here(path: &Path) -> PathBuf {
     let here = Path::new(".").canonicalize().unwrap_or_default();
     path.strip_prefix(here).unwrap_or(path).to_owned()
 }

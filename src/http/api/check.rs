@@ -112,7 +112,8 @@ pub async fn diff(
     JsonBody(request): JsonBody<DiffRequest>,
 ) -> ApiResult<Json<Diff>> {
     let compare = move |view: &View| {
-        let (old, new) = (request.source.shape(view, &home)?, request.target.shape(view, &home)?);
+        let (old, new) =
+            (request.source.stored_shape(view, &home)?, request.target.stored_shape(view, &home)?);
         view.gate().gate.diff(&old, &new).map_err(Error::InvalidSchema)
     };
     Ok(Json(Diff { changes: registry.compute(compare).await? }))

@@ -98,7 +98,7 @@ pub async fn declare_consumer(
     let (of, named) = (subject.clone(), name.clone());
     let prepare = move |view: &View| {
         let version = body.reads_version.map_or(VersionSpec::Latest, VersionSpec::Number);
-        let reader = body.reader.shape(view, of.context())?;
+        let reader = body.reader.stored_shape(view, of.context())?;
         Declaration::new(view, &of, &named, reader, (version, body.reads_message.as_deref()))
     };
     let declaration = registry.compute_afresh(prepare).await?;

@@ -55,6 +55,15 @@ impl SchemaRef {
         Shape::new(&self.schema(view, home)?, self.message.as_deref().or(pinned)).map_err(invalid)
     }
 
+    /// For the gate, which knows a schema by its fingerprint and so must not see its comments.
+    pub fn stored_shape(&self, view: &View, home: &Context) -> Result<Shape, Error> {
+        let shape = self.shape(view, home)?;
+        if self.schema.is_none() || shape.schema.format() != Format::Protobuf {
+            return Ok(shape);
+        }
+        Self { schema: Some(shape.schema.text().to_owned()), ..self.clone() }.shape(view, home)
+    }
+
     /// It may parse, so it belongs off the async workers.
     pub fn schema(&self, view: &View, home: &Context) -> Result<Arc<Schema>, Error> {
         let subject = Subject::parse(self.subject.as_deref().unwrap_or_default(), home);

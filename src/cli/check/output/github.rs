@@ -18,6 +18,13 @@ pub fn render(report: &Report) -> String {
             properties.push(("title", format!("{} ({})", outcome.subject, finding.code)));
             out += &command(finding.severity, &properties, [&finding.message]);
         }
+        for change in &outcome.files {
+            let title = format!("{} ({})", outcome.subject, change.kind);
+            let properties = [("file", in_workspace(&change.file)), ("title", title)];
+            let heading = format!("{} is {}", change.file.display(), change.kind);
+            out +=
+                &command(Severity::Notice, &properties, [&heading].into_iter().chain(&change.diff));
+        }
         for mapping in outcome.mappings.iter().filter(|mapping| !mapping.status.is_met()) {
             let properties = [
                 ("file", in_workspace(&outcome.file)),
@@ -52,7 +59,10 @@ fn command(
 fn in_workspace(file: &Path) -> String {
     let relative = || {
         let workspace = Path::new(&std::env::var_os("GITHUB_WORKSPACE")?).canonicalize().ok()?;
-        Some(file.canonicalize().ok()?.strip_prefix(workspace).ok()?.to_owned())
+        // A file that was removed has no real path.
+        let path =
+            file.canonicalize().or_else(|_| Path::new(".").canonicalize().map(|it| it.join(file)));
+        Some(path.ok()?.strip_prefix(workspace).ok()?.to_owned())
     };
     relative().as_deref().unwrap_or(file).display().to_string()
 }

@@ -36,6 +36,10 @@ fn outcome(outcome: &Outcome) -> Vec<String> {
         list(&format!("Changes in {}:", code(&outcome.file.to_string_lossy())), changes.collect()),
         list("Findings:", findings.collect()),
     ];
+    for change in &outcome.files {
+        blocks.push(format!("**{} is {}**", code(&change.file.to_string_lossy()), change.kind));
+        blocks.extend(fenced("diff", &change.diff));
+    }
     blocks.extend(outcome.mappings.iter().flat_map(mapping));
     blocks
 }
@@ -44,14 +48,16 @@ fn mapping(mapping: &Shown) -> Vec<String> {
     let link = mapping.url.as_ref().map(|url| format!(" ([review](<{url}>))")).unwrap_or_default();
     let mut blocks =
         vec![format!("**{}**: {}{link}", plain(&mapping.title), plain(&mapping.state))];
-    if !mapping.stl.is_empty() {
-        let stl = Vec::from_iter(mapping.stl.iter().map(printable)).join("\n");
-        let fence = "`".repeat(longest_run(&stl).max(2) + 1);
-        // SQL's highlighting suits STL's comments, strings and keywords.
-        blocks.push(format!("{fence}sql\n{stl}\n{fence}"));
-    }
+    // SQL's highlighting suits STL's comments, strings and keywords.
+    blocks.extend(fenced("sql", &mapping.stl));
     blocks.extend(mapping.warnings.iter().map(|warning| format!("> {}", prose(warning))));
     blocks
+}
+
+fn fenced(language: &str, lines: &[String]) -> Option<String> {
+    let text = Vec::from_iter(lines.iter().map(printable)).join("\n");
+    let fence = "`".repeat(longest_run(&text).max(2) + 1);
+    (!lines.is_empty()).then(|| format!("{fence}{language}\n{text}\n{fence}"))
 }
 
 fn mark(is_good: bool) -> char {

@@ -1,5 +1,6 @@
 //! The report for a terminal or a log.
 
+use crate::cli::check::file_changes::FileChange;
 use crate::cli::check::findings::{Finding, Severity};
 use crate::cli::check::outcome::{Outcome, Report, Shown, Status};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARY, printable, quoted_stl, styled};
@@ -44,6 +45,7 @@ pub(super) fn outcome(outcome: &Outcome) -> Vec<String> {
     let (met, unmet): (Vec<_>, Vec<_>) = outcome.mappings.iter().partition(|it| it.status.is_met());
     let mut paragraphs: Vec<Vec<String>> = vec![
         outcome.changes().map(change).collect(),
+        outcome.files.iter().flat_map(file_change).collect(),
         outcome.findings.iter().map(finding).collect(),
         met.into_iter().map(heading).collect(),
     ];
@@ -66,6 +68,18 @@ pub fn change(change: &Difference) -> String {
         _ => styled(WARY, '~'),
     };
     format!("{mark} {}", printable(&change.text))
+}
+
+fn file_change(FileChange { file, kind, diff }: &FileChange) -> Vec<String> {
+    let lines = diff.iter().map(|line| {
+        let style = match line.chars().next() {
+            Some('+') => GOOD,
+            Some('-') => BAD,
+            _ => DIM,
+        };
+        format!("  {} {}", styled(DIM, '│'), styled(style, line.trim_end()))
+    });
+    [format!("{} is {kind}", styled(BOLD, file.display()))].into_iter().chain(lines).collect()
 }
 
 pub fn warning(found: &Finding) -> Option<String> {

@@ -105,7 +105,8 @@ pub async fn create_mapping(
     let prepare = move |view: &View| {
         let subject = Subject::parse(&new.subject, &home);
         let home = subject.context();
-        let (source, target) = (new.source.shape(view, home)?, new.target.shape(view, home)?);
+        let (source, target) =
+            (new.source.stored_shape(view, home)?, new.target.stored_shape(view, home)?);
         Authoring::new(view, &subject, source, target, new.stl.as_deref())
     };
     let authoring = registry.compute_afresh(prepare).await?;

@@ -1,6 +1,8 @@
 //! The commands of a team that keeps its schemas in git.
 
 mod access;
+mod agreement;
+mod file_changes;
 mod formats;
 mod offline;
 mod online;

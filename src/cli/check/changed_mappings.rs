@@ -1,0 +1,60 @@
+//! Checks the mapping files that differ from a git revision, however old their schemas are.
+
+use std::collections::BTreeSet;
+
+use super::file_changes::{FileChange, FileChangeKind};
+use super::git::Revision;
+use super::offline::Offline;
+use super::outcome::{Basis, Failure, Ruling};
+use crate::cli::project::Entry;
+use crate::cli::schema_source::SchemaSource;
+use crate::gate::GivenState;
+
+pub fn check(
+    entry: &Entry,
+    ruling: &mut Ruling,
+    base: &Revision<'_>,
+    offline: &Offline,
+    source: &SchemaSource,
+) -> anyhow::Result<()> {
+    let mut changes = FileChange::between(&base.mapping_files(entry)?, &entry.mappings);
+    if matches!(ruling.basis, Basis::Registry(_)) {
+        // The registry has compared each file whose schemas it knows with its own text.
+        let unchecked = ruling.unchecked(entry);
+        changes.retain(|change| {
+            change.kind == FileChangeKind::Removed
+                || unchecked.iter().any(|it| it.path == change.file)
+        });
+    }
+    ruling.files.extend(changes);
+
+    let mut files = ruling.unchecked(entry);
+    files.retain(|file| ruling.is_changed(file) && !file.leads_to_consumer());
+    let pins = files.iter().filter_map(|file| file.pins()).flat_map(<[_; 2]>::from);
+    let mut wanted = BTreeSet::from_iter(pins.map(|pin| &*pin.fingerprint));
+    let Some(own) = entry.file.schema().ok().filter(|_| !wanted.is_empty()) else { return Ok(()) };
+    wanted.remove(own.fingerprint().to_string().as_str());
+
+    let older = base.find_schemas(entry, wanted)?;
+    let unchecked = ruling.unchecked(entry);
+    let verdict = &mut ruling.judgement.verdict;
+    for outcome in offline.check_mappings(entry, older, source)? {
+        if outcome.state != GivenState::Stale
+            && unchecked.iter().any(|file| file.name() == outcome.name)
+            && let Some(known) = verdict.given.iter_mut().find(|it| it.name == outcome.name)
+        {
+            *known = outcome;
+        }
+    }
+    let unchecked = ruling.unchecked(entry);
+    let lost = files.iter().find(|file| unchecked.iter().any(|it| it.path == file.path));
+    if let Some(file) = lost.filter(|_| !ruling.is_first_version() && base.is_shallow()) {
+        let message = format!(
+            "{} has changed, and this shallow clone lacks the schemas that it is pinned to; \
+             `git fetch --unshallow` gets them",
+            file.name()
+        );
+        ruling.judgement.error = Some(Failure { error_code: None, message });
+    }
+    Ok(())
+}
