@@ -129,11 +129,16 @@ impl View {
         subject: &Subject,
         rule_set: Option<&RuleSet>,
     ) -> Result<()> {
-        if given_rules(rule_set).is_some_and(|given| !given.migration_rules.is_empty())
+        // `enableAt` can keep clients from running any rule of the set, ours included.
+        let replaces_ours = |given: RuleSet| {
+            let is_off = !matches!(given.enable_at.as_deref(), None | Some("ALL" | "CLIENT"));
+            !given.migration_rules.is_empty() || is_off && self.serves_rules(subject) == Some(true)
+        };
+        if given_rules(rule_set).is_some_and(replaces_ours)
             && self.evolution(subject) == Some(Evolution::Mapped)
             && !caller.may(Right::Approve, subject)
         {
-            let place = format!("subject '{subject}', to bring migration rules of its own");
+            let place = format!("subject '{subject}', to replace or turn off its migration rules");
             return Err(caller.refusal(Right::Approve, &place));
         }
         Ok(())

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{MAPPING_PARAMETER, Step, has_generated_rules};
-use crate::gate::{Hop, ShapeId, Shelf, Way};
+use crate::gate::{Hop, ShapeId, Shelf};
 use crate::registry::view::Held;
 use crate::registry::{StoredMapping, StoredSchema, Version, View};
 use crate::schema::Schema;
-use crate::store::{Rule, RuleSet, Subject, VersionNumber};
+use crate::store::{MappingAction, Rule, RuleSet, Subject, VersionNumber};
 
 /// Each of these may parse schemas and mappings, so it belongs off the async workers.
 impl View {
@@ -90,7 +90,9 @@ impl View {
         let current = match self.stored_hop(subject, step, shelf) {
             None => step.rule(made_from.cloned(), Err("one of the two versions is gone")),
             // It was imported, and its mapping stayed in the other registry.
-            Some(hop) if made_from.is_some() && !matches!(hop.way, Way::Stored(_)) => return None,
+            Some(hop) if made_from.is_some() && !self.was_ever_approved(subject, &hop) => {
+                return None;
+            }
             Some(hop) => {
                 let expression = self.expression(&hop);
                 let expression = expression.as_ref().cloned().map_err(String::as_str);
@@ -98,6 +100,13 @@ impl View {
             }
         };
         (current.expr != stored.expr).then_some(current)
+    }
+
+    fn was_ever_approved(&self, subject: &Subject, hop: &Hop) -> bool {
+        use MappingAction::{Approve, SelfApprove, Waive};
+        let mapping = self.mapping_between(subject, &hop.source.id, &hop.target.id);
+        let mut events = mapping.into_iter().flat_map(|mapping| &mapping.events);
+        events.any(|event| matches!(event.action, Approve | SelfApprove | Waive))
     }
 
     fn export_fault(&self, subject: &Subject, step: Step, hop: &Hop) -> Option<String> {

@@ -271,6 +271,8 @@ fn bringing_migration_rules_to_a_mapped_subject_takes_the_right_to_approve() {
     let rules = json!({"migrationRules": [rule]});
     let own = json!({"schema": plain["schema"], "ruleSet": rules});
     assert!(producer.post("/subjects/s/versions", &own).error(403).contains("`approve`"));
+    let turned_off = json!({"schema": plain["schema"], "ruleSet": {"enableAt": "NONE"}});
+    producer.post("/subjects/s/versions", &turned_off).error(403);
     for key in ["ruleSet", "rulesToMerge"] {
         producer.post("/subjects/s/versions/1/tags", &json!({key: rules})).error(403);
     }
