@@ -38,6 +38,8 @@ mod matching;
 mod releases;
 #[cfg(feature = "cli")]
 mod replicas;
+#[cfg(feature = "cli")]
+mod resolve;
 mod schema;
 #[cfg(feature = "cli")]
 mod settings;

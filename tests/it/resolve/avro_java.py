@@ -1,0 +1,30 @@
+"""Apache Avro for Java, in one process that ends when its input does."""
+
+import functools
+import json
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).parent
+JARS = HERE.parents[1] / "jars"
+
+
+@functools.cache
+def process():
+    assert any(JARS.glob("avro-*.jar")), "the tests need Avro for Java, which scripts/setup fetches"
+    quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    command = ["java", *quick_start, "-cp", JARS / "*", HERE / "java/AvroOracle.java"]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+    )
+
+
+def read(writer, reader, records):
+    """Whether Java calls the schemas compatible, and each record's new bytes or its error."""
+    request = {"writer": writer, "reader": reader, "records": [it.hex() for it in records]}
+    print(json.dumps(request), file=process().stdin, flush=True)
+    line = process().stdout.readline()
+    assert line, f"Java stopped at {request}"
+    answer = json.loads(line)
+    results = [it.get("error") or bytes.fromhex(it["record"]) for it in answer["results"]]
+    return answer["compatible"], results
