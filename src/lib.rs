@@ -33,6 +33,14 @@ mod http;
 #[cfg(feature = "cli")]
 mod mapper;
 #[cfg(feature = "cli")]
+mod proposer;
+#[cfg(feature = "cli")]
 mod registry;
 #[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod resolve;
+#[cfg(feature = "cli")]
 mod store;
+#[cfg(feature = "cli")]
+mod units;

@@ -9,6 +9,7 @@ use super::project::schema_reference;
 use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
+use crate::gate::{Need, Stored};
 use crate::registry::MappingStatus;
 use crate::schema::Format;
 
@@ -55,6 +56,8 @@ struct Consumer {
     version: Option<i32>,
     declared_by: String,
     mappings: Vec<Summary>,
+    #[serde(default)]
+    missing: Vec<Need>,
 }
 
 impl Consumers {
@@ -74,7 +77,14 @@ impl Consumers {
                     }
                     _ => it.sentence(),
                 });
-                print_lines([declared].into_iter().chain(mappings).map(printable))?;
+                let is_shown =
+                    |stored: &Stored| consumer.mappings.iter().any(|it| it.id == stored.id);
+                let missing = consumer
+                    .missing
+                    .iter()
+                    .filter(|need| !need.stored.as_ref().is_some_and(is_shown));
+                let missing = missing.map(|need| format!("to read every version, {need}"));
+                print_lines([declared].into_iter().chain(mappings).chain(missing).map(printable))?;
             }
             Action::List { subject, output } => {
                 let path = ["api", "v1", "subjects", subject, "consumers"];

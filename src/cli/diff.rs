@@ -7,7 +7,8 @@ use super::mapper_options::MapperOptions;
 use super::report::REFUSED;
 use super::schema_source::{SchemaSource, split_message};
 use super::terminal::{TextOrJson, print_json, print_lines};
-use crate::gate::{Gate, Shape};
+use crate::gate::Shape;
+use crate::proposer;
 
 /// Say what differs between two schemas, with a rename shown as a rename
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub struct Diff {
     old: String,
     /// Another, in any format
     new: String,
-    /// Exit with 1 if a field differs
+    /// Exit with 1 if anything differs
     #[arg(long)]
     exit_code: bool,
     #[arg(long, value_enum, default_value_t)]
@@ -29,13 +30,9 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let gate = Gate::new(self.mapper.mapper()?);
         let (old, new) = (shape(&self.source, &self.old)?, shape(&self.source, &self.new)?);
         let is_picked = [&self.old, &self.new].iter().any(|it| split_message(it).1.is_some());
-        let changes = match is_picked {
-            true => gate.diff(&old, &new),
-            false => gate.diff_files(&old.schema, &new.schema),
-        };
+        let changes = proposer::diff(&self.mapper.mapper()?, [&old, &new], is_picked);
         let changes = changes.map_err(anyhow::Error::msg)?;
         match self.output {
             TextOrJson::Json => print_json(&json!({"changes": changes}))?,

@@ -34,7 +34,8 @@ impl GateOptions {
     pub fn settings(&self, mapper: Mapper) -> GateSettings {
         let Self { max_open_proposals, proposal_lifetime, separate_approver } = *self;
         GateSettings {
-            gate: Gate::new(mapper),
+            gate: Gate::default(),
+            mapper,
             max_open_proposals,
             proposal_lifetime,
             separate_approver,

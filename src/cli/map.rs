@@ -10,7 +10,8 @@ use super::report::REFUSED;
 use super::sampled::Sampled;
 use super::schema_source::{SchemaSource, split_version};
 use crate::detect::ReadOptions;
-use crate::mapper::{Proposal, Request, Verdict};
+use crate::mapper::{Proposal, Request};
+use crate::report::Verdict;
 
 /// Propose a mapping from one schema to another
 ///

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use crate::schema::json::{Segment, Violation};
 use crate::schema::{Path, Step};
 use crate::stl::value::Fault;
 
@@ -84,6 +85,15 @@ impl RecordError {
     pub(super) fn adding(mut self, more: impl fmt::Display) -> Self {
         self.0.cause += &more.to_string();
         self
+    }
+}
+
+impl From<Violation> for RecordError {
+    fn from(Violation { location, cause }: Violation) -> Self {
+        location.iter().rfold(Self::new(cause), |error, segment| match segment {
+            Segment::Key(name) => error.in_property(name.as_bytes()),
+            Segment::Index(index) => error.in_item(*index),
+        })
     }
 }
 

@@ -120,7 +120,21 @@ impl Runner {
         std::mem::swap(out, &mut self.out.bytes);
         let written = Writer::write(&plan.program, (record, root), &mut self.scopes, &mut self.out);
         std::mem::swap(out, &mut self.out.bytes);
+        let is_unchecked = std::mem::take(&mut self.out.has_unchecked_values);
         written.inspect_err(|_| out.truncate(start))?;
+        if (is_unchecked || plan.program.validates)
+            && let Some(Err(violation)) =
+                plan.target.validation.as_ref().map(|it| it.check(&out[start..]))
+        {
+            match &mut self.out.notes {
+                // A field that a preview has left out would be blamed again.
+                Some(notes) => notes.extend(notes.is_empty().then(|| violation.into())),
+                None => {
+                    out.truncate(start);
+                    return Err(violation.into());
+                }
+            }
+        }
         if plan.to.is_raw {
             let mut prefix = Cursor::new(&out[start..]);
             prefix.varint()?;

@@ -53,8 +53,8 @@ impl Lineage<'_> {
         }
         let is_open = |hops: &[Hop]| !hops.is_empty() && hops.iter().all(|it| it.stl().is_some());
         let supplied = |hops: &[Hop]| {
-            let report = self.gate.compose(hops, self.environments)?;
-            Some(Vec::from_iter(report.fields.iter().map(|field| !field.chosen.from.is_empty())))
+            let origins = is_open(hops).then(|| self.gate.origins(hops, self.environments))?;
+            Some(Vec::from_iter(origins.iter().map(|it| !it.sources.is_empty())))
         };
         old.iter().any(Hop::is_reviewed)
             || (is_open(old) || is_open(new))

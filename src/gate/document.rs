@@ -6,10 +6,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::report::describe;
 use super::{Environments, Example, Shape, ShapeId};
 use crate::dataflow::{Plan, RecordFormat};
-use crate::mapper::{Report, Verdict};
+use crate::report::{Report, Verdict, describe};
 use crate::schema::Path;
 use crate::stl::syntax::Command;
 use crate::stl::{Checked, Mapping, StlError};

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{Environments, Gate, Shape, ShapeId, Shelf, Standing};
-use crate::mapper::Report;
+use crate::report::Report;
 use crate::schema::Schema;
 
 /// A version of the subject.
@@ -52,6 +52,8 @@ pub(crate) enum Way {
         report: Arc<Report>,
         /// The source of the stored mapping that it is adapted from.
         after: Option<Shape>,
+        /// Whether every value survives it.
+        is_routine: bool,
     },
     Unmapped,
 }
@@ -73,9 +75,22 @@ impl Hop {
         }
     }
 
+    /// The source of the stored mapping that it is, is adapted from, or would be replaced by.
+    pub fn rests_on(&self) -> &Shape {
+        if let Way::Derived { after: Some(anchor), .. } = &self.way { anchor } else { &self.source }
+    }
+
     /// Whether it takes a new mapping, or a new approval, to get across.
     pub(super) fn is_gap(&self) -> bool {
-        matches!(self.way, Way::Unmapped | Way::Stored(Standing::Revoked { .. }))
+        matches!(
+            self.way,
+            Way::Unmapped | Way::Stored(Standing::Revoked { .. } | Standing::Suspended)
+        )
+    }
+
+    /// Whether it may refuse or round a value, and nobody has agreed to that.
+    pub(super) fn is_unsafe(&self) -> bool {
+        matches!(self.way, Way::Derived { is_routine: false, .. })
     }
 
     /// Whether a person has had, or will have, a say in it.
@@ -92,10 +107,13 @@ impl Lineage<'_> {
     pub fn between(&self, from: &Station, to: &Station) -> Vec<Hop> {
         // A mapping that approved itself knows nothing of the versions that came in between.
         let careful = self.route(from, to, Standing::is_deliberate);
-        match careful.iter().all(|hop| hop.stl().is_some()) {
-            true => careful,
-            false => self.route(from, to, Standing::is_binding),
+        let is_open = |hops: &[Hop]| hops.iter().all(|hop| hop.stl().is_some());
+        if is_open(&careful) && !careful.iter().any(Hop::is_unsafe) {
+            return careful;
         }
+        let direct = self.route(from, to, Standing::is_binding);
+        let skips_a_loss = || !self.gate.losses(&careful, self.environments).is_empty();
+        if is_open(&careful) && (!is_open(&direct) || skips_a_loss()) { careful } else { direct }
     }
 
     fn route(&self, from: &Station, to: &Station, may_jump: MayJump) -> Vec<Hop> {
@@ -144,6 +162,12 @@ impl Lineage<'_> {
         }
     }
 
+    /// The records of the version at `at` that a consumer with the schema `reader` reads.
+    pub fn read_by(&self, at: usize, reader: &Shape) -> Station {
+        let is_version = self.history.iter().any(|it| reader.id.is_in(&it.schema));
+        Station { at, shape: self.shelf.read_by(reader, is_version, &self.history[at].schema) }
+    }
+
     /// `anchor` has a mapping to `reader`. The harmless steps that lead up to it are left out where
     /// they can be, since they may drop a field that the reader has, or lack one that it ignores.
     fn through(&self, from: &Station, anchor: &Station, reader: &Shape) -> Vec<Hop> {
@@ -153,13 +177,13 @@ impl Lineage<'_> {
         if let Some(Hop { source: entry, .. }) = hops.get(harmless_from)
             && let Some(stl) = last.stl()
             && let Some(carried) =
-                self.gate.carry_over(stl, [entry, &anchor.shape, reader], self.environments)
+                self.gate.carry_over(stl, &hops[harmless_from..], reader, self.environments)
         {
-            let fuller = || self.gate.study(entry, reader).ok()?.derived.clone();
-            let report = (!last.is_reviewed()).then(fuller).flatten();
-            let report = report.unwrap_or_else(|| Arc::new(carried));
-            last =
-                Hop::new(entry, reader, Way::Derived { report, after: Some(anchor.shape.clone()) });
+            let fuller = (!last.is_reviewed()).then(|| self.gate.derived(entry, reader)).flatten();
+            let fuller = fuller.filter(|(_, is_routine)| *is_routine);
+            let report = fuller.map_or_else(|| Arc::new(carried), |(report, _)| report);
+            let after = Some(anchor.shape.clone());
+            last = Hop::new(entry, reader, Way::Derived { report, after, is_routine: true });
             hops.truncate(harmless_from);
         }
         hops.push(last);
@@ -214,8 +238,8 @@ impl Lineage<'_> {
     fn hop(&self, source: &Shape, target: &Shape) -> Hop {
         let derived = || {
             source.counterpart(&target.schema).filter(|same| same.id == target.id)?;
-            let report = self.gate.study(source, target).ok()?.derived.clone()?;
-            Some(Way::Derived { report, after: None })
+            let (report, is_routine) = self.gate.derived(source, target)?;
+            Some(Way::Derived { report, after: None, is_routine })
         };
         let stored = self.binding(source, target).cloned().map(Way::Stored);
         Hop::new(source, target, stored.or_else(derived).unwrap_or(Way::Unmapped))

@@ -70,6 +70,14 @@ impl Shape {
         Some(Self::at(other, name, indexes.clone()))
     }
 
+    /// Every message of a `.proto` file, nested ones too.
+    pub fn messages(schema: &Arc<Schema>) -> Vec<Self> {
+        messages(schema)
+            .into_iter()
+            .map(|(name, indexes)| Self::at(schema, name, indexes))
+            .collect()
+    }
+
     /// What a producer of `schema` writes: in a `.proto` file the first message, and each other
     /// outermost one that is not just a part of another.
     pub fn roots(schema: &Arc<Schema>) -> Vec<Self> {

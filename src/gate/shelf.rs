@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::ShapeId;
+use super::{Shape, ShapeId};
+use crate::schema::Schema;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Standing {
@@ -21,6 +22,8 @@ pub(crate) enum Standing {
     Revoked {
         stl: Arc<str>,
     },
+    /// It approved itself, and may give a wrong record. Nothing is served until someone decides.
+    Suspended,
     /// The verdict under way asks for it, and reasons as if it will be approved.
     Awaited,
 }
@@ -33,8 +36,18 @@ impl Shelf {
         self.0.entry(source.clone()).or_default().insert(target.clone(), standing);
     }
 
-    pub(super) fn get(&self, source: &ShapeId, target: &ShapeId) -> Option<&Standing> {
+    pub fn get(&self, source: &ShapeId, target: &ShapeId) -> Option<&Standing> {
         self.0.get(source)?.get(target)
+    }
+
+    /// The records of `schema` that `reader` is for: in a `.proto` file, the message that it is a
+    /// version of, or else the one that its mappings lead from.
+    pub fn read_by(&self, reader: &Shape, is_version: bool, schema: &Arc<Schema>) -> Shape {
+        let mut anchored = self
+            .reaching(&reader.id)
+            .filter_map(|(id, _)| Shape::new(schema, id.message.as_deref()).ok());
+        let shape = reader.counterpart(schema).filter(|_| is_version).or_else(|| anchored.next());
+        shape.unwrap_or_else(|| Shape::of(schema))
     }
 
     pub(super) fn leaving(&self, source: &ShapeId) -> impl Iterator<Item = (&ShapeId, &Standing)> {
@@ -57,6 +70,7 @@ impl Standing {
 
     /// Whether it is binding by a person's decision.
     pub(super) fn is_deliberate(&self) -> bool {
-        self.is_binding() && !matches!(self, Self::Approved { reviewed: false, .. })
+        self.is_binding()
+            && !matches!(self, Self::Approved { reviewed: false, .. } | Self::Suspended)
     }
 }

@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use super::{Difference, Flaw, ShapeId};
 use crate::compat::Level;
-use crate::mapper::{ChangeKind, Report};
+
+use crate::report::Report;
 use crate::store::Evolution;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -23,6 +24,9 @@ pub(crate) struct Verdict {
     pub incompatibilities: Vec<Fault>,
     /// What it lets through and still alters data: warnings in `strict`, holds in `mapped`.
     pub meaning_changes: Vec<Drift>,
+    /// In `mapped`, the places where a value would be refused or rounded, or has no reading at all.
+    #[serde(default)]
+    pub unresolved: Vec<Unresolved>,
     /// Those that would break without a mapping.
     pub consumers: Vec<Impact>,
     /// The mappings that the version needs.
@@ -49,10 +53,22 @@ pub(crate) struct Fault {
 pub(crate) struct Drift {
     /// The earlier version.
     pub version: i32,
-    /// `hidden_rename`, `unit`, `time_precision`, `decimal_scale` or `reused_number`.
+    /// `unit`, `time_precision`, `decimal_scale` or `logical_type`. Or, where the meaning only may
+    /// have changed, `hidden_rename`, `reused_number` or `default`.
     pub kind: String,
     pub from: String,
     pub to: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = UnresolvedPlace)]
+pub(crate) struct Unresolved {
+    /// `partial`, `lossy` or `open`.
+    pub kind: String,
+    pub path: String,
+    /// Whether it is on the way back, from the new schema to the latest version.
+    pub back: bool,
     pub message: String,
 }
 
@@ -140,6 +156,12 @@ impl Verdict {
     pub fn is_mapped(&self) -> bool {
         self.evolution == Evolution::Mapped && self.compatibility != Level::None
     }
+
+    /// The unresolved places for which the classic check has no finding of its own.
+    pub fn further_unresolved(&self) -> impl Iterator<Item = &Unresolved> {
+        let found = foldhash::HashSet::from_iter(self.incompatibilities.iter().map(|it| &it.path));
+        self.unresolved.iter().filter(move |it| !found.contains(&it.path))
+    }
 }
 
 impl NeedStatus {
@@ -170,8 +192,17 @@ impl End {
     }
 }
 
-pub(super) fn kind_name(kind: ChangeKind) -> String {
-    heck::AsSnakeCase(format!("{kind:?}")).to_string()
+impl Drift {
+    pub fn is_certain(&self) -> bool {
+        !matches!(self.kind.as_str(), "hidden_rename" | "reused_number" | "default")
+    }
+}
+
+impl fmt::Display for Unresolved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let way = if self.back { "on the way back, " } else { "" };
+        write!(f, "{way}`{}` needs a review: {}", self.path, self.message)
+    }
 }
 
 impl fmt::Display for End {
@@ -210,9 +241,10 @@ impl fmt::Display for Impact {
 
 impl fmt::Display for Drift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has = if self.is_certain() { "has" } else { "may have" };
         write!(
             f,
-            "since version {}, {} has changed its meaning: {}",
+            "since version {}, {} {has} changed its meaning: {}",
             self.version, self.to, self.message
         )
     }

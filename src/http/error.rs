@@ -80,7 +80,9 @@ impl From<Error> for ApiError {
             Error::InvalidConfig(_) => 42203,
             Error::InvalidMode(_) => 42204,
             Error::NotPermitted(_) => 42205,
-            Error::StillReferenced { .. } | Error::StillRouted { .. } => 42206,
+            Error::StillReferenced { .. } | Error::StillRouted { .. } | Error::StillRead { .. } => {
+                42206
+            }
             Error::InvalidSubject { .. } => 42208,
             Error::InvalidRuleSet(_) => 42210,
             Error::ContextNotEmpty(_) => 42211,

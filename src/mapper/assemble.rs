@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Candidate, Decision, Effect, MapError};
+use super::{Candidate, Decision, Effect, MapError, Request};
 use crate::schema::model::{Kind, Place};
 use crate::schema::{Model, Path};
 use crate::stl::syntax::Command;
@@ -27,8 +27,15 @@ pub(super) struct Assembly<'m> {
 }
 
 impl<'m> Assembly<'m> {
-    pub fn new(source: &'m Arc<Model>, target: &'m Arc<Model>) -> Self {
-        Self { source, target, shared: Vec::new(), undeclared: Vec::new(), rejected: Vec::new() }
+    pub fn new(request: &Request<'m>, shared: &[String]) -> Self {
+        let (source, target) = (request.source.model, request.target.model);
+        Self {
+            source,
+            target,
+            shared: shared.to_vec(),
+            undeclared: Vec::new(),
+            rejected: Vec::new(),
+        }
     }
 
     /// Checks the fields together. One that may be null where the target allows none is made to
@@ -64,25 +71,22 @@ impl<'m> Assembly<'m> {
 
     /// Each line, with the position of the field that it is for.
     fn lines(&self, fields: &[Decision], with_doubts: bool) -> Vec<(String, Option<usize>)> {
-        let label = |model: &Model, side: &str| {
-            if model.name.is_empty() { side.to_owned() } else { model.name.clone() }
-        };
-        let heading = Command::Match {
-            source: label(self.source, "source"),
-            target: label(self.target, "target"),
-        };
-        let mut lines = vec![(heading.to_string(), None)];
+        let mut lines = vec![(Command::matching(self.source, self.target).to_string(), None)];
+        let mut earlier = HashSet::default();
         for (at, Decision { chosen, .. }) in fields.iter().enumerate() {
             let comments = chosen
                 .doubts
                 .iter()
                 .filter(|_| with_doubts)
                 .map(|doubt| format!("{DOUBT}{}", doubt.replace(char::is_control, " ")));
-            lines.extend(comments.chain(chosen.lines.iter().cloned()).map(|line| (line, Some(at))));
+            let own = chosen.lines.iter().filter(|line| !earlier.contains(line)).cloned();
+            lines.extend(comments.chain(own).map(|line| (line, Some(at))));
+            earlier.extend(&chosen.lines);
         }
-        let read = fields.iter().flat_map(|field| &field.chosen.from).collect();
-        let deleted =
-            unread(self.source, &read).into_iter().map(|path| Command::Delete(path).to_string());
+        let written = Mapping::from_lines(lines.iter().map(|(line, _)| line).chain(&self.shared));
+        let named = written.iter().flat_map(Mapping::commands).flat_map(Command::sources);
+        let read = fields.iter().flat_map(|field| &field.chosen.from).chain(named).collect();
+        let deleted = unread(self.source, &read).into_iter().map(|path| dropping(path).to_string());
         lines.extend(self.shared.iter().cloned().chain(deleted).map(|line| (line, None)));
         lines
     }
@@ -166,6 +170,11 @@ fn give_way(field: &mut Decision, mistake: &Mistake) {
     let failed = std::mem::replace(&mut field.chosen, field.alternatives.remove(0));
     let from = failed.from.first().map(|from| format!(" from {from}")).unwrap_or_default();
     field.chosen.doubts.push(format!("{why}{from}: {}", mistake.message()));
+}
+
+/// A branch that goes nowhere, beside others that do, must not pass for no value at all.
+fn dropping(path: Path) -> Command {
+    if path.is_branch() { Command::Refuse(path) } else { Command::Delete(path) }
 }
 
 /// The outermost source places of which nothing is read.

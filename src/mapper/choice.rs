@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::Report;
 use super::assemble::{DOUBT, unread};
+use crate::report::Report;
 use crate::schema::{Description, Model};
 use crate::stl::Mapping;
 use crate::stl::syntax::Command;
@@ -32,6 +32,10 @@ impl Choice {
         let mut to_delete = unread(source, &read.collect());
 
         let mapping = Mapping::parse(&report.stl).ok()?;
+        let settled =
+            mapping.commands().filter(|it| matches!(it, Command::Keep(_) | Command::Refuse(_)));
+        let settled = Vec::from_iter(settled.flat_map(Command::sources));
+        to_delete.retain(|path| !settled.contains(&path));
         let commands = HashMap::from_iter(mapping.numbered_commands());
         let (mut lines, mut place) = (Vec::<String>::new(), None);
         for (number, line) in (1..).zip(report.stl.lines()) {
@@ -40,6 +44,9 @@ impl Choice {
             if field.chosen.stl.contains(&text) && !shared.contains(&text) {
                 while lines.pop_if(|above| above.starts_with(DOUBT)).is_some() {}
                 place.get_or_insert(lines.len());
+            } else if let Some(Command::Refuse(path)) = command {
+                let is_read = chosen.from.iter().any(|from| from.starts_with(&path.to_string()));
+                lines.extend((!is_read).then(|| line.to_owned()));
             } else if let Some(Command::Delete(path)) = command {
                 let still_unread = to_delete.extract_if(.., |unread| unread == path).count() > 0;
                 lines.extend(still_unread.then(|| line.to_owned()));

@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::changes::MeaningChange;
 use super::lexicon::Zone;
 use super::profile::{Family, Profile};
 use super::review::{self, PLAUSIBLE};
 use super::rules::{self, Recipe, Scene};
 use super::score::{Pair, clash, declaration, explain};
+use super::settled::Settled;
 use super::{Candidate, Decision, Effect};
 use crate::schema::{Model, Path};
 
@@ -21,53 +21,60 @@ const LIKELY: f32 = 0.7;
 const BORNE_OUT: f32 = 0.7;
 const ALTERNATIVES: usize = 4;
 
-/// A candidate, with the change of meaning that taking it would show.
-type Choice = (Candidate, Option<MeaningChange>);
-
 /// `pairs` are in order of target, and `assigned` is a part of them.
 pub(super) fn fields<'t>(
     scene: &'t Scene<'t>,
     model: &Model,
+    settled: &Settled,
     pairs: &[Pair],
     assigned: &[Pair],
-) -> (Vec<Decision>, Vec<MeaningChange>) {
+) -> Vec<Decision> {
     let partners: HashMap<usize, usize> =
         assigned.iter().map(|pair| (pair.target, pair.source)).collect();
     let owners: HashMap<usize, Pair> = assigned.iter().map(|pair| (pair.source, *pair)).collect();
     let ranked = scene.target.fields.iter().enumerate().map(|(at, target)| {
-        options(scene, target, Pair::of_target(pairs, at), partners.get(&at).copied(), &owners)
+        let mut options =
+            options(scene, target, Pair::of_target(pairs, at), partners.get(&at).copied(), &owners);
+        // A settled field may help to convert another, as a currency does, and is not its source.
+        options.retain(|it| {
+            it.from.is_empty() || it.from.iter().any(|from| settled.allows(from, target.path()))
+        });
+        options
     });
-    let ranked: Vec<Vec<Choice>> = ranked.collect();
+    let ranked: Vec<Vec<Candidate>> = ranked.collect();
 
     let mut fed = HashSet::from_iter([Path::root()]);
     for (options, target) in ranked.iter().zip(&scene.target.fields) {
-        if taken(options).is_some_and(|chosen| !chosen.from.is_empty()) {
+        if settled.is_fed(target.path())
+            || taken(options).is_some_and(|chosen| !chosen.from.is_empty())
+        {
             fed.extend(std::iter::successors(Some(target.path().clone()), Path::parent));
         }
     }
 
-    let (mut decisions, mut changes) = (Vec::new(), Vec::new());
-    for (options, target) in ranked.into_iter().zip(&scene.target.fields) {
-        let is_taken = taken(&options).is_some();
-        let (mut candidates, found): (Vec<Candidate>, Vec<_>) =
-            options.into_iter().take(ALTERNATIVES + 1).unzip();
-        changes.extend(found.into_iter().next().flatten().filter(|_| is_taken));
+    let mut decisions = Vec::new();
+    for ((at, mut candidates), target) in ranked.into_iter().enumerate().zip(&scene.target.fields) {
+        let is_taken = taken(&candidates).is_some();
+        candidates.truncate(ALTERNATIVES + 1);
         let mut empty = rules::without_source(scene, target, model, &fed);
         empty.confidence = 1.0 - candidates.first().map_or(0.0, |best| best.confidence);
         let place = candidates.partition_point(|other| other.confidence >= empty.confidence).max(1);
         candidates.insert(if is_taken { place } else { 0 }, empty);
         let chosen = candidates.remove(0);
-        decisions.push(Decision { to: target.path().clone(), chosen, alternatives: candidates });
+        let mut decision = Decision { to: target.path().clone(), chosen, alternatives: candidates };
+        let partner = partners.get(&at).map(|&source| &scene.source.fields[source].column);
+        let is_same_type = partner.is_some_and(|it| {
+            it.ty.kind == target.column.ty.kind && it.optional == target.column.optional
+        });
+        settled.apply(&mut decision, is_same_type);
+        decisions.push(decision);
     }
     review::add_doubts(scene, model, pairs, &mut decisions);
-    (decisions, changes)
+    decisions
 }
 
-fn taken(options: &[Choice]) -> Option<&Candidate> {
-    options
-        .first()
-        .map(|(candidate, _)| candidate)
-        .filter(|candidate| candidate.confidence >= TAKEN)
+fn taken(options: &[Candidate]) -> Option<&Candidate> {
+    options.first().filter(|candidate| candidate.confidence >= TAKEN)
 }
 
 /// The ways to fill one field from the source, the likeliest first.
@@ -77,11 +84,11 @@ fn options<'t>(
     pairs: &[Pair],
     partner: Option<usize>,
     owners: &HashMap<usize, Pair>,
-) -> Vec<Choice> {
+) -> Vec<Candidate> {
     let source_of = |pair: &Pair| &scene.source.fields[pair.source];
     let unchanged = pairs.iter().any(|pair| scene.is_unchanged(source_of(pair), target));
     if let Some(constant) = rules::constant(scene, target).filter(|_| !unchanged) {
-        return vec![(constant, None)];
+        return vec![constant];
     }
     let adjusted = |pair: &Pair| match owners.get(&pair.source) {
         _ if partner == Some(pair.source) => *pair,
@@ -108,18 +115,17 @@ fn options<'t>(
             is_free,
         )
     });
-    let mut options: Vec<Choice> = direct.collect();
-    let is_plain = |(candidate, _): &Choice| {
+    let mut options: Vec<Candidate> = direct.collect();
+    let is_plain = |candidate: &Candidate| {
         candidate.confidence >= SURE
             && (candidate.effect == Effect::Kept || candidate.doubts.is_empty())
     };
     if !options.iter().any(is_plain) {
         options.extend(
-            rules::derivations(scene, target)
-                .map(|recipe| (guarded(recipe).finish(Effect::Changed), None)),
+            rules::derivations(scene, target).map(|recipe| guarded(recipe).finish(Effect::Changed)),
         );
     }
-    options.sort_by(|a, b| b.0.confidence.total_cmp(&a.0.confidence));
+    options.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
     options
 }
 
@@ -145,7 +151,7 @@ fn from_pair<'t>(
     target: &'t Profile,
     probability: f32,
     is_free: bool,
-) -> Option<Choice> {
+) -> Option<Candidate> {
     let mut recipe = rules::from_field(scene, source, target)?;
     recipe.confidence *= probability;
     let declared = declaration(source, target, scene.same_subject);
@@ -172,14 +178,8 @@ fn from_pair<'t>(
         }
     }
     let stays = declared.is_some() || source.path() == target.path();
-    let change = MeaningChange::between(source, target, &recipe, stays, explanation.wording)
-        .filter(|_| is_free);
-    let effect = if stays && recipe.keeps_values && change.is_none() {
-        Effect::Kept
-    } else {
-        Effect::Changed
-    };
-    Some((recipe.finish(effect), change))
+    let effect = if stays && recipe.keeps_values { Effect::Kept } else { Effect::Changed };
+    Some(recipe.finish(effect))
 }
 
 /// A computed value that may be null takes the target's default, as a copied one does.

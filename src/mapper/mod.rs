@@ -1,12 +1,13 @@
 //! Proposes a mapping between two schemas, with the evidence for each field.
 //!
+//! Between two versions it starts from what [`crate::resolve`] settles, and works on the rest.
 //! Fields are [`profile`]d, every likely pair is given a probability by [`score`], the best
 //! assignment is chosen, [`rules`] work out how each value converts, and the result is assembled,
 //! checked and tried on records. The same input always gives the same proposal.
 
 mod assemble;
 pub(crate) mod catalog;
-mod changes;
+
 mod choice;
 mod decide;
 #[cfg(feature = "embed")]
@@ -20,21 +21,18 @@ mod proposal;
 mod review;
 mod rules;
 pub(crate) mod score;
+mod settled;
 mod specimens;
 mod trial;
-mod units;
 
 use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-pub(crate) use changes::{ChangeKind, MeaningChange};
 pub(crate) use choice::Choice;
 pub(crate) use lexicon::Glossary;
 pub(crate) use precedent::Precedents;
-pub(crate) use proposal::{
-    Candidate, CandidateReport, Decision, Effect, FieldReport, Proposal, Report, Verdict,
-};
+pub(crate) use proposal::{Candidate, Decision, Effect, Proposal};
 pub(crate) use score::NameSimilarity;
 pub(crate) use specimens::specimens;
 
@@ -42,6 +40,7 @@ use self::lexicon::Reader;
 use self::profile::{Columns, Table};
 use self::rules::Scene;
 use self::score::Measured;
+use self::settled::Settled;
 use crate::schema::Model;
 
 /// The most leaves that either schema may have.
@@ -109,11 +108,16 @@ impl Mapper {
         let reader = Reader::new(&self.glossary, columns.iter().flat_map(Columns::names));
         let [source, target] = columns.map(|columns| Table::new(columns, &reader));
 
-        let mut settled =
-            request.precedents.map(|known| known.pairs(&source, &target)).unwrap_or_default();
-        settled.extend(score::declared(&source, &target, request.same_subject));
-        let pairs = Measured::new(&source, &target, &settled, self.similarity.as_deref())
+        let settled =
+            if request.same_subject { Settled::between(request) } else { Settled::default() };
+        let mut known = request.precedents.map(|it| it.pairs(&source, &target)).unwrap_or_default();
+        known.extend(score::declared(&source, &target, request.same_subject));
+        known.extend(settled.pairs(&source, &target));
+        let mut pairs = Measured::new(&source, &target, &known, self.similarity.as_deref())
             .score(&self.weights);
+        pairs.retain(|it| {
+            settled.allows(source.fields[it.source].path(), target.fields[it.target].path())
+        });
         let assigned = score::assign(&pairs, ASSIGNED);
         let likeness = score::compare_entities(&source, &target, &assigned);
         if !request.same_subject && !likeness.is_match() {
@@ -121,9 +125,10 @@ impl Mapper {
         }
 
         let scene = Scene::new([&source, &target], &reader, request.same_subject, &assigned);
-        let (fields, mut changes) = decide::fields(&scene, request.target.model, &pairs, &assigned);
-        changes.extend(changes::of_field_numbers(&source, &target));
-        Proposal::of(request, fields, changes)
+        let fields = decide::fields(&scene, request.target.model, &settled, &pairs, &assigned);
+        let mut proposal = Proposal::of(request, fields, settled.shared)?;
+        proposal.warnings.extend(settled.warnings);
+        Ok(Proposal { changes: settled.changes, ..proposal })
     }
 }
 

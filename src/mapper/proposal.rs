@@ -1,13 +1,12 @@
 //! What the mapper answers: a decision for each target field, and the mapping that they make.
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
 use super::assemble::Assembly;
-use super::{MapError, MeaningChange, Request, trial};
+use super::{MapError, Request, trial};
+use crate::report::{CandidateReport, FieldReport, Report, Verdict};
+use crate::resolve::Finding;
 use crate::schema::Path;
+use crate::stl::Mapping;
 use crate::stl::syntax::Command;
-use crate::stl::{JsonCommand, Mapping};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
@@ -17,19 +16,10 @@ pub(crate) struct Proposal {
     /// One for each target leaf, in the order declared. A mismatch has none.
     pub fields: Vec<Decision>,
     pub warnings: Vec<String>,
-    /// The fields whose meaning differs between the schemas, whether or not their types agree.
-    pub changes: Vec<MeaningChange>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-#[schema(as = MappingVerdict)]
-pub(crate) enum Verdict {
-    Complete,
-    /// A required target field has no source.
-    Incomplete,
-    /// The schemas describe different things.
-    Mismatch,
+    /// Between versions, the fields whose meaning differs or may differ.
+    pub changes: Vec<Finding>,
+    /// The lines about source fields that the schemas settle and no target field reads.
+    pub shared: Vec<String>,
 }
 
 /// How one target field is filled, and how else it could be.
@@ -46,7 +36,8 @@ pub(crate) struct Decision {
 pub(crate) struct Candidate {
     /// The source places that it reads.
     pub from: Vec<Path>,
-    /// Every STL line that the field needs, GEN included, and none that another field needs.
+    /// Every STL line that the field needs, GEN included. The fields of a record that is copied whole
+    /// share that line.
     pub lines: Vec<String>,
     pub effect: Effect,
     /// The estimated chance that `from` is right, from 0 to 1.
@@ -67,55 +58,19 @@ pub(crate) enum Effect {
     Missing,
 }
 
-/// A proposal as the API gives it and the registry stores it.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[schema(as = MappingReport)]
-pub(crate) struct Report {
-    pub verdict: Verdict,
-    /// The mapping as STL text.
-    pub stl: String,
-    /// The same mapping, one command at a time.
-    pub commands: Vec<JsonCommand>,
-    /// A row for each target leaf.
-    pub fields: Vec<FieldReport>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub(crate) struct FieldReport {
-    pub to: String,
-    #[serde(flatten)]
-    pub chosen: CandidateReport,
-    /// Whether a person should look at this field.
-    pub review: bool,
-    /// Other ways to fill the field, the likeliest first.
-    pub alternatives: Vec<CandidateReport>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-pub(crate) struct CandidateReport {
-    pub from: Vec<String>,
-    /// The estimated chance that `from` is right, from 0 to 1.
-    pub confidence: f64,
-    pub evidence: Vec<String>,
-    /// What a reviewer must settle.
-    pub doubts: Vec<String>,
-    /// The field's lines of STL. An alternative's replace those of the chosen one.
-    pub stl: Vec<String>,
-}
-
 impl Proposal {
     /// Assembles the fields into a mapping, checks it and tries it on records.
     pub(super) fn of(
         request: &Request<'_>,
         mut fields: Vec<Decision>,
-        changes: Vec<MeaningChange>,
+        shared: Vec<String>,
     ) -> Result<Self, MapError> {
-        let mut assembly = Assembly::new(request.source.model, request.target.model);
+        let mut assembly = Assembly::new(request, &shared);
         let checked = assembly.check(&mut fields)?;
         let warnings = trial::run(&checked, request.source.samples, &mut fields);
         let verdict = if checked.is_complete() { Verdict::Complete } else { Verdict::Incomplete };
-        Ok(Self { verdict, mapping: assembly.mapping(&fields)?, fields, warnings, changes })
+        let (mapping, changes) = (assembly.mapping(&fields)?, Vec::new());
+        Ok(Self { verdict, mapping, fields, warnings, changes, shared })
     }
 
     pub(super) fn mismatch(why: &str) -> Result<Self, MapError> {
@@ -127,18 +82,8 @@ impl Proposal {
             fields: Vec::new(),
             warnings: Vec::new(),
             changes: Vec::new(),
+            shared: Vec::new(),
         })
-    }
-
-    /// Whether it is made only of same-path copies, declared aliases, lossless widenings and
-    /// declared defaults, with nothing flagged. Such a mapping needs nobody's approval.
-    pub fn is_routine(&self) -> bool {
-        let routine = |field: &Decision| {
-            matches!(field.chosen.effect, Effect::Kept | Effect::Defaulted) && !field.needs_review()
-        };
-        self.verdict == Verdict::Complete
-            && self.changes.is_empty()
-            && self.fields.iter().all(routine)
     }
 
     pub fn report(&self) -> Report {

@@ -3,8 +3,8 @@
 use super::mappings::Filing;
 use super::view::copy_of;
 use super::{Caller, Deleted, Error, Plan, Reader, Result, VersionSpec, View, Writer};
-use crate::gate::{Draft, Shape};
-use crate::store::{Change, ConsumerRow, Right, Subject, now_ms};
+use crate::gate::{Draft, Shape, Wanted};
+use crate::store::{Actor, Change, ConsumerRow, Right, Subject, now_ms};
 
 const MAX_NAME_BYTES: usize = 255;
 
@@ -42,15 +42,14 @@ impl Declaration {
         let (writer, wanted) = (Writer::Version(reads), Reader::Schema(reader.id.clone()));
         let is_served = view.end(&subject, &reader.id).version.is_some()
             || view.serve(&subject, &writer, source.id.message.as_deref(), &wanted).is_ok();
-        let propose = || {
-            let proposed = view.gate().gate.propose(&source, &reader, view.precedents());
-            let (report, is_routine) = proposed.map_err(Error::InvalidSchema)?;
-            Ok::<_, Error>(Draft {
-                source: source.clone(),
-                target: reader.clone(),
-                report,
-                is_routine,
-            })
+        let propose = || match view.gate().gate.routine(&source, &reader) {
+            Some(report) => {
+                Ok(Draft { is_routine: true, ..Draft::for_review(source, reader.clone(), report) })
+            }
+            None => {
+                let wanted = Wanted { source, target: reader.clone(), route: Vec::new() };
+                view.proposer(&view.environments()).draft(&wanted).map_err(Error::InvalidSchema)
+            }
         };
         let anchor = (!is_served).then(propose).transpose()?;
         Ok(Self { subject, name: name.to_owned(), reader, anchor })
@@ -61,6 +60,7 @@ impl Declaration {
         view.existing(subject, Deleted::Hidden)?;
         let mut filing = Filing::new(view, subject, &actor);
         anchor.iter().try_for_each(|draft| filing.propose(draft).map(drop))?;
+        filing.propose_missing(reader, usize::MAX)?;
         let mut changes = filing.finish();
         let known = view.consumer(subject, name).ok();
         if known.is_none_or(|known| known.reader.id != reader.id) {
@@ -87,6 +87,23 @@ impl Declaration {
         }
         Ok(Plan::new("declare_consumer", subject, changes, ()))
     }
+}
+
+/// Proposes what the subject's consumers lack to read the version that `registered` adds.
+pub(super) fn proposals_after(
+    view: &View,
+    registered: &[Change],
+    subject: &Subject,
+    actor: &Actor,
+) -> Result<Vec<Change>> {
+    if view.consumers(subject).next().is_none() {
+        return Ok(Vec::new());
+    }
+    let mut filing = Filing::new(&view.with(registered.to_vec(), view.position()), subject, actor);
+    for consumer in view.consumers(subject) {
+        filing.propose_missing(&consumer.reader.shape()?, 1)?;
+    }
+    Ok(filing.finish())
 }
 
 /// Its mappings stay, for any other reader with the same schema.

@@ -61,7 +61,18 @@ pub fn delete_version(
     if let Some((from, to)) = view.relying_on(version, deletion) {
         return Err(Error::StillRouted { subject, version: version.number, from, to });
     }
-    Ok(Plan::new(action, &subject, changes(view, &subject, &[version], deletion), version.number))
+    let changes = changes(view, &subject, &[version], deletion);
+    if deletion == Deletion::Hard
+        && let Some(consumer) =
+            view.consumer_cut_off(&subject, &view.with(changes.clone(), view.position()))
+    {
+        return Err(Error::StillRead {
+            subject,
+            version: version.number,
+            consumer: consumer.name.clone(),
+        });
+    }
+    Ok(Plan::new(action, &subject, changes, version.number))
 }
 
 /// Live referrers block any delete, and soft-deleted ones a hard delete, unless they go too.

@@ -91,6 +91,10 @@ pub enum Error {
          {from} to version {to}. Approve or waive a direct one first; {HOW_TO_PROPOSE}"
     )]
     StillRouted { subject: Subject, version: VersionNumber, from: VersionNumber, to: VersionNumber },
+    #[error(
+        "Consumer {consumer} reads subject '{subject}' by way of version {version}. Declare it with another version or remove it first"
+    )]
+    StillRead { subject: Subject, version: VersionNumber, consumer: String },
     #[error("The specified subject '{}' is not valid: {fault}", subject.to_string().escape_debug())]
     InvalidSubject { subject: Subject, fault: &'static str },
     #[error("Invalid rule set: {0}")]

@@ -7,7 +7,7 @@ use super::error::incompatible;
 use super::mappings::Filing;
 use super::{Error, MappingStatus, Plan, Result, Verdict, View};
 use crate::gate::{self, Document, Impact, Need, NeedStatus, Ruling};
-use crate::mapper::Report;
+use crate::report::Report;
 use crate::store::{Actor, Change, Subject};
 
 /// A refusal that names mappings or consumers.
@@ -81,6 +81,7 @@ pub(super) fn reasons(verdict: &gate::Verdict) -> Vec<String> {
     if verdict.is_mapped() {
         let unmet = verdict.mappings.iter().filter(|need| !need.status.is_met());
         reasons.extend(verdict.meaning_changes.iter().map(ToString::to_string));
+        reasons.extend(verdict.further_unresolved().map(ToString::to_string));
         reasons.extend(unmet.map(ToString::to_string));
         reasons.extend(verdict.problems.iter().chain(&verdict.warnings).cloned());
     }

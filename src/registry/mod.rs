@@ -55,6 +55,6 @@ pub use settings::{
 pub use tags::{Retagging, Tagged, find_tags};
 pub use verdict::{CompatibilityCheck, Verdict};
 pub use view::{
-    MappingStatus, Revision, Settings, StoredConsumer, StoredCopy, StoredMapping, StoredSchema,
-    Version, View,
+    MappingStatus, Revision, RouteStep, Settings, StoredConsumer, StoredCopy, StoredMapping,
+    StoredSchema, Version, View,
 };

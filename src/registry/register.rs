@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::candidate::{Candidate, Parser};
+use super::consumers::proposals_after;
 use super::delete::{ensure_unreferenced, removals, version_removal};
 use super::hold;
 use super::inherit::{adds_anything, inherit, stamp_version, validate_rules};
@@ -210,6 +211,9 @@ impl Registration {
         let (version, mut changes) = target.store(id, number, candidate.content);
         changes.extend(target.superseded(id).map(|old| version_removal(old)));
         changes.extend(approvals);
+        if !self.judge.is_explaining() {
+            changes.extend(proposals_after(view, &changes, subject, &self.caller.actor())?);
+        }
         let action = match (config.compatibility, view.evolution(subject)) {
             _ if self.force => "force_register",
             (Some(Level::None), Some(Evolution::Mapped)) => "unchecked_register",

@@ -1,6 +1,7 @@
 //! The verdict on a new version. Registration and `/compatibility` both get theirs here.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 
 use super::candidate::{Candidate, Parser};
@@ -24,13 +25,19 @@ pub(super) enum Against {
     Nothing,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Verdict {
     is_compatible: bool,
     /// What the classic check refuses it for, in Confluent's shape.
     findings: Vec<String>,
     /// Absent where the classic check has the last word, and nobody asked for more.
     ruling: Option<Ruling>,
+}
+
+impl fmt::Debug for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.messages()).finish()
+    }
 }
 
 impl Verdict {
@@ -184,13 +191,13 @@ impl Case {
         if !is_mapped && !breaks_consumers && given.is_none() {
             return Ok(Verdict { is_compatible: findings.is_empty(), findings, ruling: None });
         }
-        let mut ruling = self.ruling(view, given.unwrap_or_default())?;
+        let mut ruling = self.ruling(view, given)?;
         ruling.verdict.accepted &= reserved.is_empty();
         ruling.verdict.problems.extend(reserved);
         Ok(Verdict { is_compatible: ruling.verdict.accepted, findings, ruling: Some(ruling) })
     }
 
-    fn ruling(&self, view: &View, given: &[Given]) -> Result<Ruling> {
+    fn ruling(&self, view: &View, given: Option<&[Given]>) -> Result<Ruling> {
         let compared = self.compared().map(|old| view.parsed(&old.schema).map(|_| old.number));
         let compared = compared.collect::<Result<BTreeSet<_>>>()?;
         let history = self.history.iter().flat_map(|history| history.all());
@@ -199,6 +206,7 @@ impl Case {
         let consumers = view.consumers(&self.subject).map(|consumer| {
             Ok(Consumer { name: consumer.name.clone(), shape: consumer.reader.shape()? })
         });
+        let environments = &view.environments();
         let mut ruling = view.gate().gate.judge(&gate::Case {
             level: if self.against == Against::Nothing { Level::None } else { self.level() },
             policy: self.config.compatibility_policy.unwrap_or_default(),
@@ -207,14 +215,20 @@ impl Case {
             history: &Vec::from_iter(history),
             consumers: &consumers.collect::<Result<Vec<_>>>()?,
             shelf: &view.shelf(&self.subject),
-            given,
-            environments: &view.environments(),
-            precedents: view.precedents(),
+            given: given.unwrap_or_default(),
+            environments,
         });
+        if !ruling.wanted.is_empty() {
+            view.proposer(environments).complete(&mut ruling);
+        }
+        let (verdict, latest) = (
+            &mut ruling.verdict,
+            self.history.as_ref().and_then(|it| it.live().rfind(|old| self.is_in_group(old))),
+        );
         if self.against == Against::Nothing {
-            let verdict = &mut ruling.verdict;
-            (verdict.compatibility, verdict.changes, verdict.consumers) =
-                (self.level(), Vec::new(), Vec::new());
+            (verdict.compatibility, verdict.consumers) = (self.level(), Vec::new());
+        } else if let Some(Ok(latest)) = given.and(latest).map(|it| view.parsed(&it.schema)) {
+            view.proposer(environments).list_changes(verdict, &latest, &self.schema);
         }
         Ok(ruling)
     }

@@ -1,6 +1,7 @@
 //! Avro, JSON Schema and Protobuf: parsed, put in canonical text, and lowered to one [`Model`].
 
 pub(crate) mod avro;
+mod connect;
 mod description;
 mod document;
 mod error;

@@ -38,6 +38,20 @@ impl Path {
         self.0.is_empty()
     }
 
+    pub(crate) fn is_branch(&self) -> bool {
+        matches!(self.0.last(), Some(Step::Branch(_)))
+    }
+
+    /// This path and each one around it, innermost first.
+    pub(crate) fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::parent)
+    }
+
+    /// The same place in `onto` as this is in `from`, if it is in there.
+    pub(crate) fn moved(&self, from: &Self, onto: &Self) -> Option<Self> {
+        Some(onto.0.iter().chain(self.0.strip_prefix(from.steps())?).cloned().collect())
+    }
+
     pub(crate) fn join(&self, step: Step) -> Self {
         self.0.iter().cloned().chain([step]).collect()
     }

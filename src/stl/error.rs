@@ -34,6 +34,7 @@ struct Details {
     span: Option<Range<usize>>,
     position: (usize, usize),
     target: Option<Path>,
+    unread: Option<Path>,
 }
 
 impl StlError {
@@ -128,6 +129,16 @@ impl Mistake {
     pub(super) fn for_target(mut self, target: &Path) -> Self {
         self.0.target.get_or_insert_with(|| target.clone());
         self
+    }
+
+    pub(super) fn for_unread(mut self, source: &Path) -> Self {
+        self.0.unread = Some(source.clone());
+        self
+    }
+
+    /// The source field that lacks a DELETE, if that is the mistake.
+    pub(crate) fn unread(&self) -> Option<&Path> {
+        self.0.unread.as_ref()
     }
 
     /// A stable name for this kind of mistake, such as `unknown_field`.

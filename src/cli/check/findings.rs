@@ -66,13 +66,17 @@ pub fn findings(entry: &Entry, ruling: &Ruling, has_written: bool) -> Vec<Findin
         found.push(in_schema(Severity::Error, &fault.rule, Some(&fault.path), message));
     }
     for drift in verdict.meaning_changes.iter().filter(|it| !is_open_rename(it, verdict)) {
+        let changes = if drift.is_certain() { "changes" } else { "may change" };
         let message = format!(
-            "{}`{}` changes its meaning: {}",
+            "{}`{}` {changes} its meaning: {}",
             since(drift.version),
             drift.to,
             drift.message
         );
         found.push(in_schema(harmful, &drift.kind, Some(&drift.to), message));
+    }
+    for place in verdict.further_unresolved() {
+        found.push(in_schema(breaking, &place.kind, Some(&place.path), place.to_string()));
     }
     for consumer in &verdict.consumers {
         let unless = if is_bridged { ", unless it uses the mappings" } else { "" };

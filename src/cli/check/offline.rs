@@ -12,7 +12,9 @@ use crate::cli::mapper_options::MapperOptions;
 use crate::cli::project::{Entry, MappingFile, Project, Settings, named, upper_case};
 use crate::cli::schema_source::SchemaSource;
 use crate::compat::{Level, Policy};
-use crate::gate::{Case, Earlier, Environments, Gate, GivenOutcome, Shelf};
+use crate::gate::{Case, Earlier, Gate, GivenOutcome, Shelf};
+use crate::mapper::Mapper;
+use crate::proposer::Proposer;
 use crate::schema::Schema;
 use crate::store::Evolution;
 
@@ -71,7 +73,9 @@ impl Offline {
         let environments = self.environment.load(&source.remote)?;
         let settings = Settings { compatibility: Some(Level::None), ..Settings::default() };
         let history = older.into_iter().map(|schema| (String::new(), schema)).collect();
-        let ruling = rule(&Gate::default(), entry, (settings, false), history, &environments);
+        let (gate, mapper) = (&Gate::default(), &Mapper::default());
+        let proposer = Proposer { gate, mapper, precedents: None, environments: &environments };
+        let ruling = rule(&proposer, entry, (settings, false), history);
         Ok(ruling.judgement.verdict.given)
     }
 
@@ -83,8 +87,9 @@ impl Offline {
         source: &SchemaSource,
     ) -> anyhow::Result<Vec<Ruling>> {
         let normalize = project.config.normalize;
-        let gate = Gate::new(self.mapper.mapper()?);
+        let (gate, mapper) = (&Gate::default(), &self.mapper.mapper()?);
         let environments = self.environment.load(&source.remote)?;
+        let proposer = Proposer { gate, mapper, precedents: None, environments: &environments };
         let files = self.against.iter().map(|name| {
             anyhow::Ok((
                 name.clone(),
@@ -106,7 +111,7 @@ impl Offline {
             }
             let Self { compatibility, evolution, policy, .. } = *self;
             let settings = Settings { compatibility, evolution, policy }.or(entry.settings);
-            rulings.push(rule(&gate, entry, (settings, normalize), history, &environments));
+            rulings.push(rule(&proposer, entry, (settings, normalize), history));
         }
         Ok(rulings)
     }
@@ -114,11 +119,10 @@ impl Offline {
 
 /// Does as a registry would, had it been given `history` one by one.
 fn rule(
-    gate: &Gate,
+    proposer: &Proposer<'_>,
     entry: &Entry,
     (settings, normalize): (Settings, bool),
     history: Vec<Named>,
-    environments: Environments<'_>,
 ) -> Ruling {
     let is_same =
         |a: &Schema, b: &Schema| a.fingerprint() == b.fingerprint() && a.text() == b.text();
@@ -161,13 +165,14 @@ fn rule(
         consumers: &[],
         shelf: &Shelf::default(),
         given: &Vec::from_iter(entry.mappings.files.iter().map(MappingFile::given)),
-        environments,
-        precedents: None,
+        environments: proposer.environments,
     };
-    let mut verdict = gate.judge(&case).verdict;
+    let mut ruling = proposer.gate.judge(&case);
+    proposer.complete(&mut ruling);
+    let mut verdict = ruling.verdict;
     verdict.compatibility = level;
-    if same.is_some() {
-        verdict.changes.clear();
+    if let Some(latest) = versions.last().filter(|_| same.is_none()) {
+        proposer.list_changes(&mut verdict, latest, &new);
     }
     let version = same.or(Some(history.last().map_or(1, |latest| latest.version + 1)));
     if let Some(latest) = history.last().filter(|latest| version < Some(latest.version)) {

@@ -12,7 +12,7 @@ use crate::cli::project::{Entry, MappingFile};
 use crate::cli::report::{FAILED, REFUSED};
 use crate::cli::terminal::count;
 use crate::gate::{Difference, DifferenceKind, End, GivenState, Need, NeedStatus, Verdict};
-use crate::mapper;
+use crate::report;
 
 /// One result of `POST /api/v1/check`.
 #[derive(Default, Serialize, Deserialize)]
@@ -160,7 +160,7 @@ impl Ruling {
             (NeedStatus::Proposed, _) => "awaits approval".to_owned(),
             (NeedStatus::Rejected, _) => "rejected".to_owned(),
         };
-        if proposal.is_some_and(|it| it.verdict != mapper::Verdict::Complete) {
+        if proposal.is_some_and(|it| it.verdict != report::Verdict::Complete) {
             state += ", incomplete";
         }
         if flagged > 0 {

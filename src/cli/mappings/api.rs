@@ -11,8 +11,8 @@ use serde_json::{Value as Json, json};
 use crate::cli::remote::block_on;
 use crate::client::Client;
 use crate::gate::End;
-use crate::mapper::{FieldReport, Verdict};
 use crate::registry::MappingStatus;
+use crate::report::{FieldReport, Verdict};
 use crate::store::MappingAction;
 
 const PAGE: usize = 500;

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::api::{Details, Event, Summary};
 use crate::cli::terminal::{BOLD, DIM, WARY, printable, quoted_stl, styled, table};
-use crate::mapper::{CandidateReport, FieldReport, Verdict};
 use crate::registry::MappingStatus;
+use crate::report::{CandidateReport, FieldReport, Verdict};
 use crate::store::MappingAction;
 
 pub fn list(mappings: &[Summary]) -> Vec<String> {

@@ -18,6 +18,9 @@ const JSON: Idiom = Idiom::new("JSON", "jsonb", "STRING", Idiom::NONE);
 
 pub(super) fn query(mapping: &Checked, engine: Engine, table: &str) -> Exported<String> {
     let cx = Context::new(mapping, engine, Spelling::Plain, Code::atom(ROW));
+    if let Node::Unless { refused, .. } = &mapping.root {
+        return cx.refuse(format_args!("a REFUSE of {refused}, beside which nothing is read"));
+    }
     let (Node::Record(record), Kind::Record(source)) = (&mapping.root, &mapping.source.root.kind)
     else {
         return cx.refuse("a schema that is not a record");

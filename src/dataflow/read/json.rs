@@ -7,7 +7,7 @@ use super::{Items, Reader, Shape, Shapes, Slot, repeated, text, undeclared};
 use crate::dataflow::binary::{Cursor, Span};
 use crate::dataflow::bounds::Depth;
 use crate::dataflow::error::{Outcome, RecordError};
-use crate::schema::model::{Encoding, Kind};
+use crate::schema::model::{Encoding, Enum, Kind};
 use crate::stl::value::{Fault, Value};
 
 /// Unions within unions multiply the work. It may come to this many readings of the record.
@@ -54,6 +54,9 @@ impl Reader<'_> {
             (_, b'"') => {
                 let slot = self.json_text(json.string()?)?;
                 self.wording(slot, shape)
+            }
+            (Kind::Enum(Enum { is_open: true, .. }), b'-' | b'0'..=b'9') => {
+                self.wording(Slot::Plain(json.number()?.0), shape)
             }
             (_, b'-' | b'0'..=b'9') => self.numeral(json.number()?.0, &shape.ty),
             _ => Err(self.mismatch(json.skip_json(depth)?, shape)),

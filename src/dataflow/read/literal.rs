@@ -10,7 +10,7 @@ use super::{Items, Reader, Shape, Slot, required, text};
 use crate::dataflow::binary::Span;
 use crate::dataflow::error::{Outcome, RecordError};
 use crate::schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
-use crate::stl::value::{Date, Exact, Fault, Time, Timestamp, Value};
+use crate::stl::value::{Date, Exact, Fault, Time, Timestamp, Value, not_finite};
 
 impl Reader<'_> {
     /// Reads a number in JSON's spelling as a value of `ty`.
@@ -30,6 +30,11 @@ impl Reader<'_> {
             && let Some(position) = shape.names.position(bytes)
         {
             return Ok(Slot::Symbol(position));
+        }
+        if let Kind::Enum(symbols) = &ty.kind
+            && let Some(number) = symbols.unnamed_number(text(bytes)?)
+        {
+            return self.symbol_numbered(number, shape);
         }
         let value = worded(text(bytes)?, ty)?;
         // A JSON Schema's dates and times stay the text that they are.
@@ -98,7 +103,9 @@ pub(super) fn scalar_default(ty: &Type, default: &Json) -> Option<WhenAbsent> {
             return slot(Slot::Symbol(symbols.names().position(|symbol| symbol == name)?));
         }
         (Kind::Boolean, Json::Bool(truth)) => return slot(Slot::truth(*truth)),
-        (Kind::Float | Kind::Double, _) => return slot(Slot::double(default.as_f64()?)),
+        (Kind::Float | Kind::Double, _) => {
+            return slot(Slot::double(default.as_f64().or_else(|| not_finite(default.as_str()?))?));
+        }
         (Kind::String, Json::String(text)) => text.clone().into(),
         (_, Json::String(text)) => worded(text, ty).ok()?,
         (_, Json::Number(number)) => match exact_number(&number.to_string(), ty).ok()? {

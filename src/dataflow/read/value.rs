@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::{Items, Shape, Shapes, Slot, Slots, text};
 use crate::dataflow::error::Outcome;
-use crate::dataflow::json_text::push_value;
+use crate::dataflow::json_text::{push_json, push_string, push_value};
+use crate::schema::Format;
 use crate::schema::model::Kind;
 use crate::stl::value::{Date, Time, Timestamp, Value};
 
@@ -56,6 +57,70 @@ impl<'a> Record<'a> {
         })
     }
 
+    /// Writes a value as the JSON that it was read from, with each number's own digits.
+    pub fn push_json(&self, out: &mut Vec<u8>, slot: Slot, shape: &'a Shape) -> Outcome {
+        let (start, children) = (out.len(), self.shapes.children(shape));
+        let mut member = |key: Option<&[u8]>, slot, shape| {
+            out.push(b',');
+            if let Some(key) = key {
+                push_string(out, key);
+                out.push(b':');
+            }
+            self.push_json(out, slot, shape)
+        };
+        let brackets = match (slot, &shape.ty.kind) {
+            (Slot::Frame(frame), Kind::Union(_)) => {
+                let mut branches =
+                    children.iter().zip(frame..).map(|(it, at)| (self.slots[at], it));
+                let taken = branches.find(|(slot, _)| *slot != Slot::Absent);
+                return taken.map_or(Ok(()), |(slot, branch)| self.push_json(out, slot, branch));
+            }
+            (Slot::Frame(frame), _) => {
+                let (fields, rest) = self.shapes.fields(shape);
+                for (field, at) in
+                    fields.iter().zip(frame..).filter(|(_, at)| self.slots[*at] != Slot::Absent)
+                {
+                    member(Some(field.name().as_bytes()), self.slots[at], field)?;
+                }
+                for it in self.slots.items(self.slots[frame + fields.len()].items()) {
+                    member(Some(self.text(it.key)), it.value, self.shapes.item(rest))?;
+                }
+                b"{}"
+            }
+            (Slot::Items(items), kind) => {
+                let is_map = matches!(kind, Kind::Map(_));
+                for it in self.slots.items(items) {
+                    member(is_map.then(|| self.text(it.key)), it.value, self.shapes.item(shape))?;
+                }
+                if is_map { b"{}" } else { b"[]" }
+            }
+            (Slot::Number(span) | Slot::Json(span), _) => {
+                push_json(out, span.of(self.input));
+                return Ok(());
+            }
+            (Slot::Null | Slot::Failed, _) => {
+                out.extend(b"null");
+                return Ok(());
+            }
+            _ => return push_value(out, &self.value(slot, shape, true)?),
+        };
+        match out.get_mut(start) {
+            Some(comma) => *comma = brackets[0],
+            None => out.push(brackets[0]),
+        }
+        out.push(brackets[1]);
+        Ok(())
+    }
+
+    /// The value of an undeclared property, or of such a column of CSV.
+    pub fn push_undeclared(&self, out: &mut Vec<u8>, slot: Slot) {
+        match slot {
+            Slot::Json(json) => push_json(out, json.of(self.input)),
+            Slot::Null => out.extend(b"null"),
+            cell => push_string(out, self.text(cell)),
+        }
+    }
+
     /// The UTF-8 of a slot that holds text.
     #[inline]
     pub fn text(&self, slot: Slot) -> &'a [u8] {
@@ -99,7 +164,10 @@ impl<'a> Record<'a> {
                 entries.push((field.name().into(), self.value(self.slots[at], field, true)?));
             }
         }
-        entries.extend(self.entries(self.slots[frame + fields.len()].items(), rest, true)?);
+        // Protobuf's unknown fields have no names.
+        if self.shapes.model.format != Format::Protobuf {
+            entries.extend(self.entries(self.slots[frame + fields.len()].items(), rest, true)?);
+        }
         let mut json = Vec::new();
         push_value(&mut json, &Value::Map(entries))?;
         Ok(Value::Json(text(&json)?.to_owned().into()))

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::carried::Carried;
 use super::collection::Collection;
 use super::layout::{Syntax, Target};
 use super::leaf::{Input, Leaf, keeps_digits};
@@ -10,10 +11,10 @@ use super::sink::Sink;
 use super::streak::Direct;
 use super::{Address, Fields, Member, Program, Step};
 use crate::dataflow::PlanError;
-use crate::dataflow::names::Names;
+use crate::dataflow::names::{Names, Numbers};
 use crate::dataflow::read::{ShapeId, Shapes};
-use crate::schema::model::{Kind, Type};
-use crate::schema::{self, Path};
+use crate::schema::model::{Encoding, Field, Kind, Presence, Type};
+use crate::schema::{self, Format, Path};
 use crate::stl::checked::{Exists, Formula, Node, Op, RecordNode, Term, ValueType};
 use crate::stl::{Checked, Regexes};
 
@@ -23,13 +24,14 @@ pub(crate) fn compile(checked: &Checked, syntax: Syntax, shapes: &mut Shapes) ->
     let regexes = Regexes::default();
     let target = Target::root(&checked.target, syntax, &regexes);
     let scopes = vec![(Path::root(), Shapes::ROOT)];
-    let mut compiler =
-        Compiler { checked, shapes, scopes, routines: Vec::new(), known: HashMap::default() };
+    let validates = syntax == Syntax::Json && checked.target.has_constraints();
+    let (routines, known) = Default::default();
+    let mut compiler = Compiler { checked, shapes, scopes, routines, known, validates };
     let step = compiler.step(&checked.root, &target)?;
     regexes.within_limit().map_err(|too_many| PlanError(format!("the target's {too_many}")))?;
     let root =
         Member { spot: target.spot(b""), step, path: Path::root(), oneof: None, direct: None };
-    Ok(Program { root, routines: compiler.routines })
+    Ok(Program { root, routines: compiler.routines, validates: compiler.validates })
 }
 
 struct Compiler<'a> {
@@ -40,6 +42,7 @@ struct Compiler<'a> {
     routines: Vec<Fields>,
     /// A routine is compiled once for each source layout and syntax that it meets.
     known: HashMap<(usize, usize, Syntax), usize>,
+    validates: bool,
 }
 
 impl Compiler<'_> {
@@ -49,7 +52,24 @@ impl Compiler<'_> {
         }
         Ok(match node {
             Node::Null => Step::Null,
+            Node::Absent => Step::Absent,
             Node::Missing => Step::Missing,
+            Node::AsIs(_) if target.syntax != Syntax::Json => {
+                return Err(PlanError(format!(
+                    "{} is taken as it is, which only JSON can hold",
+                    target.path
+                )));
+            }
+            Node::AsIs(from) => {
+                self.validates |= target.ty.kind != Kind::Any;
+                let (from, shape) = self.single(from)?;
+                self.shapes.want_all(shape)?;
+                Step::AsIs(from, shape)
+            }
+            Node::Unless { refused, then } => Step::Unless {
+                refused: (self.single(refused)?.0, refused.clone()),
+                then: self.step(then, target)?.into(),
+            },
             Node::Value(formula) => match self.itemized(formula, target)? {
                 Some(node) => self.step(&node, target)?,
                 None => Step::Leaf(self.leaf(formula, target)?.into()),
@@ -134,7 +154,7 @@ impl Compiler<'_> {
     }
 
     fn fields(&mut self, record: &RecordNode, target: &Target<'_>) -> Compiled<Fields> {
-        let declared = target.fields();
+        let (declared, carried) = (target.fields(), self.carried(record, target)?);
         let mut members = Vec::new();
         for (position, (node, field)) in record.fields.iter().zip(declared).enumerate() {
             let place = target.field(field);
@@ -142,22 +162,56 @@ impl Compiler<'_> {
                 .oneof
                 .as_ref()
                 .and_then(|_| declared.iter().position(|it| it.oneof == field.oneof));
-            let (spot, step) = (place.field_spot(field, position), self.step(node, &place)?);
+            let (mut spot, mut step) =
+                (place.field_spot(field, position), self.step(node, &place)?);
+            if let Node::AsIs(_) = node {
+                // What the source leaves out does not become null.
+                spot.null = None;
+            }
+            if let Some(Carried::Properties { from, unfilled, .. }) = &carried
+                && unfilled.position(field.name.as_bytes()).is_some()
+            {
+                let (properties, name) = (from.clone(), field.name.clone());
+                step = Step::Undeclared { properties, name, otherwise: step.into() };
+            }
             let direct = Direct::new(&step, &spot, members.last_mut()).filter(|_| oneof.is_none());
             members.push(Member { spot, step, path: place.path, oneof, direct });
         }
-        let fields = Fields { syntax: target.syntax, members, carried: None };
-        let Some(source) = &record.carries else { return Ok(fields) };
-        let (from, shape) = self.single(source)?;
-        if target.syntax != Syntax::Json {
-            // A row has no column for them.
-            self.shapes.refuse_undeclared(shape);
-            return Ok(fields);
+        // A row has no column for them, and they are not the target's fields.
+        for from in record.kept.iter().filter(|_| target.syntax == Syntax::Json) {
+            let name = from.names().next_back().unwrap_or_default();
+            let field = Field::new(name, Type::new(Kind::Any, Encoding::Json), Presence::Optional);
+            let place = target.field(&field);
+            let (spot, step) =
+                (place.field_spot(&field, 0), self.step(&Node::AsIs(from.clone()), &place)?);
+            members.push(Member { spot, step, path: place.path, oneof: None, direct: None });
         }
-        let positions =
-            [&from.positions[..], &[self.shapes.keep_undeclared(shape)?]].concat().into();
-        let names = Names::new(declared.iter().map(|field| field.name.as_str()));
-        Ok(Fields { carried: Some((Address { positions, ..from }, names)), ..fields })
+        Ok(Fields { syntax: target.syntax, members, carried })
+    }
+
+    fn carried(&mut self, record: &RecordNode, target: &Target<'_>) -> Compiled<Option<Carried>> {
+        let Some(source) = &record.carries else { return Ok(None) };
+        let (record_address, shape) = self.single(source)?;
+        let is_protobuf = target.model.format == Format::Protobuf;
+        if is_protobuf || target.syntax != Syntax::Json {
+            // Neither a message nor a row has a place for a property.
+            self.shapes.refuse_undeclared(shape);
+        }
+        if target.syntax != if is_protobuf { Syntax::Protobuf } else { Syntax::Json } {
+            return Ok(None);
+        }
+        let positions = [&record_address.positions[..], &[self.shapes.keep_undeclared(shape)?]];
+        let from = Address { positions: positions.concat().into(), ..record_address };
+        let names = |has_source| {
+            let fields = target.fields().iter().zip(&record.fields);
+            let fields = fields.filter(|(_, node)| node.sources().is_empty() != has_source);
+            Names::new(fields.map(|(field, _)| field.name.as_str()))
+        };
+        let numbers = target.fields().iter().filter_map(|field| field.number);
+        Ok(Some(match is_protobuf {
+            true => Carried::UnknownFields { from, declared: Numbers::new(numbers) },
+            false => Carried::Properties { from, filled: names(true), unfilled: names(false) },
+        }))
     }
 
     fn each(&mut self, over: &Path, item: &Node, target: &Target<'_>) -> Compiled<Step> {

@@ -3,6 +3,7 @@
 //! The steps follow the checker's nodes, with each source path resolved to positions and all that
 //! a format puts around a value worked out as bytes. So one [`Writer`] serves every format.
 
+mod carried;
 mod collection;
 mod compile;
 mod layout;
@@ -22,25 +23,41 @@ pub(super) use output::Output;
 pub(super) use run::Writer;
 
 use crate::schema::Path;
+use carried::Carried;
 use collection::Collection;
 use leaf::Leaf;
 use output::{Envelope, Spot};
 use streak::Direct;
 
-use super::names::Names;
+use super::read::ShapeId;
 
 #[derive(Debug)]
 pub(super) struct Program {
     root: Member,
     /// The fields of each record that is inside itself.
     routines: Vec<Fields>,
+    /// Whether every result is checked against the whole target schema.
+    pub validates: bool,
 }
 
 /// Writes one value, or finds that there is none.
 #[derive(Debug)]
 enum Step {
     Null,
+    Absent,
     Missing,
+    /// The source's JSON, null included.
+    AsIs(Address, ShapeId),
+    /// The source's undeclared property of this name, if it has one.
+    Undeclared {
+        properties: Address,
+        name: String,
+        otherwise: Box<Step>,
+    },
+    Unless {
+        refused: (Address, Path),
+        then: Box<Step>,
+    },
     Leaf(Box<Leaf>),
     /// With no `when_any`, the record always exists.
     Record {
@@ -84,12 +101,11 @@ struct Member {
 struct Fields {
     syntax: Syntax,
     members: Vec<Member>,
-    /// The source's undeclared properties, and the names that they must not have.
-    carried: Option<(Address, Names)>,
+    carried: Option<Carried>,
 }
 
 /// Where a source value is among the slots.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Address {
     /// 0 is the source record, and each enclosing [`Step::Each`] adds its current item.
     scope: usize,

@@ -14,6 +14,8 @@ pub(crate) struct Output {
     pub bytes: Vec<u8>,
     /// In a preview, the errors that cost a field but not the record.
     pub notes: Option<Vec<RecordError>>,
+    /// Whether the record holds a value that nothing has compared with its target type.
+    pub has_unchecked_values: bool,
     /// The room that scalars are written in, on their way to `bytes`.
     pad: Vec<u8>,
 }

@@ -4,8 +4,7 @@ use super::collection::Collection;
 use super::output::{Envelope, Output};
 use super::{Address, Fields, Member, Program, Step, Wrote, streak};
 use crate::dataflow::error::{Outcome, RecordError};
-use crate::dataflow::json_text::{push_json, push_string};
-use crate::dataflow::names::Names;
+
 use crate::dataflow::read::{Record, Slot};
 
 pub(crate) struct Writer<'a> {
@@ -52,7 +51,24 @@ impl<'a> Writer<'a> {
     fn step(&mut self, step: &'a Step) -> Outcome<Wrote> {
         match step {
             Step::Null => Ok(Wrote::Null),
+            Step::Absent => Ok(Wrote::Absent),
             Step::Missing => Ok(Wrote::LeftOut),
+            Step::AsIs(from, shape) => match self.slot(from) {
+                slot @ (Slot::Absent | Slot::Failed) => Ok(presence(slot)),
+                slot => {
+                    let shape = &self.record.shapes[*shape];
+                    self.record.push_json(&mut self.out.bytes, slot, shape).map(|()| Wrote::Value)
+                }
+            },
+            Step::Undeclared { properties, name, otherwise } => {
+                self.undeclared(properties, name).map_or_else(|| self.step(otherwise), Ok)
+            }
+            Step::Unless { refused: (address, path), then } => match presence(self.slot(address)) {
+                Wrote::Value => {
+                    Err(RecordError::new(format_args!("the target has no place for {path}")))
+                }
+                _ => self.step(then),
+            },
             Step::Leaf(leaf) => self.leaf(leaf),
             Step::Record { when_any, envelope, fields } => {
                 match when_any.as_deref().map_or(Wrote::Value, |sources| self.any_of(sources)) {
@@ -112,8 +128,8 @@ impl<'a> Writer<'a> {
                 self.spare(member, start, error)?;
             }
         }
-        if let Some((from, declared)) = &fields.carried {
-            self.carry(self.slot(from), declared)?;
+        if let Some(carried) = &fields.carried {
+            self.carry(carried)?;
         }
         envelope.close(self.out, opening, fields.members.len());
         Ok(Wrote::Value)
@@ -124,28 +140,6 @@ impl<'a> Writer<'a> {
     fn spare(&mut self, member: &Member, start: usize, error: RecordError) -> Outcome {
         self.out.bytes.truncate(start);
         self.out.tolerate(error, &member.path).map_err(|error| error.leaving(&member.path))
-    }
-
-    /// Copies the source's undeclared properties into a JSON object.
-    fn carry(&mut self, properties: Slot, declared: &Names) -> Outcome {
-        let Slot::Items(properties) = properties else { return Ok(()) };
-        for property in self.record.slots.items(properties) {
-            let (name, bytes) = (self.record.text(property.key), &mut self.out.bytes);
-            if declared.position(name).is_some() {
-                let error =
-                    RecordError::new("an undeclared property of the source has this name too");
-                return Err(error.in_property(name));
-            }
-            bytes.push(b',');
-            push_string(bytes, name);
-            bytes.push(b':');
-            match property.value {
-                Slot::Json(json) => push_json(bytes, json.of(self.record.input)),
-                Slot::Null => bytes.extend(b"null"),
-                cell => push_string(bytes, self.record.text(cell)),
-            }
-        }
-        Ok(())
     }
 
     fn repeat(&mut self, from: Slot, routine: usize, envelope: Envelope) -> Outcome<Wrote> {

@@ -98,6 +98,15 @@ impl Scalar {
                     number => self.integer(out, number.map_or(position as i64, i64::from)),
                 }
             }
+            (Kind::Enum(symbols), Value::Text(name))
+                if let Some(number) = symbols.unnamed_number(name) =>
+            {
+                let named = symbols.symbols.iter().find(|symbol| symbol.number == Some(number));
+                match named.filter(|_| self.is_text()) {
+                    Some(symbol) => self.text(out, symbol.name.as_bytes(), symbol.name.len()),
+                    None => self.integer(out, number.into()),
+                }
+            }
             (Kind::Date | Kind::Time(_) | Kind::Timestamp { .. }, _)
                 if is_moment || matches!(value, Value::Text(_)) =>
             {

@@ -137,5 +137,5 @@ fn as_json(model: &Model) -> Model {
         .iter_mut()
         .flat_map(|record| &mut record.fields)
         .for_each(|field| encode(&mut field.ty));
-    Model { format: Format::Json, name: model.name.clone(), root, records }
+    Model { format: Format::Json, name: model.name.clone(), root, records, validation: None }
 }

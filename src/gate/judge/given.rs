@@ -56,7 +56,7 @@ impl Hearing<'_> {
             };
             self.shelf.set(&source.id, &target.id, standing);
         }
-        Ok(Draft { source, target, report, is_routine: false })
+        Ok(Draft::for_review(source, target, report))
     }
 
     fn pinned(&self, pin: Option<&Marked<ShapeId>>, side: &str) -> Result<Shape, Refusal> {

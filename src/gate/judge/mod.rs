@@ -1,18 +1,19 @@
 //! The rules of `strict` and `mapped`.
 
+mod consumers;
 mod given;
 mod needs;
 
 use std::sync::Arc;
 
 use self::needs::Basis;
-use super::verdict::{Drift, Fault, GivenState, kind_name};
+use super::verdict::{Drift, Fault, GivenState};
 use super::{
-    Earlier, Environments, Gate, Hop, Impact, Lineage, Need, Shape, Shelf, Standing, Station,
-    Verdict, Way,
+    Earlier, Environments, Gate, Hop, Lineage, Shape, Shelf, Station, Unresolved, Verdict, Way,
 };
 use crate::compat::{self, Level, Policy};
-use crate::mapper::{ChangeKind, Precedents, Report};
+use crate::report::Report;
+use crate::resolve::{Change, Resolution};
 use crate::schema::Schema;
 use crate::store::Evolution;
 
@@ -28,8 +29,6 @@ pub(crate) struct Case<'a> {
     pub shelf: &'a Shelf,
     pub given: &'a [Given],
     pub environments: Environments<'a>,
-    /// They shape the proposals, and never the verdict.
-    pub precedents: Option<&'a Precedents>,
 }
 
 pub(crate) struct Consumer {
@@ -47,24 +46,43 @@ pub(crate) struct Given {
     pub stl: String,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Ruling {
     pub verdict: Verdict,
-    /// The needed mappings that are not stored.
+    /// The needed mappings that are not stored. The gate gives the routine ones.
     pub drafts: Vec<Draft>,
+    /// The others, for which it is not the gate's to make a proposal.
+    pub wanted: Vec<Wanted>,
     /// The valid given mappings, each with its position among the given.
     pub given: Vec<(usize, Draft)>,
     /// The subject's mappings as they will stand, with the given and the routine ones approved.
     pub shelf: Shelf,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Draft {
     pub source: Shape,
     pub target: Shape,
     pub report: Report,
     /// Whether it may approve itself.
     pub is_routine: bool,
+    /// The route that it was composed from, if it was.
+    pub steps: Vec<Hop>,
+}
+
+/// A mapping that someone must propose, and someone must approve.
+#[derive(Clone)]
+pub(crate) struct Wanted {
+    pub source: Shape,
+    pub target: Shape,
+    /// How records get from one to the other today.
+    pub route: Vec<Hop>,
+}
+
+impl Draft {
+    pub fn for_review(source: Shape, target: Shape, report: Report) -> Self {
+        Self { source, target, report, is_routine: false, steps: Vec::new() }
+    }
 }
 
 /// A verdict in the making.
@@ -95,7 +113,6 @@ impl Gate {
             hearing.compare_with(at);
         }
         if let Some(latest) = hearing.latest() {
-            hearing.describe_changes(latest);
             case.consumers.iter().for_each(|consumer| hearing.protect(consumer, latest));
         }
         hearing.conclude()
@@ -120,11 +137,6 @@ impl Hearing<'_> {
         Station { at: self.case.history.len(), shape }
     }
 
-    fn describe_changes(&mut self, latest: usize) {
-        let changes = self.gate.diff_files(&self.history[latest].schema, self.case.new);
-        self.ruling.verdict.changes = changes.unwrap_or_default();
-    }
-
     fn compare_with(&mut self, at: usize) {
         let Earlier { version, schema, .. } = self.history[at].clone();
         let found = compat::check(self.case.new, &schema, self.case.level, self.case.policy);
@@ -142,28 +154,69 @@ impl Hearing<'_> {
         for old in roots {
             let Some(new) = old.counterpart(self.case.new) else {
                 if breaks && self.is_mapped() {
-                    self.need(&old, &Shape::of(self.case.new), Basis::Doubtful);
+                    self.need(&old, &Shape::of(self.case.new), Basis::Route(Vec::new()));
                 }
                 continue;
             };
-            let drifts = self.note_drift(version, &old, &new);
-            if !self.is_mapped() || !(breaks || drifts) {
-                continue;
-            }
-            if self.latest() == Some(at) {
-                let basis = if drifts { Basis::Doubtful } else { Basis::Plain };
-                self.need_each_way(&old, &new, basis);
-            } else {
+            let is_latest = self.latest() == Some(at);
+            let drifts = self.note_drift(version, [&old, &new], is_latest);
+            if self.is_mapped() && is_latest {
+                self.judge_step(&old, &new, breaks);
+            } else if self.is_mapped() && (breaks || drifts) {
                 self.connect(&Station { at, shape: old }, &self.at_new(new));
             }
         }
     }
 
-    /// Whether any field's meaning differs. One that a later version shows too is listed once.
-    fn note_drift(&mut self, version: i32, old: &Shape, new: &Shape) -> bool {
+    /// The step from the latest version needs no review if every old value survives it. A level
+    /// that refuses it for what old readers cannot read asks the same of the way back.
+    fn judge_step(&mut self, old: &Shape, new: &Shape, breaks: bool) {
+        let (Ok(forward), Ok(back)) =
+            (self.gate.resolution(old, new), self.gate.resolution(new, old))
+        else {
+            if breaks {
+                self.need_each_way(old, new);
+            }
+            return;
+        };
+        let checks_back = breaks && self.case.level.is_forward();
+        if !forward.is_routine() || checks_back && !back.is_routine() {
+            self.note_unresolved(
+                if forward.is_routine() { &back } else { &forward },
+                forward.is_routine(),
+            );
+            return self.need_each_way(old, new);
+        }
+        for (source, target, resolution) in [(old, new, forward), (new, old, back)] {
+            // Stored, it shows who let a break through, and follows the alias that Avro would not.
+            if (breaks || resolution.outreads_avro) && resolution.is_routine() {
+                self.need(source, target, Basis::Plain);
+            }
+        }
+    }
+
+    fn note_unresolved(&mut self, resolution: &Resolution, back: bool) {
+        let findings = resolution.findings.iter().filter(|it| !it.outcome.is_harmless());
+        let place = |kind: &str, path: String, message: &str| Unresolved {
+            kind: kind.to_owned(),
+            path,
+            back,
+            message: message.to_owned(),
+        };
+        let unresolved = &mut self.ruling.verdict.unresolved;
+        if let (None, Err(cause)) = (findings.clone().next(), resolution.mapping()) {
+            unresolved.push(place("open", "$".to_owned(), cause));
+        }
+        let findings = findings.filter(|it| back || it.outcome.change().is_none());
+        unresolved
+            .extend(findings.map(|it| place(it.outcome.name(), it.to.to_string(), &it.reason)));
+    }
+
+    /// Whether any field's meaning differs, or may. One that a later version shows too is listed once.
+    fn note_drift(&mut self, version: i32, [old, new]: [&Shape; 2], is_latest: bool) -> bool {
         let verdict = &mut self.ruling.verdict;
-        let study = match self.gate.study(old, new) {
-            Ok(study) => study,
+        let resolution = match self.gate.resolution(old, new) {
+            Ok(resolution) => resolution,
             Err(cause) => {
                 verdict.warnings.push(format!(
                     "changes of meaning since version {version} were not looked for: {cause}"
@@ -171,14 +224,22 @@ impl Hearing<'_> {
                 return false;
             }
         };
-        for change in &study.proposal.changes {
-            let (to, message) = (change.to.to_string(), change.detail.clone());
-            if !verdict.meaning_changes.iter().any(|it| it.to == to && it.message == message) {
-                let (kind, from) = (kind_name(change.kind), change.from.to_string());
+        // Over several versions, fields come and go for reasons of their own.
+        let changes =
+            resolution.changes().filter(|(change, _)| is_latest || *change != Change::HiddenRename);
+        let mut listed = foldhash::HashSet::from_iter(
+            verdict.meaning_changes.iter().map(|it| (it.to.clone(), it.message.clone())),
+        );
+        let mut drifts = false;
+        for (_, finding) in changes {
+            let (to, message) = (finding.to.to_string(), finding.reason.clone());
+            if listed.insert((to.clone(), message.clone())) {
+                let (kind, from) = (finding.outcome.name().to_owned(), finding.from.to_string());
                 verdict.meaning_changes.push(Drift { version, kind, from, to, message });
             }
+            drifts = true;
         }
-        !study.proposal.changes.is_empty()
+        drifts
     }
 
     /// Asks for what the route to an older version lacks, in the directions that the level checks.
@@ -198,7 +259,7 @@ impl Hearing<'_> {
         if is_unseen || self.quietly_reuses_number(&old.shape, &new.shape) {
             for (from, to) in [(old, new), (new, old)] {
                 let route = self.lineage().between(from, to);
-                self.need(&from.shape, &to.shape, Basis::Route(&route));
+                self.need(&from.shape, &to.shape, Basis::Route(route));
             }
             return self.forbid_two_waivers(&old.shape, &new.shape);
         }
@@ -210,48 +271,15 @@ impl Hearing<'_> {
     /// Whether a harmless step from the latest version adds a field under a number of `old`'s.
     fn quietly_reuses_number(&self, old: &Shape, new: &Shape) -> bool {
         let latest = self.latest().and_then(|at| new.counterpart(&self.history[at].schema));
-        let (Some(Ok(latest)), Ok(study)) =
-            (latest.map(|it| it.model()), self.gate.study(old, new))
+        let (Some(Ok(latest)), Ok(resolution)) =
+            (latest.map(|it| it.model()), self.gate.resolution(old, new))
         else {
             return false;
         };
-        let mut changes = study.proposal.changes.iter();
-        self.ruling.verdict.mappings.is_empty()
-            && changes
-                .any(|it| it.kind == ChangeKind::ReusedNumber && latest.place(&it.to).is_none())
-    }
-
-    /// A consumer that the latest version cannot serve either is not the new one's to answer for.
-    fn protect(&mut self, consumer: &Consumer, latest: usize) {
-        let (reader, schema) = (&consumer.shape, &self.history[latest].schema);
-        let anchored = self.case.shelf.reaching(&reader.id);
-        let mut anchored =
-            anchored.filter_map(|(id, _)| Shape::new(schema, id.message.as_deref()).ok());
-        let old = reader.counterpart(schema).filter(|_| self.is_version(reader));
-        let old = old.or_else(|| anchored.next()).unwrap_or_else(|| Shape::of(schema));
-        let new = old.counterpart(self.case.new).unwrap_or_else(|| Shape::of(self.case.new));
-        let fields = self.gate.fields_at_risk(&old, &new, reader);
-        let mut is_cut_off = false;
-        if self.is_mapped() {
-            let is_closed =
-                |hop: &Hop| hop.is_gap() || matches!(hop.way, Way::Stored(Standing::Waived));
-            let before = self.lineage().reaching(&Station { at: latest, shape: old }, reader);
-            let after = self.lineage().reaching(&self.at_new(new.clone()), reader);
-            is_cut_off = after.iter().any(is_closed) && !before.iter().any(is_closed);
-            if is_cut_off {
-                // A mapping that looks routine would skip what someone wrote for a step on the way.
-                let is_skipping = after.iter().any(|hop| hop.is_reviewed() && hop.stl().is_some());
-                self.need(&new, reader, if is_skipping { Basis::Doubtful } else { Basis::Plain });
-            }
-        }
-        let is_unmet = |need: &Need| need.target.id() == reader.id && !need.status.is_met();
-        if !fields.is_empty() || is_cut_off && self.ruling.verdict.mappings.iter().any(is_unmet) {
-            self.ruling.verdict.consumers.push(Impact { name: consumer.name.clone(), fields });
-        }
-    }
-
-    fn is_version(&self, shape: &Shape) -> bool {
-        self.history.iter().any(|earlier| shape.id.is_in(&earlier.schema))
+        self.ruling.verdict.mappings.iter().all(|need| need.status.is_met())
+            && (resolution.changes()).any(|(change, it)| {
+                change == Change::ReusedNumber && latest.place(&it.to).is_none()
+            })
     }
 
     fn conclude(mut self) -> Ruling {

@@ -1,24 +1,20 @@
-//! Asks for a mapping: finds what stands for it, or drafts it.
+//! Asks for a mapping: finds what stands for it, or says that it is wanted.
 
-use super::{Draft, Hearing};
-use crate::gate::{Document, End, Hop, Need, NeedStatus, Shape, Standing};
-use crate::mapper::Report;
+use super::{Draft, Hearing, Wanted};
+use crate::gate::{End, Hop, Need, NeedStatus, Shape, Standing};
 
-/// What a new proposal is made from.
-#[derive(Clone, Copy)]
-pub(super) enum Basis<'a> {
-    /// The mapper, whose mapping may be routine.
+/// What a mapping that is not stored yet can rest on.
+pub(super) enum Basis {
+    /// Its two schemas, which may show it to be routine.
     Plain,
-    /// The mapper, with a person to look at whatever it says.
-    Doubtful,
-    /// The steps between the two versions, so that what they dropped does not come back.
-    Route(&'a [Hop]),
+    /// The steps between them, so a person must look at it however routine it seems.
+    Route(Vec<Hop>),
 }
 
 impl Hearing<'_> {
-    pub(super) fn need_each_way(&mut self, old: &Shape, new: &Shape, basis: Basis<'_>) {
-        self.need(old, new, basis);
-        self.need(new, old, basis);
+    pub(super) fn need_each_way(&mut self, old: &Shape, new: &Shape) {
+        self.need(old, new, Basis::Plain);
+        self.need(new, old, Basis::Plain);
         self.forbid_two_waivers(old, new);
     }
 
@@ -33,72 +29,57 @@ impl Hearing<'_> {
         }
     }
 
-    pub(super) fn need(&mut self, source: &Shape, target: &Shape, basis: Basis<'_>) {
+    pub(super) fn need(&mut self, source: &Shape, target: &Shape, basis: Basis) {
         let is_this = |need: &Need| need.source.id() == source.id && need.target.id() == target.id;
         if self.ruling.verdict.mappings.iter().any(is_this) {
             return;
         }
         let (from, to) = (self.end(source), self.end(target));
         let standing = self.shelf.get(&source.id, &target.id);
-        let mut proposal = None;
+
         let status = match standing {
             Some(_) if standing != self.case.shelf.get(&source.id, &target.id) => NeedStatus::Given,
             Some(Standing::Approved { .. }) => NeedStatus::Approved,
             Some(Standing::Waived) => NeedStatus::Waived,
-            Some(Standing::Proposed | Standing::Awaited) => NeedStatus::Proposed,
+            Some(Standing::Proposed | Standing::Awaited | Standing::Suspended) => {
+                NeedStatus::Proposed
+            }
             Some(Standing::Rejected { .. } | Standing::Revoked { .. }) => NeedStatus::Rejected,
-            None => match self.draft(source, target, basis) {
-                // A message that a break elsewhere in its file leaves alone has a derived mapping.
-                Ok(draft) if draft.is_routine && source.id.message.is_some() => return,
-                Ok(draft) if draft.is_routine => {
-                    let stl = draft.report.stl.as_str().into();
-                    self.shelf.set(
-                        &source.id,
-                        &target.id,
-                        Standing::Approved { stl, reviewed: false },
-                    );
-                    self.ruling.drafts.push(draft);
-                    NeedStatus::Routine
+            None => {
+                let routine =
+                    matches!(basis, Basis::Plain).then(|| self.gate.routine(source, target));
+                let (source, target) = (source.clone(), target.clone());
+                match routine.flatten() {
+                    // A message that a break elsewhere in its file leaves alone has a derived mapping.
+                    Some(_)
+                        if source.id.message.is_some()
+                            && source.counterpart(&target.schema).is_some() =>
+                    {
+                        return;
+                    }
+                    Some(report) => {
+                        let standing =
+                            Standing::Approved { stl: report.stl.as_str().into(), reviewed: false };
+                        self.shelf.set(&source.id, &target.id, standing);
+                        self.ruling.drafts.push(Draft {
+                            is_routine: true,
+                            ..Draft::for_review(source, target, report)
+                        });
+                        NeedStatus::Routine
+                    }
+                    None => {
+                        let route = if let Basis::Route(hops) = basis { hops } else { Vec::new() };
+                        self.ruling.wanted.push(Wanted { source, target, route });
+                        NeedStatus::Needed
+                    }
                 }
-                Ok(draft) => {
-                    let stl = Document::pinned(&draft.report.stl, &source.id, &target.id);
-                    proposal = Some(Report { stl, ..draft.report.clone() });
-                    self.ruling.drafts.push(draft);
-                    NeedStatus::Needed
-                }
-                Err(cause) => {
-                    let warning =
-                        format!("no mapping from {from} to {to} can be proposed: {cause}");
-                    self.ruling.verdict.warnings.push(warning);
-                    NeedStatus::Needed
-                }
-            },
+            }
         };
         if !status.is_met() {
             self.shelf.set(&source.id, &target.id, Standing::Awaited);
         }
-        let need = Need { source: from, target: to, status, stored: None, proposal };
+        let need = Need { source: from, target: to, status, stored: None, proposal: None };
         self.ruling.verdict.mappings.push(need);
-    }
-
-    fn draft(&self, source: &Shape, target: &Shape, basis: Basis<'_>) -> Result<Draft, String> {
-        let composed = match basis {
-            Basis::Route(hops) if hops.len() > 1 => self.gate.compose(hops, self.case.environments),
-            _ => None,
-        };
-        let (mut report, is_routine) = match composed {
-            Some(report) => (Report::clone(&report), false),
-            None => self.gate.propose(source, target, self.case.precedents)?,
-        };
-        if matches!(basis, Basis::Route(_)) {
-            report.warnings.push(
-                "There are versions between these two. A field that one of them dropped may be \
-                 another field now, although it has the same name or number."
-                    .to_owned(),
-            );
-        }
-        let is_routine = is_routine && matches!(basis, Basis::Plain);
-        Ok(Draft { source: source.clone(), target: target.clone(), report, is_routine })
     }
 
     fn end(&self, shape: &Shape) -> End {

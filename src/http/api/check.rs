@@ -8,6 +8,7 @@ use super::schema_ref::SchemaRef;
 use crate::gate::{Difference, Given, Verdict};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
+use crate::proposer;
 use crate::registry::{self, Entrant, Error, Registry, Submission, View};
 use crate::store::{Actor, Context, Subject, VersionNumber};
 
@@ -114,7 +115,8 @@ pub async fn diff(
     let compare = move |view: &View| {
         let (old, new) =
             (request.source.stored_shape(view, &home)?, request.target.stored_shape(view, &home)?);
-        view.gate().gate.diff(&old, &new).map_err(Error::InvalidSchema)
+        let is_picked = request.source.picks_message() || request.target.picks_message();
+        proposer::diff(&view.gate().mapper, [&old, &new], is_picked).map_err(Error::InvalidSchema)
     };
     Ok(Json(Diff { changes: registry.compute(compare).await? }))
 }

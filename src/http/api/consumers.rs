@@ -8,6 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::mappings::{MappingSummary, SchemaText};
 use super::schema_ref::SchemaRef;
 use super::timestamp;
+use crate::gate::Need;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams, SubjectPath};
 use crate::registry::{
@@ -40,6 +41,9 @@ pub struct Consumer {
     declared_by: String,
     /// The stored mappings that lead to its schema.
     mappings: Vec<MappingSummary>,
+    /// The mappings that must be approved before it can read every live version.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<Need>,
 }
 
 /// List a subject's consumers, by name.
@@ -82,6 +86,7 @@ pub struct ConsumerDeclaration {
 /// Declare the schema that a consumer reads a subject with, in any format.
 ///
 /// Unless it is one of the versions, a mapping to it is stored, which needs approval if it is not routine.
+/// Whatever else it takes to read every live version is proposed, and listed in `missing`.
 #[utoipa::path(put, path = "/subjects/{subject}/consumers/{name}", tag = "Consumers",
     request_body = ConsumerDeclaration, params(SubjectPath, ConsumerPath),
     responses((status = 200, body = Consumer),
@@ -142,6 +147,7 @@ impl Consumer {
             declared_at: timestamp(*at_ms),
             declared_by: actor.clone(),
             mappings: mappings.map(|it| MappingSummary::of(view, it)).collect::<Result<_>>()?,
+            missing: view.missing_for(consumer)?,
         })
     }
 }

@@ -12,8 +12,9 @@ use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::mapper::llm::Llm;
-use crate::mapper::{MapError, Mapper, Report, Request, Side};
+use crate::mapper::{MapError, Mapper, Request, Side};
 use crate::registry::Registry;
+use crate::report::Report;
 use crate::store::{Context, Right, Subject};
 
 const UNMAPPABLE: u16 = 42232;

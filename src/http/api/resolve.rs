@@ -16,8 +16,8 @@ use crate::gate::{ShapeId, Stored};
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{PathParams, SubjectPath};
-use crate::mapper::Report;
 use crate::registry::{Error, MappingStatus, Reader, Registry, Result, Served, View, Writer};
+use crate::report::Report;
 use crate::store::{MappingId, RevisionNumber, SchemaId, Subject};
 
 #[derive(Serialize, ToSchema)]
@@ -28,7 +28,7 @@ pub struct ApprovedMapping {
     status: MappingStatus,
     origin: Origin,
     #[serde(flatten)]
-    report: Option<Arc<Report>>,
+    body: MappingText,
     /// The stored mappings that it rests on.
     via: Vec<Stored>,
     /// What to run, in order. There is one, unless the mapping is `chained`.
@@ -37,6 +37,13 @@ pub struct ApprovedMapping {
     libraries: Vec<PinnedLibrary>,
     /// The trained models that the steps pin.
     models: Vec<StoredModel>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+enum MappingText {
+    Whole(Report),
+    Chained { warnings: Vec<String> },
 }
 
 #[derive(Serialize, ToSchema)]
@@ -223,7 +230,13 @@ impl ApprovedMapping {
                 (_, None) => Origin::Chained,
             },
             steps: steps.collect(),
-            report: served.report,
+            body: match served.report.map(Arc::unwrap_or_clone) {
+                Some(report) => MappingText::Whole(Report {
+                    warnings: [report.warnings, served.warnings].concat(),
+                    ..report
+                }),
+                None => MappingText::Chained { warnings: served.warnings },
+            },
             via: served.via,
             libraries,
             models,

@@ -96,6 +96,10 @@ impl SchemaRef {
         }
     }
 
+    pub fn picks_message(&self) -> bool {
+        self.message.is_some() || self.fingerprint.as_ref().is_some_and(|it| it.contains('#'))
+    }
+
     fn version(&self) -> Result<VersionSpec, Error> {
         match &self.version {
             None => Ok(VersionSpec::Latest),

@@ -10,8 +10,9 @@ use crate::gate::{Document, Flaw};
 use crate::http::api::{SchemaRef, infer};
 use crate::http::error::ApiResult;
 use crate::http::extract::{JsonBody, RawBody};
-use crate::mapper::{Choice, Report, specimens};
+use crate::mapper::{Choice, specimens};
 use crate::registry::{Error, Registry, View};
+use crate::report::Report;
 use crate::schema::Description;
 use crate::store::Context;
 

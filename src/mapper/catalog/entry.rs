@@ -2,9 +2,10 @@
 
 use super::joins::Link;
 use super::keys::{self, Keys, is_telling};
-use crate::mapper::lexicon::{Reader, Zone, split};
+use crate::mapper::lexicon::{Reader, Zone};
 use crate::mapper::profile::{Columns, Profile, Table};
 use crate::mapper::{Glossary, MapError, Side};
+use crate::units::split;
 
 /// Tables of every kind have an id, a name and a time of creation.
 const GENERIC_WEIGHT: f32 = 0.25;

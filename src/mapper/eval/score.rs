@@ -9,7 +9,8 @@ use super::Case;
 use super::case::Answer;
 use crate::dataflow::Plan;
 use crate::mapper::profile::values_at;
-use crate::mapper::{Decision, Proposal, Verdict};
+use crate::mapper::{Decision, Proposal};
+use crate::report::Verdict;
 use crate::stl::Environment;
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::split;
+use crate::units::split;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Glossary {

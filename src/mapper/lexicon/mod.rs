@@ -7,5 +7,5 @@ mod wording;
 
 pub(crate) use glossary::{Glossary, Relation, Trait};
 pub(crate) use lexeme::Lexeme;
-pub(crate) use reader::{Reader, split};
+pub(crate) use reader::Reader;
 pub(crate) use wording::{Alignment, Coverage, Wording, Zone};

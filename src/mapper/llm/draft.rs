@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use super::LlmError;
 use super::error::quoted;
 use crate::mapper::assemble::Assembly;
-use crate::mapper::{
-    Candidate, Decision, Effect, MapError, Mapper, MeaningChange, Proposal, Request,
-};
+use crate::mapper::{Candidate, Decision, Effect, MapError, Mapper, Proposal, Request};
+use crate::resolve::Finding;
 use crate::schema::Path;
 use crate::stl::syntax::Command;
 
@@ -24,7 +23,8 @@ pub(super) struct Draft<'r> {
     pub asked: Vec<usize>,
     /// Whether `fields` are the mapper's, and not mere blanks.
     has_candidates: bool,
-    changes: Vec<MeaningChange>,
+    changes: Vec<Finding>,
+    shared: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Answer {
 
 impl<'r> Draft<'r> {
     pub fn of_doubts(request: &'r Request<'r>, built_in: Proposal) -> Self {
-        let Proposal { fields, changes, .. } = built_in;
+        let Proposal { fields, changes, shared, .. } = built_in;
         let mut asked = Vec::from_iter((0..fields.len()).filter(|&at| fields[at].needs_review()));
         let too_many = format!(
             "the LLM was asked about the first {MAX_ASKED} of {} doubtful fields",
@@ -47,7 +47,7 @@ impl<'r> Draft<'r> {
         );
         let warnings = Vec::from_iter((asked.len() > MAX_ASKED).then_some(too_many));
         asked.truncate(MAX_ASKED);
-        Self { request, fields, asked, has_candidates: true, changes, warnings }
+        Self { request, fields, asked, has_candidates: true, changes, shared, warnings }
     }
 
     /// If the model finds one entity where the mapper found two, every field rests on its word.
@@ -84,6 +84,7 @@ impl<'r> Draft<'r> {
             asked,
             has_candidates: false,
             changes: Vec::new(),
+            shared: Vec::new(),
             warnings: Vec::new(),
         })
     }
@@ -126,7 +127,7 @@ impl<'r> Draft<'r> {
 
     /// Takes out the answers that fail the checker, and says what was wrong with them.
     pub fn drop_faulty(&self, answers: &mut Answers) -> Vec<String> {
-        let mut assembly = Assembly::new(self.request.source.model, self.request.target.model);
+        let mut assembly = Assembly::new(self.request, &self.shared);
         let failure = assembly.check(&mut self.fields_with("", answers)).err();
         let mut harms_others = failure.is_some();
         let mut faults = Vec::new();
@@ -147,13 +148,8 @@ impl<'r> Draft<'r> {
 
     pub fn finish(&self, model: &str, answers: &Answers) -> Result<Proposal, LlmError> {
         let fields = self.fields_with(model, answers);
-        let still_holds = |change: &&MeaningChange| {
-            fields
-                .iter()
-                .all(|field| field.to != change.to || field.chosen.from.contains(&change.from))
-        };
-        let changes = self.changes.iter().filter(still_holds).cloned().collect();
-        let mut proposal = Proposal::of(self.request, fields, changes)?;
+        let mut proposal = Proposal::of(self.request, fields, self.shared.clone())?;
+        proposal.changes = self.changes.clone();
         // The mapper's own fields have now been checked and tried twice.
         proposal
             .fields

@@ -22,7 +22,8 @@ pub(crate) use error::LlmError;
 
 use self::client::Client;
 use self::draft::Draft;
-use super::{Decision, Mapper, Proposal, Request, Verdict};
+use super::{Decision, Mapper, Proposal, Request};
+use crate::report::Verdict;
 
 /// The most mappings that may wait for the model at once, since each holds a thread.
 const MAX_WAITING: usize = 16;

@@ -8,8 +8,8 @@ use regex::Regex;
 use super::samples::plain_text;
 use super::{Basis, Column, Measure, Profile, Samples};
 use crate::mapper::lexicon::{Trait, Wording, Zone};
-use crate::mapper::units::Dimension;
-use crate::schema::model::{Kind, TimeUnit};
+use crate::schema::model::{Kind, Logical, TimeUnit};
+use crate::units::Dimension;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Clock {
@@ -101,6 +101,17 @@ impl Clock {
         measure: Option<&Measure>,
     ) -> Option<Self> {
         let typed = |part| Some(Self { form: ClockForm::Typed, part, basis: Basis::Stated });
+        let counted = |form, part| Some(Self { form, part, basis: Basis::Stated });
+        match column.ty.logical {
+            Some(Logical::Known(Kind::Date)) => return counted(ClockForm::Days, ClockPart::Date),
+            Some(Logical::Known(Kind::Time(unit))) => {
+                return counted(ClockForm::Epoch(unit), ClockPart::Time);
+            }
+            Some(Logical::Known(Kind::Timestamp { unit, .. })) => {
+                return counted(ClockForm::Epoch(unit), ClockPart::Instant);
+            }
+            _ => {}
+        }
         match column.ty.kind {
             Kind::Date => return typed(ClockPart::Date),
             Kind::Time(_) => return typed(ClockPart::Time),

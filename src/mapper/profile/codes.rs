@@ -7,8 +7,9 @@ use serde_json::Value as Json;
 
 use super::Column;
 use super::samples::plain_text;
-use crate::mapper::lexicon::{Reader, Trait, Wording, Zone, split};
+use crate::mapper::lexicon::{Reader, Trait, Wording, Zone};
 use crate::schema::model::{Enum, Kind};
+use crate::units::split;
 
 /// Samples with more different values than this are not of a category.
 const MOST_SAMPLED: usize = 12;

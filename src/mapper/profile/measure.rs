@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Basis, Column, Family, Profile, Samples};
-use crate::mapper::lexicon::{Reader, split};
-use crate::mapper::units::{
+use crate::mapper::lexicon::Reader;
+use crate::schema::model::TimeUnit;
+use crate::units::split;
+use crate::units::{
     Dimension, Quantity, Unit, quantity_named, range_in_doc, unit_in_doc, unit_in_name, unit_named,
 };
-use crate::schema::model::TimeUnit;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Measure {

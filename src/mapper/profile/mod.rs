@@ -16,9 +16,9 @@ pub(crate) use samples::{Samples, plain_text};
 use foldhash::HashMap;
 
 use super::lexicon::{Reader, Relation, Trait, Wording, Zone};
-use super::units::{Dimension, Quantity};
 use crate::schema::Path;
 use crate::schema::model::Kind;
+use crate::units::{Dimension, Quantity};
 
 /// The profiles of a schema's leaves, or of a table's columns.
 #[derive(Debug)]

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Clock, ClockPart, Codes, Column, Columns, Family, Measure, Profile};
-use crate::mapper::lexicon::{Lexeme, Reader, Relation, Trait, Wording, Zone, split};
-use crate::mapper::units::{quantity_measured_in, unit_named};
+use crate::mapper::lexicon::{Lexeme, Reader, Relation, Trait, Wording, Zone};
 use crate::schema::Step;
+use crate::units::split;
+use crate::units::{quantity_measured_in, unit_named};
 
 const MAX_DOC_WORDS: usize = 16;
 

@@ -2,11 +2,11 @@
 
 use super::recipe::quoted;
 use super::{Recipe, notation, unit};
-use crate::mapper::ChangeKind;
+
 use crate::mapper::profile::{Family, Measure, Notation, Profile};
-use crate::mapper::units::{Dimension, Unit, unit_named};
-use crate::schema::model::Kind;
+
 use crate::stl::checked::Class;
+use crate::units::{Dimension, Unit, unit_named};
 
 /// ISO 4217's currencies whose minor unit is not a hundredth, by their number of decimal places.
 const UNUSUAL_CURRENCIES: [(u32, &str); 2] = [
@@ -32,13 +32,6 @@ pub(super) fn applies(source: &Profile, target: &Profile) -> bool {
 
 pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
     let target = recipe.target;
-    if let (Kind::Decimal { scale: own, .. }, Kind::Decimal { scale: other, .. }) =
-        (source.kind(), target.kind())
-        && own != other
-    {
-        recipe.change =
-            Some((ChangeKind::DecimalScale, format!("{own} decimal places became {other}")));
-    }
     if recipe.from == [source.path().clone()]
         && recipe.keeps_values
         && source.column.is_number()
@@ -91,7 +84,7 @@ fn by_sibling<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
         if recipe.held.scale().is_some() { Class::Exact { scale: None } } else { Class::Double };
     computed.compute(&[source.path(), sibling.path()], &body, held);
     computed.doubt(doubt);
-    computed.change = Some((ChangeKind::Unit, format!("its unit depended on {}", sibling.path())));
+
     *recipe = computed;
     Some(())
 }

@@ -7,13 +7,13 @@ use serde_json::Value as Json;
 
 use super::Scene;
 use crate::mapper::profile::Profile;
-use crate::mapper::units::{Conversion, shortest};
-use crate::mapper::{Candidate, ChangeKind, Effect};
+use crate::mapper::{Candidate, Effect};
 use crate::schema::model::{IntegerType, Kind};
 use crate::schema::{Path, Step};
 use crate::stl::checked::Class;
 use crate::stl::syntax::{Command, Literal, TypeName};
 use crate::stl::value::Exact;
+use crate::units::{Conversion, shortest};
 
 pub(crate) struct Recipe<'t> {
     pub scene: &'t Scene<'t>,
@@ -27,7 +27,6 @@ pub(crate) struct Recipe<'t> {
     functions: usize,
     /// Whether every value that the target can hold comes through as it is.
     pub keeps_values: bool,
-    pub change: Option<(ChangeKind, String)>,
     pub confidence: f32,
     pub evidence: Vec<String>,
     pub doubts: Vec<String>,
@@ -44,7 +43,6 @@ impl<'t> Recipe<'t> {
             lines: Vec::new(),
             functions: 0,
             keeps_values: true,
-            change: None,
             confidence: 1.0,
             evidence: Vec::new(),
             doubts: Vec::new(),

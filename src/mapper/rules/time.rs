@@ -2,13 +2,13 @@
 
 use super::Recipe;
 use super::recipe::quoted;
-use crate::mapper::ChangeKind;
+
 use crate::mapper::profile::{Basis, Clock, ClockForm, ClockPart, Family, Profile};
-use crate::mapper::units::Conversion;
 use crate::schema::model::{Kind, TimeUnit};
 use crate::stl::checked::{Class, Moment};
 use crate::stl::syntax::{Command, TypeName};
 use crate::stl::value::Exact;
+use crate::units::Conversion;
 
 pub(super) fn convert(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
     let target = recipe.target;
@@ -24,13 +24,6 @@ pub(super) fn convert(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
                 if field.clock.is_none() && source.key != target.key { 0.6 } else { 1.0 };
             recipe.doubt(format!("the {side} is taken to be {}", described(field, clock)));
         }
-    }
-    if let (Some(own), Some(other)) = (precision(source, &from), precision(target, &to))
-        && own != other
-        && from.basis.min(to.basis) > Basis::Assumed
-    {
-        recipe.change =
-            Some((ChangeKind::TimePrecision, format!("{} became {}", plural(own), plural(other))));
     }
     if is_local(source) != is_local(target) {
         recipe.doubt("one is a local time in no stated zone, which is taken to be UTC");
@@ -185,15 +178,6 @@ fn is_local(field: &Profile) -> bool {
 
 fn is_fractional(field: &Profile) -> bool {
     field.column.is_number() && !field.column.is_integer()
-}
-
-/// The unit that a field counts in on the wire. Text has none.
-fn precision(field: &Profile, clock: &Clock) -> Option<TimeUnit> {
-    match (&clock.form, Class::of(&field.column.ty)) {
-        (&ClockForm::Epoch(unit), _)
-        | (_, Class::Moment(Moment::Time(unit) | Moment::Timestamp { unit, .. })) => Some(unit),
-        _ => None,
-    }
 }
 
 fn type_name(part: ClockPart) -> TypeName {

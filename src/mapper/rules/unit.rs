@@ -7,13 +7,11 @@ use regex::Regex;
 
 use super::Recipe;
 use super::scene::best;
-use crate::mapper::ChangeKind;
+
 use crate::mapper::lexicon::Zone;
 use crate::mapper::profile::{Basis, Measure, Profile, Table};
-use crate::mapper::units::{
-    Conversion, Dimension, Unit, homonym, quantity_measured_in, unit_named,
-};
 use crate::stl::value::Exact;
+use crate::units::{Conversion, Dimension, Unit, homonym, quantity_measured_in, unit_named};
 
 /// Samples that lie further apart than this are not in one unit.
 const FAR: f64 = 1.2;
@@ -82,9 +80,9 @@ pub(super) fn between(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Chang
         {
             recipe.doubt(format!("{detail}, and one of these has more than one definition"));
         }
-        Some(_) => recipe.note(detail.clone()),
+        Some(_) => recipe.note(detail),
     }
-    recipe.change = Some((ChangeKind::Unit, detail));
+
     change
 }
 

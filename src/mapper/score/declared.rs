@@ -6,8 +6,6 @@ use super::{Pair, explain};
 use crate::mapper::profile::{Profile, Table};
 use crate::schema::Path;
 
-const DECLARED: f32 = 0.995;
-
 pub(crate) fn declared(source: &Table, target: &Table, same_subject: bool) -> Vec<Pair> {
     let (sources, targets) = (source.positions(), target.positions());
     // A field that is still there under its name has not been renamed.
@@ -32,7 +30,7 @@ pub(crate) fn declared(source: &Table, target: &Table, same_subject: bool) -> Ve
             .get(field.path())
             .or_else(aliased)
             .or(by_number.get(&field.column.numbers[..]))?;
-        let pair = Pair { source: from, target: at, probability: DECLARED };
+        let pair = Pair { source: from, target: at, probability: Pair::DECLARED };
         declaration(&source.fields[from], field, same_subject).map(|_| pair)
     };
     target.fields.iter().enumerate().filter_map(partner).collect()

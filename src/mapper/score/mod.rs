@@ -42,6 +42,9 @@ pub(crate) struct Pair {
 }
 
 impl Pair {
+    /// The probability of a pair that the schemas themselves declare.
+    pub const DECLARED: f32 = 0.995;
+
     /// Those of one target field, among pairs that are in order of target.
     pub fn of_target(pairs: &[Self], target: usize) -> &[Self] {
         let end = pairs.partition_point(|pair| pair.target <= target);

@@ -6,7 +6,7 @@ use super::comparison::hash;
 use super::regression::Sign::{self, Against, For};
 use super::{Measured, Pair, assign};
 use crate::mapper::profile::{Family, Profile, Table};
-use crate::mapper::units::Dimension;
+use crate::units::Dimension;
 
 /// A field counts as taken by another from this probability on.
 const TAKEN: f32 = 0.5;

@@ -3,8 +3,8 @@
 use super::Filing;
 use super::review::verify;
 use crate::gate::{Document, Standing};
-use crate::mapper::{Report, Verdict};
 use crate::registry::{Error, MappingStatus, Plan, Result, StoredMapping, View};
+use crate::report::{Report, Verdict};
 use crate::store::{Actor, MappingAction, MappingId, RevisionNumber};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +59,9 @@ pub fn decide(
 
     let mut filing = Filing::new(view, &mapping.subject, actor);
     let (action, event, revision) = match decision {
-        Decision::Revoke if is_in_force => ("revoke_mapping", MappingAction::Revoke, read),
+        Decision::Revoke if is_in_force || mapping.standing() == Standing::Suspended => {
+            ("revoke_mapping", MappingAction::Revoke, read)
+        }
         Decision::Revoke => return refuse("is not the approved one"),
         Decision::Reject if is_in_force => return refuse("is approved; revoke it instead"),
         Decision::Reject => ("reject_mapping", MappingAction::Reject, read),
@@ -93,6 +95,13 @@ pub fn decide(
         }
         Decision::Approve if current.report()?.verdict != Verdict::Complete => {
             return refuse(INCOMPLETE);
+        }
+        Decision::Approve
+            if !current.steps().iter().all(|step| view.still_takes(&mapping.subject, step)) =>
+        {
+            return refuse(
+                "was composed from a mapping that is not approved; decide on that one first",
+            );
         }
         Decision::Approve => ("approve_mapping", MappingAction::Approve, read),
     };

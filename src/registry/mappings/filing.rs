@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::gate::{Draft, Stored};
-use crate::mapper::Report;
 use crate::registry::view::{Revision, copy_of};
-use crate::registry::{Error, MappingStatus, Result, StoredMapping, View};
+use crate::registry::{Error, MappingStatus, Result, RouteStep, StoredMapping, View};
+use crate::report::Report;
 use crate::store::{
     Actor, Change, EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow,
     Subject, now_ms,
@@ -13,8 +13,8 @@ use crate::store::{
 
 pub struct Filing<'a> {
     /// With the changes so far.
-    view: View,
-    subject: &'a Subject,
+    pub(super) view: View,
+    pub(super) subject: &'a Subject,
     actor: &'a Actor,
     now_ms: i64,
     changes: Vec<Change>,
@@ -39,7 +39,7 @@ impl<'a> Filing<'a> {
         let row = MappingRow { id, subject: self.subject.clone(), source, target };
         self.push(Change::MappingIdsUsed { max_id: id });
         self.push(Change::MappingAdded(Box::new(row)));
-        self.add_revision(id, 1, &draft.report)?;
+        self.add_revision(id, 1, &draft.report, self.remembered(&draft.steps))?;
         self.record(id, MappingAction::Propose, 1, "")?;
         if draft.is_routine {
             self.record(id, MappingAction::SelfApprove, 1, "")?;
@@ -58,14 +58,27 @@ impl<'a> Filing<'a> {
         Ok(Stored::new(known.id, number))
     }
 
+    /// The new revision rests on the same steps as the last one, as long as those stand.
     pub fn revise(
         &mut self,
         mapping: &StoredMapping,
         report: &Report,
         note: &str,
     ) -> Result<RevisionNumber> {
+        let steps = mapping.current()?.steps();
+        let stand = steps.iter().all(|step| self.view.still_takes(self.subject, step));
+        self.revise_on(mapping, report, if stand { steps.to_vec() } else { Vec::new() }, note)
+    }
+
+    pub(super) fn revise_on(
+        &mut self,
+        mapping: &StoredMapping,
+        report: &Report,
+        steps: Vec<RouteStep>,
+        note: &str,
+    ) -> Result<RevisionNumber> {
         let number = mapping.current_number().saturating_add(1);
-        self.add_revision(mapping.id, number, report)?;
+        self.add_revision(mapping.id, number, report, steps)?;
         self.record(mapping.id, MappingAction::Edit, number, note)?;
         Ok(number)
     }
@@ -82,7 +95,12 @@ impl<'a> Filing<'a> {
         let (actor, at_ms, note) = (self.actor.to_string(), self.now_ms, storable(note)?);
         let event = EventRow { mapping, ordinal, action, revision, actor, at_ms, note };
         self.push(Change::MappingEventAdded(event));
-        Ok(())
+        match action {
+            MappingAction::Approve | MappingAction::Waive | MappingAction::Revoke => {
+                self.review_shortcuts_over(mapping)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A write of mappings also clears away the proposals that have expired, in any subject.
@@ -98,7 +116,7 @@ impl<'a> Filing<'a> {
         self.view.mapping_between(self.subject, &draft.source.id, &draft.target.id)
     }
 
-    fn ensure_room(&self) -> Result<()> {
+    pub(super) fn ensure_room(&self) -> Result<()> {
         let limit = self.view.gate().max_open_proposals;
         let open =
             self.view.mappings_of(self.subject).filter(|it| it.status() == MappingStatus::Proposed);
@@ -114,6 +132,7 @@ impl<'a> Filing<'a> {
         mapping: MappingId,
         revision: RevisionNumber,
         report: &Report,
+        steps: Vec<RouteStep>,
     ) -> Result<()> {
         let lifetime =
             i64::try_from(self.view.gate().proposal_lifetime.as_millis()).unwrap_or(i64::MAX);
@@ -121,7 +140,7 @@ impl<'a> Filing<'a> {
             mapping,
             revision,
             stl: storable(&report.stl)?,
-            report: Revision::assessment(report)?,
+            report: Revision::assessment(report, steps)?,
             expires_at_ms: self.now_ms.saturating_add(lifetime),
         }));
         Ok(())

@@ -2,8 +2,10 @@
 
 mod decision;
 mod filing;
+mod gaps;
 mod review;
 mod serve;
+mod shortcuts;
 
 use std::sync::Arc;
 
@@ -15,13 +17,17 @@ pub use review::{Authoring, Edit};
 pub use serve::{Reader, Served, Writer};
 
 use super::{Error, Result, Version, View};
-use crate::gate::{Earlier, End, Gate, ShapeId};
+use crate::gate::{Earlier, End, Environments, Gate, ShapeId};
+use crate::mapper::Mapper;
+use crate::proposer::Proposer;
 use crate::schema::Schema;
 use crate::store::Subject;
 
 /// How a registry runs its gate.
 pub struct GateSettings {
     pub gate: Gate,
+    /// Writes the proposals. It has no say in a verdict.
+    pub mapper: Mapper,
     /// In one subject.
     pub max_open_proposals: usize,
     pub proposal_lifetime: SignedDuration,
@@ -38,6 +44,7 @@ impl Default for GateSettings {
     fn default() -> Self {
         Self {
             gate: Gate::default(),
+            mapper: Mapper::default(),
             max_open_proposals: Self::MAX_OPEN_PROPOSALS,
             proposal_lifetime: Self::PROPOSAL_LIFETIME,
             separate_approver: false,
@@ -47,6 +54,11 @@ impl Default for GateSettings {
 
 /// Each of these may parse a subject's schemas, so it belongs off the async workers.
 impl View {
+    pub(crate) fn proposer<'a>(&'a self, environments: Environments<'a>) -> Proposer<'a> {
+        let GateSettings { gate, mapper, .. } = self.gate();
+        Proposer { gate, mapper, precedents: self.precedents(), environments }
+    }
+
     /// Says which version or consumer has the schema.
     pub fn end(&self, subject: &Subject, id: &ShapeId) -> End {
         let consumer = self.consumers(subject).find(|consumer| consumer.reader.id == *id);

@@ -1,11 +1,11 @@
 //! What authors do with a mapping: write it and edit it.
 
+use super::Filing;
 use super::decision::{ensure_current, without_revoked_waiver};
-use super::{Filing, Reader, Writer};
 use crate::gate::{Document, Draft, Shape};
-use crate::mapper::Report;
 use crate::registry::settings::validate_scope;
-use crate::registry::{Error, MappingStatus, Plan, Result, VersionSpec, View};
+use crate::registry::{Error, MappingStatus, Plan, Result, View};
+use crate::report::Report;
 use crate::store::{Actor, MappingId, RevisionNumber, Subject};
 
 /// A new mapping that has been checked or proposed, and is yet to be stored.
@@ -35,16 +35,12 @@ impl Authoring {
                 "The source and the target are the same schema".to_owned(),
             ));
         }
-        let report = match stl {
-            Some(stl) => verify(view, stl, &source, &target, None)?,
-            None => propose(view, &subject, &source, &target)?,
+        // However plain it looks, it needs a review: it would replace the route between its schemas.
+        let draft = match stl.map(|stl| verify(view, stl, &source, &target, None)) {
+            Some(report) => Draft::for_review(source, target, report?),
+            None => view.draft(&subject, source, target)?,
         };
-        Ok(Self {
-            subject,
-            // However plain it looks, it would replace the route between its two schemas.
-            draft: Draft { source, target, report, is_routine: false },
-            is_written: stl.is_some(),
-        })
+        Ok(Self { subject, draft, is_written: stl.is_some() })
     }
 
     pub fn decide(&self, view: &View, actor: &Actor) -> Result<Plan<MappingId>> {
@@ -96,20 +92,6 @@ impl Edit {
         let number = filing.revise(mapping, &self.report, note)?;
         Ok(Plan::new("edit_mapping", &mapping.subject, filing.finish(), number))
     }
-}
-
-/// What several steps do today, since the two schemas alone do not show it, or else the mapper's.
-fn propose(view: &View, subject: &Subject, source: &Shape, target: &Shape) -> Result<Report> {
-    let served = view.end(subject, &source.id).version.and_then(|number| {
-        let writer = Writer::Version(VersionSpec::Number(number));
-        let reader = Reader::Schema(target.id.clone());
-        view.serve(subject, &writer, source.id.message.as_deref(), &reader).ok()
-    });
-    if let Some(composed) = served.filter(|it| it.hops > 1).and_then(|it| it.report) {
-        return Ok(Report::clone(&composed));
-    }
-    let proposed = view.gate().gate.propose(source, target, view.precedents());
-    Ok(proposed.map_err(Error::InvalidSchema)?.0)
 }
 
 pub(super) fn verify(

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::gate::{
-    Earlier, Hop, Lineage, Need, NeedStatus, Shape, ShapeId, Standing, Station, Stored, Way,
+    Earlier, Hop, Lineage, Loss, Need, NeedStatus, Shape, ShapeId, Shelf, Standing, Station,
+    Stored, Way,
 };
-use crate::mapper::Report;
 use crate::registry::inherit::property;
 use crate::registry::{
     Deleted, Deletion, Error, MappingStatus, Result, Version, VersionSpec, View,
 };
+use crate::report::Report;
 use crate::stl::Mapping;
 use crate::stl::syntax::Pin;
 use crate::store::{Evolution, SchemaId, Subject, VersionNumber};
@@ -30,6 +31,8 @@ pub enum Reader {
 pub struct Served {
     /// The whole way as one mapping, unless its steps cannot be written as one.
     pub report: Option<Arc<Report>>,
+    /// About the route: the fields that both of its ends have, and that it does not deliver.
+    pub warnings: Vec<String>,
     /// What to run, in order.
     pub steps: Vec<ServedStep>,
     /// How many mappings, stored or derived, lead there.
@@ -60,32 +63,34 @@ impl View {
         let source =
             Shape::new(&self.parsed(&writer.schema)?, message).map_err(Error::InvalidSchema)?;
         let (target, reading) = self.reader(subject, reader, &source)?;
-        let history = self.line_of(writer, reading.map(|it| &**it), &target)?;
-        let station = |version: &Version, shape: &Shape| Station {
-            at: history.partition_point(|earlier| earlier.version < version.number),
-            shape: shape.clone(),
-        };
-        let environments = self.environments();
-        let (gate, shelf) = (&self.gate().gate, &self.shelf(subject));
-        let lineage = Lineage { gate, history: &history, shelf, environments: &environments };
-        let hops = match reading {
-            Some(version) => lineage.between(&station(writer, &source), &station(version, &target)),
-            None => lineage.reaching(&station(writer, &source), &target),
-        };
-        self.ensure_open(subject, &hops)?;
-
+        let hops = self.route(
+            &self.shelf(subject),
+            (writer, &source),
+            (reading.map(|it| &**it), &target),
+        )?;
+        let closed = Vec::from_iter(
+            hops.iter().filter(|hop| hop.stl().is_none()).map(|hop| self.need(subject, hop)),
+        );
+        if !closed.is_empty() {
+            return Err(Error::NotMapped(closed));
+        }
         let stored = |hop: &Hop| {
-            let source = match &hop.way {
-                Way::Derived { after, .. } => after.as_ref()?,
-                _ => &hop.source,
-            };
-            let mapping = self.mapping_between(subject, &source.id, &hop.target.id)?;
+            let mapping = self.mapping_between(subject, &hop.rests_on().id, &hop.target.id)?;
             Some((mapping.id, mapping.in_force()?))
         };
-        let report = match &hops[..] {
-            [Hop { way: Way::Derived { report, .. }, .. }] => Some(report.clone()),
-            [only] => stored(only).map(|(_, it)| it.report().cloned().map(Arc::new)).transpose()?,
-            several => gate.compose(several, &environments),
+        let (report, warnings) = match &hops[..] {
+            [Hop { way: Way::Derived { report, .. }, .. }] => (Some(report.clone()), Vec::new()),
+            [only] => (
+                stored(only).map(|(_, it)| it.report().cloned().map(Arc::new)).transpose()?,
+                Vec::new(),
+            ),
+            several => {
+                let summary = self.gate().gate.summary(several, &self.environments());
+                let loss = |it: &Loss| {
+                    format!("`{}` is lost on the way, at {}.", it.field, self.end(subject, &it.at))
+                };
+                (summary.composed.clone(), summary.losses.iter().map(loss).collect())
+            }
         };
         let steps = match &report {
             Some(report) => vec![ServedStep { mapping: parse(&report.stl)?, target: None }],
@@ -93,6 +98,7 @@ impl View {
         };
         Ok(Served {
             report,
+            warnings,
             steps,
             hops: hops.len(),
             via: hops
@@ -101,6 +107,30 @@ impl View {
                 .map(|(id, it)| Stored::new(id, it.number))
                 .collect(),
             is_stored: matches!(hops[..], [Hop { way: Way::Stored(_), .. }]),
+        })
+    }
+
+    /// The reader has a version only if it was asked for as that one.
+    pub(super) fn route(
+        &self,
+        shelf: &Shelf,
+        (writer, source): (&Version, &Shape),
+        (reader, target): (Option<&Version>, &Shape),
+    ) -> Result<Vec<Hop>> {
+        let history = self.line_of(writer, reader, target)?;
+        let station = |version: &Version, shape: &Shape| Station {
+            at: history.partition_point(|earlier| earlier.version < version.number),
+            shape: shape.clone(),
+        };
+        let lineage = Lineage {
+            gate: &self.gate().gate,
+            history: &history,
+            shelf,
+            environments: &self.environments(),
+        };
+        Ok(match reader {
+            Some(version) => lineage.between(&station(writer, source), &station(version, target)),
+            None => lineage.reaching(&station(writer, source), target),
         })
     }
 
@@ -183,22 +213,17 @@ impl View {
         Ok(visited.filter_map(|version| self.earlier(version, false)).collect())
     }
 
-    fn ensure_open(&self, subject: &Subject, hops: &[Hop]) -> Result<()> {
-        let closed =
-            hops.iter().filter(|hop| hop.stl().is_none()).map(|Hop { source, target, way }| {
-                let stored = self.mapping_between(subject, &source.id, &target.id);
-                let status = match (way, stored.map(|mapping| mapping.status())) {
-                    (Way::Stored(Standing::Waived), _) => NeedStatus::Waived,
-                    (_, Some(MappingStatus::Proposed)) => NeedStatus::Proposed,
-                    (_, Some(_)) => NeedStatus::Rejected,
-                    (_, None) => NeedStatus::Needed,
-                };
-                let (source, target) =
-                    (self.end(subject, &source.id), self.end(subject, &target.id));
-                Need { source, target, status, stored: stored.map(|it| it.link()), proposal: None }
-            });
-        let closed = Vec::from_iter(closed);
-        if closed.is_empty() { Ok(()) } else { Err(Error::NotMapped(closed)) }
+    /// What stands in the way at a hop that has no mapping in force.
+    pub(super) fn need(&self, subject: &Subject, Hop { source, target, way }: &Hop) -> Need {
+        let stored = self.mapping_between(subject, &source.id, &target.id);
+        let status = match (way, stored.map(|mapping| mapping.status())) {
+            (Way::Stored(Standing::Waived), _) => NeedStatus::Waived,
+            (_, Some(MappingStatus::Proposed)) => NeedStatus::Proposed,
+            (_, Some(_)) => NeedStatus::Rejected,
+            (_, None) => NeedStatus::Needed,
+        };
+        let (source, target) = (self.end(subject, &source.id), self.end(subject, &target.id));
+        Need { source, target, status, stored: stored.map(|it| it.link()), proposal: None }
     }
 
     fn steps(&self, subject: &Subject, hops: &[Hop]) -> Result<Vec<ServedStep>> {

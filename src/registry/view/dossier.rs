@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rpds::RedBlackTreeMapSync;
 
 use super::{Revision, StoredCopy, StoredMapping, View};
-use crate::gate::{ShapeId, Shelf, Standing};
+use crate::gate::{ShapeId, Shelf};
 use crate::mapper::Precedents;
 use crate::registry::{Error, Result};
 use crate::store::{ConsumerRow, EventRow, MappingId, MappingRow, RevisionRow, Subject, now_ms};
@@ -100,9 +100,7 @@ impl View {
         let learn = || {
             let mut precedents: Option<Precedents> = None;
             for mapping in self.every_mapping() {
-                if let Standing::Approved { reviewed: true, .. } = mapping.standing()
-                    && let Some(Ok(document)) = mapping.in_force().map(|it| it.document())
-                {
+                if let Some(Ok(document)) = mapping.reviewed().map(|it| it.document()) {
                     precedents.get_or_insert_default().learn(document.mapping());
                 }
             }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::StoredCopy;
-use crate::gate::{Document, Standing, Stored};
-use crate::mapper::{FieldReport, Report, Verdict};
+use crate::gate::{Document, End, Objection, Standing, Stored, reassess};
 use crate::registry::{Error, Result};
+use crate::report::{FieldReport, Report, Verdict};
 use crate::store::{
     EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow, Subject,
 };
@@ -29,7 +29,24 @@ pub struct Revision {
     pub stl: Arc<str>,
     expires_at_ms: i64,
     assessment: String,
-    read: OnceLock<Result<(Document, Report), String>>,
+    read: OnceLock<Result<Contents, String>>,
+    objection: OnceLock<Option<Objection>>,
+}
+
+struct Contents {
+    document: Document,
+    report: Report,
+    steps: Vec<RouteStep>,
+}
+
+/// One step of the route that a revision was composed from.
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct RouteStep {
+    pub source: End,
+    pub target: End,
+    /// Absent if the step's mapping was derived.
+    #[serde(flatten)]
+    pub stored: Option<Stored>,
 }
 
 /// What a revision's `report` holds: all of a [`Report`] that its STL does not give.
@@ -38,6 +55,8 @@ struct Assessment<Fields, Warnings> {
     verdict: Verdict,
     fields: Fields,
     warnings: Warnings,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    steps: Vec<RouteStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -83,6 +102,9 @@ impl StoredMapping {
     pub fn status_of(&self, revision: &Revision) -> MappingStatus {
         let last = self.events.iter().rfind(|event| event.revision == revision.number);
         match last.map(|event| event.action) {
+            Some(MappingAction::SelfApprove) if self.objection().is_some() => {
+                MappingStatus::Proposed
+            }
             Some(MappingAction::Waive) => MappingStatus::Waived,
             Some(MappingAction::Approve) if revision.is_waiver() => MappingStatus::Waived,
             Some(MappingAction::Approve | MappingAction::SelfApprove) => MappingStatus::Approved,
@@ -98,7 +120,27 @@ impl StoredMapping {
     /// The approved revision, which stays in force while a later one awaits review.
     pub fn in_force(&self) -> Option<&Arc<Revision>> {
         let approval = self.last_ruling().filter(|event| event.action != MappingAction::Revoke)?;
-        self.revision(approval.revision).ok()
+        self.revision(approval.revision).ok().filter(|_| !self.may_be_wrong())
+    }
+
+    /// The revision in force, if a person approved it.
+    pub(super) fn reviewed(&self) -> Option<&Arc<Revision>> {
+        self.last_ruling().filter(|event| event.action == MappingAction::Approve)?;
+        self.in_force().filter(|revision| !revision.is_waiver())
+    }
+
+    /// Why its approval of itself does not stand. The first call parses both schemas.
+    pub(crate) fn objection(&self) -> Option<&Objection> {
+        let approval =
+            self.last_ruling().filter(|event| event.action == MappingAction::SelfApprove)?;
+        let revision = self.revision(approval.revision).ok()?;
+        let assess =
+            || reassess(&revision.stl, &self.source.shape().ok()?, &self.target.shape().ok()?);
+        revision.objection.get_or_init(assess).as_ref()
+    }
+
+    fn may_be_wrong(&self) -> bool {
+        self.objection().is_some_and(|objection| objection.may_be_wrong)
     }
 
     /// When it goes, if nobody decides on it before.
@@ -114,8 +156,12 @@ impl StoredMapping {
     }
 
     pub(in crate::registry) fn standing(&self) -> Standing {
-        let ruling =
-            self.last_ruling().and_then(|it| Some((it.action, self.revision(it.revision).ok()?)));
+        let is_rejected = || self.events.iter().any(|event| event.action == MappingAction::Reject);
+        if self.may_be_wrong() && !is_rejected() {
+            return Standing::Suspended;
+        }
+        let ruling = self.last_ruling().filter(|_| !self.may_be_wrong());
+        let ruling = ruling.and_then(|it| Some((it.action, self.revision(it.revision).ok()?)));
         match (ruling, self.current()) {
             (Some((MappingAction::Revoke, revoked)), _) => {
                 Standing::Revoked { stl: revoked.stl.clone() }
@@ -143,35 +189,48 @@ impl StoredMapping {
 impl Revision {
     pub(super) fn new(row: RevisionRow) -> Self {
         let RevisionRow { revision: number, stl, report: assessment, expires_at_ms, .. } = row;
-        Self { number, stl: stl.into(), expires_at_ms, assessment, read: OnceLock::new() }
+        let (read, objection) = Default::default();
+        Self { number, stl: stl.into(), expires_at_ms, assessment, read, objection }
     }
 
     /// What [`RevisionRow::report`] stores of `report`.
-    pub(in crate::registry) fn assessment(report: &Report) -> Result<String> {
+    pub(in crate::registry) fn assessment(
+        report: &Report,
+        steps: Vec<RouteStep>,
+    ) -> Result<String> {
         let Report { verdict, fields, warnings, .. } = report;
-        serde_json::to_string(&Assessment { verdict: *verdict, fields, warnings })
+        serde_json::to_string(&Assessment { verdict: *verdict, fields, warnings, steps })
             .map_err(|error| Error::Internal(error.to_string()))
     }
 
     pub fn document(&self) -> Result<&Document> {
-        self.read().map(|(document, _)| document)
+        self.read().map(|contents| &contents.document)
     }
 
     pub fn report(&self) -> Result<&Report> {
-        self.read().map(|(_, report)| report)
+        self.read().map(|contents| &contents.report)
+    }
+
+    /// The route that it was composed from, if it was.
+    pub fn steps(&self) -> &[RouteStep] {
+        self.read().map_or(&[], |contents| &contents.steps)
     }
 
     pub fn is_waiver(&self) -> bool {
         self.stl.contains("@waive") && self.document().is_ok_and(|document| document.is_waiver)
     }
 
-    fn read(&self) -> Result<&(Document, Report)> {
+    fn read(&self) -> Result<&Contents> {
         let read = self.read.get_or_init(|| {
             let document = Document::parse(&self.stl).map_err(|flaws| format!("{flaws:?}"))?;
-            let Assessment::<Vec<FieldReport>, _> { verdict, fields, warnings } =
+            let Assessment::<Vec<FieldReport>, _> { verdict, fields, warnings, steps } =
                 serde_json::from_str(&self.assessment).map_err(|error| error.to_string())?;
             let (stl, commands) = (self.stl.to_string(), document.mapping().json_commands());
-            Ok((document, Report { verdict, stl, commands, fields, warnings }))
+            Ok(Contents {
+                document,
+                report: Report { verdict, stl, commands, fields, warnings },
+                steps,
+            })
         });
         read.as_ref()
             .map_err(|cause| Error::Internal(format!("a stored mapping is damaged: {cause}")))

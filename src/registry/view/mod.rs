@@ -18,7 +18,7 @@ pub(super) use copy::copy_of;
 pub use dossier::{Dossier, StoredConsumer};
 pub use history::History;
 pub use id_space::{Held, IdSpace};
-pub use mapping::{MappingStatus, Revision, StoredMapping};
+pub use mapping::{MappingStatus, Revision, RouteStep, StoredMapping};
 pub use stored::{StoredSchema, Version};
 
 use self::dossier::Dossiers;

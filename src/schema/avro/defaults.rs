@@ -26,6 +26,9 @@ impl<'s> Fit<'s> {
         match (ty, &value.data) {
             (Type::Primitive(Primitive::Int, _), _) => value.as_number::<i32>().is_some(),
             (Type::Primitive(Primitive::Long, _), _) => value.as_number::<i64>().is_some(),
+            (Type::Primitive(Primitive::Float | Primitive::Double, _), Data::String(name)) => {
+                matches!(name.as_str(), "NaN" | "Infinity" | "-Infinity")
+            }
             (Type::Primitive(Primitive::Null, _), Data::Null)
             | (Type::Primitive(Primitive::Boolean, _), Data::Boolean(_))
             | (Type::Primitive(Primitive::Float | Primitive::Double, _), Data::Number(_))

@@ -1,58 +1,55 @@
 //! Logical types: Avro's own, and those that Kafka Connect and Debezium name in `connect.name`.
 
 use super::syntax::Properties;
+use crate::schema::connect;
 use crate::schema::model::TimeUnit::{Micros, Millis, Nanos};
-use crate::schema::model::{AvroType, Kind};
-
-/// What Connect's converter writes for a decimal that states no precision.
-const CONNECT_PRECISION: u64 = 64;
+use crate::schema::model::{AvroType, Kind, Logical};
 
 /// The kind that `properties` give to `under`. An invalid logical type gives none, as Avro requires.
 pub(super) fn logical_kind(under: AvroType, properties: &Properties) -> Option<Kind> {
-    let by = |key| kind_named(&properties.text(key)?, under, properties);
-    by("logicalType").or_else(|| by("connect.name"))
+    let parameter =
+        |key: &str| properties.get("connect.parameters")?.get(key)?.as_str()?.parse().ok();
+    let own = properties.text("logicalType").and_then(|name| kind_named(&name, properties));
+    let connects = properties.text("connect.name").and_then(|name| connect::kind(&name, parameter));
+    own.into_iter().chain(connects).find(|kind| can_be_stored(kind, under))
 }
 
-fn kind_named(name: &str, under: AvroType, properties: &Properties) -> Option<Kind> {
-    use AvroType::{Bytes, Fixed, Int, Long};
+/// The logical type of a value that [`logical_kind`] gives no kind.
+pub(super) fn other_logical(properties: &Properties) -> Option<Logical> {
+    let connects = || properties.text("connect.name").filter(|name| connect::is_logical_type(name));
+    properties.text("logicalType").or_else(connects).map(Logical::Named)
+}
+
+fn kind_named(name: &str, properties: &Properties) -> Option<Kind> {
     let instant = |unit| Kind::Timestamp { unit, local: false };
     let local = |unit| Kind::Timestamp { unit, local: true };
-    Some(match (name, under) {
-        ("date" | "org.apache.kafka.connect.data.Date" | "io.debezium.time.Date", Int) => {
-            Kind::Date
-        }
-        ("time-millis" | "org.apache.kafka.connect.data.Time" | "io.debezium.time.Time", Int) => {
-            Kind::Time(Millis)
-        }
-        ("time-micros" | "io.debezium.time.MicroTime", Long) => Kind::Time(Micros),
-        ("io.debezium.time.NanoTime", Long) => Kind::Time(Nanos),
-        ("timestamp-millis" | "org.apache.kafka.connect.data.Timestamp", Long) => instant(Millis),
-        ("timestamp-micros", Long) => instant(Micros),
-        ("timestamp-nanos", Long) => instant(Nanos),
-        ("local-timestamp-millis" | "io.debezium.time.Timestamp", Long) => local(Millis),
-        ("local-timestamp-micros" | "io.debezium.time.MicroTimestamp", Long) => local(Micros),
-        ("local-timestamp-nanos" | "io.debezium.time.NanoTimestamp", Long) => local(Nanos),
-        ("decimal", Bytes | Fixed(_)) => {
-            let scale = properties.get("scale").map_or(Some(0), |scale| scale.as_u64())?;
-            decimal(properties.get("precision")?.as_u64()?, scale, under)?
-        }
-        ("org.apache.kafka.connect.data.Decimal", Bytes | Fixed(_)) => {
-            let parameters = properties.get("connect.parameters")?;
-            let number = |key| parameters.get(key)?.as_str()?.parse().ok();
-            let precision = number("connect.decimal.precision").unwrap_or(CONNECT_PRECISION);
-            decimal(precision, number("scale")?, under)?
-        }
+    let number = |key| u32::try_from(properties.get(key)?.as_u64()?).ok();
+    Some(match name {
+        "date" => Kind::Date,
+        "time-millis" => Kind::Time(Millis),
+        "time-micros" => Kind::Time(Micros),
+        "timestamp-millis" => instant(Millis),
+        "timestamp-micros" => instant(Micros),
+        "timestamp-nanos" => instant(Nanos),
+        "local-timestamp-millis" => local(Millis),
+        "local-timestamp-micros" => local(Micros),
+        "local-timestamp-nanos" => local(Nanos),
+        "decimal" => Kind::Decimal {
+            precision: number("precision")?,
+            scale: properties.get("scale").map_or(Some(0), |_| number("scale"))?,
+        },
         _ => return None,
     })
 }
 
-fn decimal(precision: u64, scale: u64, under: AvroType) -> Option<Kind> {
-    let (precision, scale) = (u32::try_from(precision).ok()?, u32::try_from(scale).ok()?);
-    let has_room = match under {
-        AvroType::Fixed(size) => {
+fn can_be_stored(kind: &Kind, under: AvroType) -> bool {
+    match (kind, under) {
+        (&Kind::Decimal { precision, scale }, _) if precision == 0 || scale > precision => false,
+        (&Kind::Decimal { precision, .. }, AvroType::Fixed(size)) => {
             f64::from(precision) <= (8.0 * size as f64 - 1.0) * std::f64::consts::LOG10_2
         }
-        _ => true,
-    };
-    (precision > 0 && scale <= precision && has_room).then_some(Kind::Decimal { precision, scale })
+        (Kind::Decimal { .. }, _) => under == AvroType::Bytes,
+        (Kind::Date | Kind::Time(Millis), _) => under == AvroType::Int,
+        _ => under == AvroType::Long,
+    }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::defaults::plain_default;
-use super::logical::logical_kind;
+use super::logical::{logical_kind, other_logical};
 use super::syntax::{Properties, split_name};
 use super::{AvroSchema, Definition, Field, Named, Primitive, Type};
 use crate::schema::model::{
@@ -23,7 +23,7 @@ pub(super) fn lower(schema: &AvroSchema) -> Result<Model, SchemaError> {
         Type::Named(name) => name.to_string(),
         _ => String::new(),
     };
-    Ok(Model { format: Format::Avro, name, root, records })
+    Ok(Model { format: Format::Avro, name, root, records, validation: None })
 }
 
 struct Lowering<'s> {
@@ -40,7 +40,7 @@ impl<'s> Lowering<'s> {
             aliases: strings(&named.aliases),
             doc: doc(named),
             fields: named.fields().iter().map(|it| self.field(it)).collect::<Result<_, _>>()?,
-            open: false,
+            ..Record::default()
         })
     }
 
@@ -85,7 +85,9 @@ impl<'s> Lowering<'s> {
     }
 
     fn named(&mut self, named: &'s Named) -> Result<model::Type, SchemaError> {
-        Ok(match &named.definition {
+        let names = [vec![named.full_name.to_string()], strings(&named.aliases)].concat();
+        self.allowance.copy(names.iter().map(String::len).sum())?;
+        let ty = match &named.definition {
             Definition::Record { .. } => {
                 plain(Kind::Record(RecordId(self.met.insert_full(&named.full_name).0)))
             }
@@ -97,6 +99,7 @@ impl<'s> Lowering<'s> {
                     name: named.full_name.to_string(),
                     symbols: symbols.iter().map(|symbol| Symbol::named(&**symbol)).collect(),
                     default: default.as_deref().map(str::to_owned),
+                    is_open: false,
                 }))
             }
             Definition::Fixed { size } => {
@@ -107,7 +110,8 @@ impl<'s> Lowering<'s> {
                 }
                 ty
             }
-        })
+        };
+        Ok(model::Type { names, ..ty })
     }
 
     fn union(&mut self, written: &'s [Type], depth: usize) -> Result<model::Type, SchemaError> {
@@ -141,20 +145,27 @@ fn scalar(primitive: Primitive, properties: &Properties) -> model::Type {
         Primitive::Boolean => plain(Kind::Boolean),
         Primitive::Int => logical(AvroType::Int, Kind::Integer(IntegerType::I32), properties),
         Primitive::Long => logical(AvroType::Long, Kind::Integer(IntegerType::I64), properties),
-        Primitive::Float => plain(Kind::Float),
-        Primitive::Double => plain(Kind::Double),
+        Primitive::Float => logical(AvroType::OfKind, Kind::Float, properties),
+        Primitive::Double => logical(AvroType::OfKind, Kind::Double, properties),
         Primitive::Bytes => logical(AvroType::Bytes, Kind::Bytes, properties),
-        Primitive::String => {
+        Primitive::String if properties.text("logicalType").as_deref() == Some("uuid") => {
             let mut ty = plain(Kind::String);
-            ty.limits.format = properties.text("logicalType").filter(|name| name == "uuid");
+            ty.limits.format = Some("uuid".to_owned());
             ty
         }
+        Primitive::String => logical(AvroType::OfKind, Kind::String, properties),
     }
 }
 
 fn logical(under: AvroType, otherwise: Kind, properties: &Properties) -> model::Type {
-    let kind = logical_kind(under, properties).unwrap_or(otherwise);
-    model::Type::new(kind, Encoding::Avro { ty: under, union: None })
+    let encoding = Encoding::Avro { ty: under, union: None };
+    match logical_kind(under, properties) {
+        Some(kind) => model::Type::new(kind, encoding),
+        None => model::Type {
+            logical: other_logical(properties),
+            ..model::Type::new(otherwise, encoding)
+        },
+    }
 }
 
 fn plain(kind: Kind) -> model::Type {

@@ -10,6 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::Pattern;
+use crate::schema::model::Logical;
 
 #[derive(Debug)]
 pub(crate) struct Graph {
@@ -77,6 +78,7 @@ pub(super) struct Notes {
     pub format: Option<String>,
     pub is_base64: bool,
     pub connect_type: Option<String>,
+    pub logical: Option<Logical>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::Bounds;
 use super::graph::Notes;
+use crate::schema::connect;
 use crate::schema::document::{Data, Json};
+use crate::schema::model::Logical;
 
 const UNIT_KEYWORDS: [&str; 4] = ["unit", "units", "x-unit", "x-units"];
 
@@ -22,8 +24,19 @@ pub(super) fn notes(json: &Json<'_>) -> Option<Box<Notes>> {
         format: text("format"),
         is_base64: json.text("contentEncoding").is_some_and(|it| it.eq_ignore_ascii_case("base64")),
         connect_type: text("connect.type"),
+        logical: logical_type(json),
     };
     (notes != Notes::default()).then(|| notes.into())
+}
+
+/// Confluent's converter names one in the title.
+fn logical_type(json: &Json<'_>) -> Option<Logical> {
+    let name = json.text("title").filter(|name| connect::is_logical_type(name))?;
+    let parameter = |key: &str| json.get("connect.parameters")?.text(key)?.parse().ok();
+    Some(
+        connect::kind(name, parameter)
+            .map_or_else(|| Logical::Named(name.to_owned()), Logical::Known),
+    )
 }
 
 /// Roughly how many bytes of a schema's own text go into a model.

@@ -16,16 +16,33 @@ use super::{
 use crate::schema::document::{Fault, Json, KeyOrder};
 use crate::schema::{Import, Strictness};
 
-pub(super) struct Loaded {
+pub(super) struct Loaded<'j> {
     pub graph: Graph,
+    /// The text of each node that has one of its own.
+    pub sources: HashMap<NodeId, Located<'j>>,
     /// The first reference or pattern that is bad in the schema's own text.
-    pub fault: Option<Fault>,
+    fault: Option<Fault>,
 }
 
-pub(super) fn load(root: &Json<'_>, imports: &[Import], strictness: Strictness) -> Loaded {
+pub(super) fn load(
+    root: &Json<'_>,
+    imports: &[Import],
+    strictness: Strictness,
+) -> (Graph, Option<Fault>) {
     let library = Library::of(imports);
+    let resolver = Resolver::new(root, imports, &library);
+    let loaded = load_with(&resolver, Located { json: root, document: 0 }, strictness);
+    (loaded.graph, loaded.fault)
+}
+
+pub(super) fn load_with<'j>(
+    resolver: &Resolver<'j>,
+    root: Located<'j>,
+    strictness: Strictness,
+) -> Loaded<'j> {
+    let mut sources = HashMap::default();
     let mut loader = Loader {
-        resolver: Resolver::new(root, imports, &library),
+        resolver,
         nodes: Vec::new(),
         ids: HashMap::default(),
         pending: VecDeque::new(),
@@ -34,18 +51,19 @@ pub(super) fn load(root: &Json<'_>, imports: &[Import], strictness: Strictness) 
         patterns: HashSet::default(),
         fault: None,
     };
-    loader.id(Located { json: root, document: 0 });
+    loader.id(root);
     while let Some((id, schema)) = loader.pending.pop_front() {
         loader.nodes[id.0] = loader.node(schema);
+        sources.insert(id, schema);
     }
     for (id, key) in loader.definitions {
         loader.nodes[id.0].notes.get_or_insert_default().definition = Some(key.to_owned());
     }
-    Loaded { graph: Graph::new(loader.nodes), fault: loader.fault }
+    Loaded { graph: Graph::new(loader.nodes), sources, fault: loader.fault }
 }
 
-struct Loader<'j> {
-    resolver: Resolver<'j>,
+struct Loader<'r, 'j> {
+    resolver: &'r Resolver<'j>,
     nodes: Vec<Node>,
     ids: HashMap<*const Json<'j>, NodeId>,
     pending: VecDeque<(NodeId, Located<'j>)>,
@@ -57,7 +75,7 @@ struct Loader<'j> {
     fault: Option<Fault>,
 }
 
-impl<'j> Loader<'j> {
+impl<'j> Loader<'_, 'j> {
     fn id(&mut self, schema: Located<'j>) -> NodeId {
         *self.ids.entry(ptr::from_ref(schema.json)).or_insert_with(|| {
             let id = NodeId(self.nodes.len());

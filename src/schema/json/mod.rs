@@ -7,6 +7,8 @@ mod load;
 mod lower;
 mod pattern;
 mod resolve;
+mod rules;
+mod validation;
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,12 +16,13 @@ pub(crate) use graph::{
     ArrayRules, Bounds, Combinator, Extra, Graph, NodeId, NumberRules, ObjectRules, Shape,
     StringRules,
 };
-pub(crate) use pattern::as_regex;
+pub(crate) use pattern::{Pattern, as_regex};
+pub(crate) use validation::{Segment, Validation, Violation};
 
 use super::document::{Fault, Json, KeyOrder};
 use super::{Import, Model, SchemaError, Strictness};
 use graph::Node;
-use pattern::Pattern;
+use resolve::{Library, Located, Resolver};
 
 #[derive(Debug)]
 pub(crate) struct JsonSchema {
@@ -49,12 +52,21 @@ impl JsonSchema {
     }
 
     pub fn lower(&self) -> Result<Model, SchemaError> {
-        lower::lower(self.graph())
+        let (document, library) = (self.document(), Library::of(&self.imports));
+        let resolver = Resolver::new(&document, &self.imports, &library);
+        let loaded = load::load_with(
+            &resolver,
+            Located { json: &document, document: 0 },
+            Strictness::Lenient,
+        );
+        let copy =
+            Self { text: self.text.clone(), imports: self.imports.clone(), graph: OnceLock::new() };
+        Ok(Model { validation: Some(Validation::of(copy)), ..lower::lower(loaded, &resolver)? })
     }
 
     pub fn graph(&self) -> &Graph {
         self.graph
-            .get_or_init(|| load::load(&self.document(), &self.imports, Strictness::Lenient).graph)
+            .get_or_init(|| load::load(&self.document(), &self.imports, Strictness::Lenient).0)
     }
 
     fn document(&self) -> Json<'_> {
@@ -69,7 +81,7 @@ fn read<'t>(text: &'t str, imports: &[Import], strictness: Strictness) -> Result
     }
     if strictness == Strictness::Strict {
         dialect::validate(&json)?;
-        load::load(&json, imports, strictness).fault.map_or(Ok(()), Err)?;
+        load::load(&json, imports, strictness).1.map_or(Ok(()), Err)?;
     }
     Ok(json)
 }

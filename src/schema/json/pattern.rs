@@ -14,13 +14,17 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
-    pub(super) fn new(source: &str) -> Self {
+    pub fn new(source: &str) -> Self {
         Self { source: source.to_owned(), compiled: OnceLock::new() }
     }
 
     /// Whether it is found anywhere in `text`. One that cannot be compiled matches nothing.
     pub fn matches(&self, text: &str) -> bool {
         self.compiled().is_some_and(|pattern| pattern.is_valid(&text.into()))
+    }
+
+    pub(super) fn is_usable(&self) -> bool {
+        self.compiled().is_some()
     }
 
     /// Confluent reads patterns as Java does, and the specification as ECMA-262. Either will do.

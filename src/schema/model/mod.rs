@@ -9,10 +9,13 @@ mod walk;
 
 pub(crate) use encoding::{AvroType, AvroUnion, Encoding, ProtoScalar, ProtoType};
 pub(crate) use size::Allowance;
-pub(crate) use types::{Branch, Enum, IntegerType, Kind, Limits, Symbol, TimeUnit, Type};
+pub(crate) use types::{
+    Branch, Constraint, Enum, IntegerType, Kind, Limits, Logical, Symbol, TimeUnit, Type,
+};
 pub(crate) use walk::Place;
 
 use super::Format;
+use super::json::Validation;
 
 /// The shape of a schema's records, in terms that do not depend on its format.
 #[derive(Debug)]
@@ -23,6 +26,8 @@ pub struct Model {
     pub(crate) root: Type,
     /// Types point into this list, which is how a record can contain itself.
     pub(crate) records: Vec<Record>,
+    /// The whole of a JSON Schema, for what the model does not say.
+    pub(crate) validation: Option<Validation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +43,8 @@ pub(crate) struct Record {
     pub fields: Vec<Field>,
     /// Whether a JSON object may hold properties that it does not declare.
     pub open: bool,
+    /// The patterns of which such a property's name must match one. With none, any name will do.
+    pub undeclared_names: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +54,8 @@ pub(crate) struct Field {
     pub doc: Option<String>,
     pub ty: Type,
     pub presence: Presence,
-    /// The declared default as plain JSON: no union wrapper, a decimal as a number, bytes as base64.
+    /// The declared default as plain JSON: no union wrapper, a decimal as a number, bytes as base64,
+    /// and NaN or an infinity as its name.
     pub default: Option<serde_json::Value>,
     /// A unit that the schema states outright, in a `unit` or `units` attribute.
     pub unit: Option<String>,
@@ -72,6 +80,12 @@ pub(crate) enum Presence {
 impl Model {
     pub(crate) fn record(&self, id: RecordId) -> &Record {
         &self.records[id.0]
+    }
+
+    /// Whether a JSON Schema demands more than the kinds and limits of the model say.
+    pub(crate) fn has_constraints(&self) -> bool {
+        let fields = self.records.iter().flat_map(|record| &record.fields);
+        fields.map(|field| &field.ty).chain([&self.root]).any(is_constrained)
     }
 }
 
@@ -101,4 +115,13 @@ impl Field {
     pub fn is_optional(&self) -> bool {
         self.ty.nullable || self.presence == Presence::Optional
     }
+}
+
+fn is_constrained(ty: &Type) -> bool {
+    !ty.constraints.is_empty()
+        || match &ty.kind {
+            Kind::Array(inner) | Kind::Map(inner) => is_constrained(inner),
+            Kind::Union(branches) => branches.iter().any(|branch| is_constrained(&branch.ty)),
+            _ => false,
+        }
 }

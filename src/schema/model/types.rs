@@ -12,6 +12,27 @@ pub(crate) struct Type {
     pub nullable: bool,
     pub limits: Limits,
     pub encoding: Encoding,
+    /// The full name of an Avro record, enum or fixed, and then its aliases.
+    pub names: Vec<String>,
+    pub logical: Option<Logical>,
+    pub constraints: Vec<Constraint>,
+}
+
+/// A logical type that the kind does not show. Mappings see the value that it is stored as.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Logical {
+    /// One of Kafka Connect's in a JSON Schema, such as an integer that is a timestamp.
+    Known(Kind),
+    /// Any other, such as `io.debezium.time.MicroDuration`.
+    Named(String),
+}
+
+/// What a JSON Schema demands of a value beyond its kind and its [`Limits`].
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Constraint {
+    pub keyword: &'static str,
+    /// The keyword's value, with a digest in place of each subschema.
+    pub value: serde_json::Value,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +94,8 @@ pub(crate) struct Enum {
     pub symbols: Vec<Symbol>,
     /// Avro's stand-in for a symbol that the reader does not know.
     pub default: Option<String>,
+    /// Whether a number with no symbol is a value too, as in proto3. Its digits stand as its name.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,8 +131,19 @@ pub(crate) struct Limits {
 impl Type {
     pub fn new(kind: Kind, encoding: Encoding) -> Self {
         let nullable = matches!(kind, Kind::Null | Kind::Any);
-        Self { kind, nullable, limits: Limits::default(), encoding }
+        let (limits, names, logical, constraints) = Default::default();
+        Self { kind, nullable, limits, encoding, names, logical, constraints }
     }
+
+    /// Whether it is a union of JSON Schema in which a value must fit only one branch.
+    pub fn is_one_of(&self) -> bool {
+        self.constraints.contains(&Constraint::ONE_OF)
+    }
+}
+
+impl Constraint {
+    /// For a `oneOf` whose branches are in the model: all it adds is that only one of them may fit.
+    pub const ONE_OF: Self = Self { keyword: "oneOf", value: serde_json::Value::Null };
 }
 
 impl Branch {
@@ -130,6 +164,21 @@ impl Branch {
 impl Symbol {
     pub fn named(name: impl Into<String>) -> Self {
         Self { name: name.into(), number: None, doc: None }
+    }
+}
+
+impl Kind {
+    /// What a JSON Schema's value of this kind is in JSON. An integer counts as a number.
+    pub fn json_type(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Any | Self::Union(_) => "any",
+            Self::Boolean => "boolean",
+            Self::Integer(_) | Self::Float | Self::Double | Self::Decimal { .. } => "number",
+            Self::Array(_) => "array",
+            Self::Map(_) | Self::Record(_) => "object",
+            _ => "string",
+        }
     }
 }
 
@@ -168,6 +217,11 @@ impl TimeUnit {
 impl Enum {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.symbols.iter().map(|symbol| symbol.name.as_str())
+    }
+
+    /// The number that `name` stands for, if the enum is open and that is not a symbol's name.
+    pub fn unnamed_number(&self, name: &str) -> Option<i32> {
+        name.parse().ok().filter(|_| self.is_open)
     }
 }
 

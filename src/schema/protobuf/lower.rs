@@ -25,7 +25,13 @@ pub(super) fn model(root: &Message, file: &File, scope: &Scope<'_>) -> Result<Mo
     while let Some((_, &(message, file))) = lowering.messages.get_index(records.len()) {
         records.push(lowering.record(message, file)?);
     }
-    Ok(Model { format: Format::Protobuf, name: root.full_name.clone(), root: ty, records })
+    Ok(Model {
+        format: Format::Protobuf,
+        name: root.full_name.clone(),
+        root: ty,
+        records,
+        validation: None,
+    })
 }
 
 struct Lowering<'f> {
@@ -57,7 +63,7 @@ impl<'f> Lowering<'f> {
     fn field(&mut self, field: &'f tree::Field, message: &Message, file: &File) -> Option<Field> {
         let meta = Meta::of(&field.options);
         let target = self.scope.target(&field.ty)?;
-        let mut ty = self.ty(&field.ty, &meta)?;
+        let mut ty = self.ty(&field.ty, &meta, file)?;
         if field.is_repeated() && !matches!(target, Target::Map(..)) {
             let asked = Setting::find(&field.options, "packed").and_then(Value::as_bool);
             let packed = can_pack(target) && asked.unwrap_or(file.is_proto3());
@@ -81,12 +87,14 @@ impl<'f> Lowering<'f> {
         })
     }
 
-    fn ty(&mut self, ty: &'f FieldType, meta: &Meta) -> Option<Type> {
+    fn ty(&mut self, ty: &'f FieldType, meta: &Meta, user: &File) -> Option<Type> {
         Some(match self.scope.target(ty)? {
             Target::Scalar(scalar) => typed(scalar.kind(), ProtoType::Scalar(scalar)),
-            Target::Enum(symbols) => typed(Kind::Enum(enumeration(symbols)), ProtoType::Enum),
+            Target::Enum(symbols) => {
+                typed(Kind::Enum(enumeration(symbols, user.is_proto3())), ProtoType::Enum)
+            }
             Target::Map(key, value) => {
-                typed(Kind::Map(self.ty(value, meta)?.into()), ProtoType::Map { key })
+                typed(Kind::Map(self.ty(value, meta, user)?.into()), ProtoType::Map { key })
             }
             Target::Message(group, file) if matches!(ty, FieldType::Group(_)) => {
                 typed(Kind::Record(self.id(group, file)), ProtoType::Group)
@@ -151,14 +159,14 @@ fn decimal(meta: &Meta) -> Option<Kind> {
     (precision > 0 && scale <= precision).then_some(Kind::Decimal { precision, scale })
 }
 
-fn enumeration(symbols: &tree::Enum) -> Enum {
+fn enumeration(symbols: &tree::Enum, is_open: bool) -> Enum {
     let symbol = |value: &tree::EnumValue| Symbol {
         name: value.name.clone(),
         number: Some(value.number),
         doc: Meta::of(&value.options).doc(&value.note),
     };
     let values = symbols.values.iter().map(symbol).collect();
-    Enum { name: symbols.full_name.clone(), symbols: values, default: None }
+    Enum { name: symbols.full_name.clone(), symbols: values, default: None, is_open }
 }
 
 /// `None` for an infinity or a NaN, which JSON cannot hold.

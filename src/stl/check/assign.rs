@@ -42,7 +42,10 @@ pub(super) fn accepts(ty: &Type, class: &Class) -> bool {
         (Kind::Decimal { scale, .. }, _) => class.scale().is_some_and(|own| own <= *scale),
         (Kind::String, _) => class.is_text(),
         (Kind::Enum(known), Class::Symbols(symbols)) => {
-            symbols.iter().all(|symbol| known.names().any(|name| name == symbol))
+            let names = foldhash::HashSet::from_iter(known.names());
+            symbols
+                .iter()
+                .all(|it| names.contains(it.as_str()) || known.unnamed_number(it).is_some())
         }
         (Kind::Array(element), Class::Array(item)) | (Kind::Map(element), Class::Map(item)) => {
             holds(element, item)

@@ -43,6 +43,10 @@ pub(super) fn cast(
                 "epoch counts a date or a time; to change a number's unit, use SCALE",
             ));
         }
+        (_, Class::Symbols(_)) if matches!((&from, &target.kind), (Class::Integer(_), Kind::Enum(it)) if it.is_open) =>
+        {
+            return Ok(apply(term, Cast::Text, class));
+        }
         (_, Class::Symbols(symbols)) if textual => return Ok(one_of(term, symbols)),
         (TypeName::Enum, _) => {
             return Err(refused(

@@ -107,7 +107,7 @@ impl<'m> Chain<'_, 'm> {
                     wrong_type(format!("the target's `{path}` is {}, not {ty}", place.ty.kind));
                 Err(mistake.suggest(format!("write `ADD {path} TYPE {own}`")).about(ty))
             }
-            Origin::Missing => Ok(constant(&Literal::Null)),
+            Origin::Missing | Origin::Omit => Ok(constant(&Literal::Null)),
             Origin::Apply(function, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.input(argument)).collect();
                 self.checker

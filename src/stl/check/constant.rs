@@ -11,7 +11,7 @@ use crate::schema::{Model, Path};
 use crate::stl::Mistake;
 use crate::stl::checked::{Class, Exists, Formula, Moment, Node, Op, RecordNode, Term, ValueType};
 use crate::stl::syntax::Literal;
-use crate::stl::value::{Cast, Date, Fault, Value};
+use crate::stl::value::{Cast, Date, Fault, Value, not_finite};
 
 /// A field's default may need another's, and so on without end.
 const MAX_DEPTH: usize = 64;
@@ -49,6 +49,11 @@ pub(super) fn constant_like(literal: &Literal, like: &Class) -> Verdict<Term> {
             Ok(bytes) => Ok(Value::Bytes(bytes.into())),
             Err(_) => Err(Fault::about(&value, "is not base64")),
         },
+        (Literal::Text(name), Class::Float | Class::Double)
+            if let Some(double) = not_finite(name) =>
+        {
+            Ok(Value::Double(double))
+        }
         (Literal::Text(_), Class::Moment(moment)) => moment.cast().apply(value),
         (Literal::Text(_), Class::MomentText(moment)) => {
             moment.cast().apply(value.clone()).map(|_| value)
@@ -132,6 +137,7 @@ fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> Ve
                 exists: Exists::Always,
                 fields: fields.collect::<Verdict<_>>()?,
                 carries: None,
+                kept: Vec::new(),
             }))
         }
         _ => {

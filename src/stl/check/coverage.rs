@@ -65,7 +65,8 @@ impl Coverage {
             if !(self.opened.contains(path) || is_record && path.is_root()) {
                 let message = format!("the source field `{path}` is neither read nor deleted");
                 let help = format!("RENAME it to a target field, or add `DELETE {path}`");
-                mistakes.push(Mistake::new("unread_source", message).suggest(help));
+                mistakes
+                    .push(Mistake::new("unread_source", message).suggest(help).for_unread(path));
                 continue;
             }
             if is_record && !self.undeclared_settled.contains(path) {

@@ -14,11 +14,13 @@ mod definitions;
 mod link;
 mod outline;
 mod record;
+mod refusals;
 mod scope;
 mod shape;
 mod typing;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -30,7 +32,7 @@ use self::record::Enclosing;
 use self::scope::Scope;
 use self::shape::Spot;
 use super::checked::{Checked, Routine};
-use super::syntax::{Command, Definition};
+use super::syntax::{Command, Definition, Line};
 use super::{Environment, Mapping, Mistake, Regexes, StlError};
 use crate::schema::{Model, Path};
 
@@ -45,6 +47,9 @@ struct Checker<'m> {
     /// The target records being built, outermost first.
     enclosing: Vec<Enclosing>,
     routines: Vec<Option<Routine>>,
+    /// The source places of the KEEPs and REFUSEs that no node has taken yet.
+    kept: BTreeMap<&'m Path, &'m Line>,
+    refused: BTreeMap<&'m Path, &'m Line>,
     missing: Vec<Path>,
     mistakes: Vec<Mistake>,
 }
@@ -63,6 +68,10 @@ pub(super) fn mapping(
     if !mistakes.is_empty() {
         return Err(failed(mistakes));
     }
+    let lines_with = |wanted: fn(&Command) -> bool| {
+        let commands = mapping.lines.iter().filter_map(|line| Some((line.command.as_ref()?, line)));
+        commands.filter(|(it, _)| wanted(it)).map(|(it, line)| (&it.sources()[0], line)).collect()
+    };
     let mut checker = Checker {
         source,
         target,
@@ -71,10 +80,13 @@ pub(super) fn mapping(
         coverage: Coverage::of(mapping),
         enclosing: Vec::new(),
         routines: Vec::new(),
+        kept: lines_with(|command| matches!(command, Command::Keep(_))),
+        refused: lines_with(|command| matches!(command, Command::Refuse(_))),
         missing: Vec::new(),
         mistakes,
     };
     let root = checker.node(Spot::new(target.root_place(), None), &Scope::default());
+    checker.report_untaken();
     let Checker { coverage, routines, missing, mut mistakes, .. } = checker;
     let refuse_undeclared = coverage.finish(source, &mut mistakes);
     if !mistakes.is_empty() {

@@ -11,6 +11,8 @@ use crate::stl::{Mapping, Mistake};
 #[derive(Default)]
 pub(super) struct Outline<'m> {
     bindings: HashMap<&'m Path, Binding<'m>>,
+    /// The COPYs and RENAMEs to each branch of a union, of which it has one for each source branch.
+    arms: HashMap<&'m Path, Vec<Binding<'m>>>,
     /// The commands that act on each place's value, in order.
     steps: HashMap<&'m Path, Vec<&'m Line>>,
     /// For each place that has commands on places within it, what those read.
@@ -29,6 +31,7 @@ pub(super) enum Origin<'m> {
     /// COPY or RENAME, of this place or of one around it.
     Take(Path),
     Add(TypeName),
+    Omit,
     Missing,
     Apply(&'m FunctionName, &'m [Path]),
     Parse {
@@ -47,6 +50,13 @@ pub(super) struct Beneath<'m> {
     taken: Vec<&'m Path>,
     /// Read by APPLY, which may want a whole array and not each element.
     arguments: Vec<&'m Path>,
+}
+
+impl Binding<'_> {
+    /// The source place of a COPY or RENAME.
+    pub fn taken(&self) -> Option<&Path> {
+        if let Origin::Take(from) = &self.origin { Some(from) } else { None }
+    }
 }
 
 impl<'m> Outline<'m> {
@@ -69,6 +79,10 @@ impl<'m> Outline<'m> {
 
     pub fn binding(&self, path: &Path) -> Option<&Binding<'m>> {
         self.bindings.get(path)
+    }
+
+    pub fn arms(&self, branch: &Path) -> &[Binding<'m>] {
+        self.arms.get(branch).map_or(&[], Vec::as_slice)
     }
 
     pub fn steps(&self, path: &Path) -> &[&'m Line] {
@@ -102,6 +116,7 @@ impl<'m> Outline<'m> {
                 self.bind(to, line, Origin::Take(from.clone()))
             }
             Command::Add { to, ty } => self.bind(to, line, Origin::Add(*ty)),
+            Command::Omit(to) => self.bind(to, line, Origin::Omit),
             Command::Missing { to, .. } => self.bind(to, line, Origin::Missing),
             Command::Apply { function, arguments: Some(arguments), to } => {
                 self.bind(to, line, Origin::Apply(function, arguments))
@@ -123,7 +138,22 @@ impl<'m> Outline<'m> {
     }
 
     fn bind(&mut self, path: &'m Path, line: &'m Line, origin: Origin<'m>) -> Verdict<()> {
-        if let Some(earlier) = self.bindings.insert(path, Binding { line, origin }) {
+        let binding = Binding { line, origin };
+        let is_other_branch = |earlier: &&Binding<'m>| {
+            earlier.taken().zip(binding.taken()).is_some_and(|(one, other)| {
+                one != other
+                    && one.is_branch()
+                    && other.is_branch()
+                    && one.parent() == other.parent()
+            })
+        };
+        let mut earlier = self.binding(path).into_iter().chain(self.arms(path));
+        if let Some(earlier) = earlier.find(|earlier| !is_other_branch(earlier)) {
+            return Err(bound_twice(path, earlier.line).for_target(path));
+        }
+        if path.is_branch() && binding.taken().is_some() {
+            self.arms.entry(path).or_default().push(binding);
+        } else if let Some(earlier) = self.bindings.insert(path, binding) {
             return Err(bound_twice(path, earlier.line).for_target(path));
         }
         let Some(step) = self.steps(path).first() else { return Ok(()) };
@@ -133,7 +163,7 @@ impl<'m> Outline<'m> {
     }
 }
 
-pub(super) fn bound_twice(path: &Path, earlier: &Line) -> Mistake {
+fn bound_twice(path: &Path, earlier: &Line) -> Mistake {
     Mistake::new("bound_twice", format!("`{path}` is already bound on line {}", earlier.number))
         .suggest("remove one of the two, or combine several fields with GEN and APPLY")
         .about(path)

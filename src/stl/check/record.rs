@@ -5,7 +5,7 @@ use super::scope::{NullCheck, Scope};
 use super::shape::{Spot, Whole};
 use super::{Checker, Verdict};
 use crate::schema::model::{Field, Kind, Place, RecordId};
-use crate::schema::{Path, Step};
+use crate::schema::{Format, Path, Step};
 use crate::stl::Mistake;
 use crate::stl::checked::{Exists, Node, RecordNode, Routine};
 
@@ -46,15 +46,19 @@ impl<'m> Checker<'m> {
         }
 
         let feeder =
-            whole.map(|whole| whole.place.path.clone()).or_else(|| self.feeder(path, scope));
+            whole.map(|whole| whole.place.path.clone()).or_else(|| self.feeder(&spot.place, scope));
         let (exists, mut scope) = self.existence(spot, feeder.as_ref(), scope);
         scope.feeders.extend(feeder.iter().cloned().chain([Path::root()]));
+        let target = self.target.record(id);
+        let is_protobuf = [self.source.format, self.target.format] == [Format::Protobuf; 2];
+        let kept = feeder.as_ref().filter(|_| target.open && self.source.format == Format::Json);
+        let kept = kept
+            .map_or_else(Vec::new, |it| self.take_kept(it, |name| target.field(name).is_some()));
         let carries = feeder.filter(|feeder| {
-            self.target.record(id).open
-                && self.source_record(feeder).is_some_and(|id| self.source.record(id).open)
-                && self.coverage.carry(feeder)
+            let is_open =
+                || self.source_record(feeder).is_some_and(|id| self.source.record(id).open);
+            (is_protobuf || target.open && is_open()) && self.coverage.carry(feeder)
         });
-
         let taken = whole.map(|whole| whole.place.path.clone());
         self.enclosing.push(Enclosing {
             record: id,
@@ -64,7 +68,7 @@ impl<'m> Checker<'m> {
         });
         let fields = self.target.children(&spot.place);
         let fields = fields.into_iter().map(|field| self.field(field, whole, &scope)).collect();
-        let record = RecordNode { exists: Exists::Always, fields, carries };
+        let record = RecordNode { exists: Exists::Always, fields, carries, kept };
         for (position, source) in self.enclosing.pop().into_iter().flat_map(|built| built.routines)
         {
             self.routines[position] =
@@ -102,7 +106,8 @@ impl<'m> Checker<'m> {
 
     /// The one source record that holds all that a target record reads, unless it already feeds a
     /// record further out.
-    fn feeder(&self, path: &Path, scope: &Scope) -> Option<Path> {
+    fn feeder(&self, place: &Place<'m>, scope: &Scope) -> Option<Path> {
+        let path = &place.path;
         let parents = self
             .outline
             .reads_beneath(path)
@@ -115,9 +120,25 @@ impl<'m> Checker<'m> {
                 .collect()
         };
         let common = parents.reduce(shared).or_else(|| path.is_root().then(Path::root));
-        std::iter::successors(common, Path::parent)
-            .find(|common| self.source_record(common).is_some())
-            .filter(|record| !scope.feeders.contains(record))
+        let is_record = |path: &Path| self.source_record(path).is_some();
+        let records = std::iter::successors(common, Path::parent).skip_while(|it| !is_record(it));
+        let records =
+            Vec::from_iter(records.take_while(|it| is_record(it) && !scope.feeders.contains(it)));
+        // A record that only wraps another leaves the innermost source record to that one.
+        let may_be_absent = self.source.place(records.first()?)?.is_optional();
+        let left = self.wrapped(place).iter().rposition(|it| it.is_optional() || !may_be_absent);
+        records.get(left.map_or(0, |at| at + 1)).or(records.last()).cloned()
+    }
+
+    /// The records within `place` that read all that it does, outermost first.
+    fn wrapped(&self, place: &Place<'m>) -> Vec<Place<'m>> {
+        let reads = |place: &Place<'_>| self.outline.reads_beneath(&place.path).count();
+        let all = reads(place);
+        let inner = |outer: &Place<'m>| {
+            let mut children = self.target.children(outer).into_iter();
+            children.find(|it| matches!(it.ty.kind, Kind::Record(_)) && all > 0 && reads(it) == all)
+        };
+        std::iter::successors(inner(place), inner).collect()
     }
 
     /// When the record exists, if ever, and what that tells its fields.

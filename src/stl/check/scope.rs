@@ -50,6 +50,13 @@ impl Scope {
         path.loops().find(|over| !self.loops.contains(over))
     }
 
+    /// Whether this place is reached once for each value that the source has at `path`.
+    pub fn always_meets(&self, path: &Path) -> bool {
+        self.nulls == NullCheck::Refuse
+            && self.open_loop(path).is_none()
+            && self.present.iter().chain(&self.loops).all(|outer| path.starts_with(outer))
+    }
+
     /// `path`, or the array that holds its values if it has many here.
     pub fn single(&self, path: &Path) -> Path {
         self.open_loop(path).and_then(|over| over.parent()).unwrap_or_else(|| path.clone())

@@ -2,11 +2,11 @@
 
 use super::assign::{accepts, may_be_null};
 use super::constant::constant_node;
-use super::outline::{Binding, Origin, bound_twice};
+use super::outline::{Binding, Origin};
 use super::scope::{NullCheck, Scope};
 use super::{Checker, Verdict};
 use crate::schema::model::{Kind, Place, Presence};
-use crate::schema::{Path, Step};
+use crate::schema::{Format, Path, Step};
 use crate::stl::Mistake;
 use crate::stl::checked::{Class, Node};
 use crate::stl::syntax::{Command, Line, Literal, TypeName};
@@ -42,28 +42,42 @@ impl<'m> Whole<'m> {
 impl<'m> Checker<'m> {
     /// A mistake is noted and the walk goes on, so that one run finds them all.
     pub(super) fn node(&mut self, spot: Spot<'m>, scope: &Scope) -> Node {
-        let path = spot.place.path.clone();
-        self.try_node(spot, scope).unwrap_or_else(|mistake| {
+        let (path, binding) = (spot.place.path.clone(), self.binding(&spot, scope));
+        let from = binding.as_ref().and_then(Binding::taken).cloned();
+        let node = self.try_node(spot, binding, scope).unwrap_or_else(|mistake| {
             self.mistakes.push(mistake.for_target(&path));
             Node::Missing
+        });
+        // A REFUSE is of a part of what is taken, or of an alternative to it.
+        let around = from.as_ref().and_then(Path::parent);
+        self.refusing(node, scope, |refused| {
+            path.is_root() || [&from, &around].contains(&&refused.parent())
         })
     }
 
-    fn try_node(&mut self, mut spot: Spot<'m>, scope: &Scope) -> Verdict<Node> {
+    /// A command that binds the place comes before its part of a COPY or RENAME around it. So do
+    /// commands on its parts, where it cannot be taken whole.
+    fn binding(&self, spot: &Spot<'m>, scope: &Scope) -> Option<Binding<'m>> {
+        let path = &spot.place.path;
+        let can_be_taken = |inherited: &&Binding<'m>| {
+            let whole = |from| self.whole(from, inherited.line, &spot.place, scope);
+            self.outline.beneath(path).is_none() || inherited.taken().and_then(whole).is_some()
+        };
+        self.outline.binding(path).or(spot.inherited.as_ref().filter(can_be_taken)).cloned()
+    }
+
+    fn try_node(
+        &mut self,
+        spot: Spot<'m>,
+        binding: Option<Binding<'m>>,
+        scope: &Scope,
+    ) -> Verdict<Node> {
         self.definitions.budget.spend(1)?;
         let path = &spot.place.path;
-        let binding = match (self.outline.binding(path), spot.inherited.take()) {
-            (Some(own), Some(outer)) => {
-                if let Origin::Take(from) = &outer.origin {
-                    self.coverage.read(from);
-                }
-                return Err(own.line.blame(bound_twice(path, outer.line)));
-            }
-            (own, outer) => own.cloned().or(outer),
-        };
         let (ty, steps) = (spot.place.ty, self.outline.steps(path));
         let is_structure =
-            matches!(ty.kind, Kind::Record(_) | Kind::Array(_) | Kind::Map(_) | Kind::Union(_));
+            matches!(ty.kind, Kind::Record(_) | Kind::Array(_) | Kind::Map(_) | Kind::Union(_))
+                || steps.len() > 1 && is_cast_to_any(steps[0]);
         let Some((last, earlier)) = steps.split_last().filter(|_| is_structure) else {
             return self.bound_node(&spot, binding, steps, scope);
         };
@@ -109,6 +123,10 @@ impl<'m> Checker<'m> {
                 self.missing.push(path.clone());
                 return Ok(Node::Missing);
             }
+            (Origin::Omit, None) if steps.is_empty() && spot.optional => return Ok(Node::Absent),
+            (Origin::Take(from), None) if matches!(steps, [only] if is_cast_to_any(only)) => {
+                return self.as_is(from, scope).map_err(|mistake| steps[0].blame(mistake));
+            }
             (Origin::Add(_), Some(_)) if steps.is_empty() => {
                 return self.structure(spot, None, scope);
             }
@@ -126,6 +144,18 @@ impl<'m> Checker<'m> {
             format!("`{path}` gets its value as a whole, on line {}", binding.line.number);
         let help = "either bind its parts one by one, or remove the commands on them";
         Err(beneath.first_line.blame(Mistake::new("bound_twice", message).suggest(help)))
+    }
+
+    fn as_is(&mut self, from: &Path, scope: &Scope) -> Verdict<Node> {
+        self.coverage.read(from);
+        if [self.source.format, self.target.format] != [Format::Json; 2]
+            || scope.open_loop(from).is_some()
+        {
+            let message =
+                "only one value of a JSON Schema can be taken as it is, and only into another";
+            return Err(Mistake::new("wrong_type", message).suggest("CAST it to the target's type"));
+        }
+        Ok(Node::AsIs(from.clone()))
     }
 
     /// The source place, if it has the same shape as the target and so can be taken part by part.
@@ -202,7 +232,9 @@ impl<'m> Checker<'m> {
             });
         };
         let inherited = whole.map(|whole| whole.part(over.clone()));
-        let item = self.node(Spot::new(item, inherited), &scope.iterating(&over)).into();
+        let inner = scope.iterating(&over);
+        let item = self.node(Spot::new(item, inherited), &inner);
+        let item = self.refusing(item, &inner, |_| true).into();
         self.require_present(spot, &over.parent().unwrap_or_default(), whole, scope)?;
         Ok(Node::Each { over, item })
     }
@@ -214,7 +246,15 @@ impl<'m> Checker<'m> {
         scope: &Scope,
     ) -> Verdict<Node> {
         let branches = self.target.children(&spot.place);
-        let mut inherited = vec![Vec::new(); branches.len()];
+        let outline = self.outline;
+        let written = Vec::from_iter(branches.iter().map(|branch| outline.arms(&branch.path)));
+        let is_spoken_for = |part: &Path| {
+            self.refused.contains_key(part)
+                || written.iter().copied().flatten().any(|arm| arm.taken() == Some(part))
+        };
+        let mut inherited = Vec::from_iter(
+            written.iter().map(|arms| Vec::from_iter(arms.iter().cloned().map(Some))),
+        );
         if let Some(whole) = whole {
             let is_union = matches!(whole.place.ty.kind, Kind::Union(_));
             let parts = if is_union {
@@ -222,8 +262,11 @@ impl<'m> Checker<'m> {
             } else {
                 vec![whole.place.clone()]
             };
-            for part in parts {
-                if let Some(position) = self.branch_for(&part, &branches) {
+            for part in parts.into_iter().filter(|part| !is_spoken_for(&part.path)) {
+                if let Some(position) = self.branch_for(&part, &branches)
+                    && written[position].is_empty()
+                    && outline.binding(&branches[position].path).is_none()
+                {
                     inherited[position].push(Some(whole.part(part.path)));
                 }
             }
@@ -264,6 +307,7 @@ impl<'m> Checker<'m> {
     pub(super) fn is_mentioned(&self, path: &Path) -> bool {
         let outline = self.outline;
         outline.binding(path).is_some()
+            || !outline.arms(path).is_empty()
             || outline.beneath(path).is_some()
             || !outline.steps(path).is_empty()
     }
@@ -315,4 +359,8 @@ impl<'m> Checker<'m> {
         Mistake::new("unbound_target", format!("nothing binds the target field `{path}`"))
             .suggest(help)
     }
+}
+
+fn is_cast_to_any(step: &Line) -> bool {
+    matches!(step.command, Some(Command::Cast { ty: TypeName::Any, epoch: None, .. }))
 }

@@ -38,6 +38,15 @@ pub struct Checked {
 pub(crate) enum Node {
     /// Null, or left out where the target allows no null.
     Null,
+    /// Left out, or null where the target cannot leave it out.
+    Absent,
+    /// The JSON at a source place, null included. The result is checked against the target schema.
+    AsIs(Path),
+    /// `then`, or an error of the record if the source has a value at `refused`.
+    Unless {
+        refused: Path,
+        then: Box<Node>,
+    },
     /// A MISSING field. Only a preview runs with one, and leaves it out.
     Missing,
     /// A scalar, or an array or map of such, whose class the target accepts. Whoever writes it
@@ -75,9 +84,12 @@ pub(crate) struct RecordNode {
     pub exists: Exists,
     /// One for each field of the target record, in its order.
     pub fields: Vec<Node>,
-    /// The source record whose undeclared JSON properties are written after the fields. One that
-    /// has the name of a target field is an error of the record.
+    /// The source record whose undeclared JSON properties, or unknown Protobuf fields, are written
+    /// after the fields. A property with the name of a target field is that field's value if the
+    /// field reads nothing from the source, and otherwise an error of the record.
     pub carries: Option<Path>,
+    /// The source fields that are written as undeclared properties.
+    pub kept: Vec<Path>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,10 +127,16 @@ impl Checked {
 }
 
 impl Node {
+    /// The node that builds the value, once the REFUSEs around it have passed.
+    pub fn without_refusals(&self) -> &Self {
+        if let Self::Unless { then, .. } = self { then.without_refusals() } else { self }
+    }
+
     /// Every source path that this node and those within it depend on.
     pub fn sources(&self) -> Vec<&Path> {
         match self {
-            Self::Null | Self::Missing => Vec::new(),
+            Self::Null | Self::Absent | Self::Missing => Vec::new(),
+            Self::Unless { then, .. } => then.sources(),
             Self::Value(formula) => formula.inputs.iter().collect(),
             Self::Record(record) => {
                 let own = match &record.exists {
@@ -132,13 +150,13 @@ impl Node {
             Self::Entries(entries) => entries.iter().flat_map(|(_, node)| node.sources()).collect(),
             Self::Union(arms) => arms.iter().flat_map(|(_, node)| node.sources()).collect(),
             Self::Or { first, .. } => first.sources(),
-            Self::Repeat { from, .. } => vec![from],
+            Self::AsIs(from) | Self::Repeat { from, .. } => vec![from],
         }
     }
 }
 
 impl RecordNode {
     pub fn sources(&self) -> impl Iterator<Item = &Path> {
-        self.carries.iter().chain(self.fields.iter().flat_map(Node::sources))
+        self.carries.iter().chain(&self.kept).chain(self.fields.iter().flat_map(Node::sources))
     }
 }

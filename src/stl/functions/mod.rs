@@ -88,7 +88,7 @@ pub(crate) fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
     all().map(|function| function.example)
 }
 
-pub(super) fn named(name: &str) -> Option<&'static Builtin> {
+pub(crate) fn named(name: &str) -> Option<&'static Builtin> {
     all().find(|function| function.name.eq_ignore_ascii_case(name))
 }
 

@@ -1,8 +1,8 @@
 //! The commands. Each prints in its canonical form through `Display`.
 
 use super::Expr;
-use crate::schema::Path;
 use crate::schema::model::TimeUnit;
+use crate::schema::{Model, Path};
 use crate::stl::value::Exact;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +23,9 @@ pub(crate) enum Command {
         to: Path,
         ty: TypeName,
     },
+    Omit(Path),
+    Keep(Path),
+    Refuse(Path),
     Delete(Path),
     /// `DELETE p.*`, or with the root path `DELETE *`.
     DeleteUndeclared(Path),
@@ -128,6 +131,7 @@ pub(crate) enum TypeName {
     Map,
     Record,
     Union,
+    /// In CAST: JSON that is taken as it is, and checked against the target schema.
     Any,
 }
 
@@ -149,6 +153,8 @@ impl Command {
         match self {
             Self::Copy(from)
             | Self::Rename { from, .. }
+            | Self::Keep(from)
+            | Self::Refuse(from)
             | Self::Delete(from)
             | Self::Parse { from, .. } => std::slice::from_ref(from),
             Self::Apply { arguments: Some(arguments), .. } => arguments,
@@ -161,12 +167,15 @@ impl Command {
         match self {
             Self::Match { .. }
             | Self::MatchNone { .. }
+            | Self::Keep(_)
+            | Self::Refuse(_)
             | Self::Delete(_)
             | Self::DeleteUndeclared(_)
             | Self::Gen(_) => Vec::new(),
             Self::Copy(to)
             | Self::Rename { to, .. }
             | Self::Add { to, .. }
+            | Self::Omit(to)
             | Self::Cast { to, .. }
             | Self::Default { to, .. }
             | Self::Missing { to, .. }
@@ -178,6 +187,53 @@ impl Command {
             Self::Parse { to, .. } => to.iter().collect(),
             Self::Impute { to, flag, .. } => [to].into_iter().chain(flag).collect(),
         }
+    }
+
+    /// The MATCH that heads a mapping between two schemas.
+    pub fn matching(source: &Model, target: &Model) -> Self {
+        let label = |model: &Model, side: &str| {
+            if model.name.is_empty() { side.to_owned() } else { model.name.clone() }
+        };
+        Self::Match { source: label(source, "source"), target: label(target, "target") }
+    }
+
+    /// The same command on other places.
+    pub fn moved(
+        &self,
+        source: impl Fn(&Path) -> Option<Path>,
+        target: impl Fn(&Path) -> Option<Path>,
+    ) -> Option<Self> {
+        let mut command = self.clone();
+        match &mut command {
+            Self::Match { .. } | Self::MatchNone { .. } | Self::Gen(_) => {}
+            Self::Copy(path) => return Some(Self::take(source(path)?, target(path)?)),
+            Self::Rename { from, to } => return Some(Self::take(source(from)?, target(to)?)),
+            Self::Keep(from)
+            | Self::Refuse(from)
+            | Self::Delete(from)
+            | Self::DeleteUndeclared(from) => *from = source(from)?,
+            Self::Add { to, .. }
+            | Self::Omit(to)
+            | Self::Cast { to, .. }
+            | Self::Default { to, .. }
+            | Self::Missing { to, .. }
+            | Self::Scale { to, .. }
+            | Self::Shift { to, .. }
+            | Self::Link { to, .. }
+            | Self::Nulls { to, .. } => *to = target(to)?,
+            Self::Apply { arguments, to, .. } => {
+                *to = target(to)?;
+                for argument in arguments.iter_mut().flatten() {
+                    *argument = source(argument)?;
+                }
+            }
+            Self::Parse { from, to, .. } => {
+                (*from, *to) = (source(from)?, to.iter().map(target).collect::<Option<_>>()?)
+            }
+            // The model names its features, which cannot move with it.
+            Self::Impute { .. } => return None,
+        }
+        Some(command)
     }
 
     /// COPY where the paths are equal, and RENAME otherwise.

@@ -9,7 +9,7 @@ type Read = fn(&mut Cursor<'_>) -> Parsed<Command>;
 const PARENTHESES: [&str; 2] = ["(", ")"];
 
 /// Each command's keyword, an example for error messages, and how to read the rest of it.
-const COMMANDS: [(&str, &str, Read); 16] = [
+const COMMANDS: [(&str, &str, Read); 19] = [
     ("MATCH", "MATCH OldName TO NewName", matching),
     ("COPY", "COPY enabled", |line| line.path().map(Command::Copy)),
     ("RENAME", "RENAME triggered TO motion", |line| {
@@ -18,7 +18,10 @@ const COMMANDS: [(&str, &str, Read); 16] = [
     ("ADD", "ADD sensitivity TYPE int", |line| {
         Ok(Command::Add { to: path_then(line, "TYPE")?, ty: line.type_name()? })
     }),
+    ("OMIT", "OMIT nickname", |line| line.path().map(Command::Omit)),
     ("DELETE", "DELETE battery", delete),
+    ("KEEP", "KEEP note", |line| line.path().map(Command::Keep)),
+    ("REFUSE", "REFUSE payment<Wallet>", |line| line.path().map(Command::Refuse)),
     ("CAST", "CAST serial TO string", |line| {
         Ok(Command::Cast {
             to: path_then(line, "TO")?,

@@ -67,6 +67,16 @@ impl<'a> Value<'a> {
     }
 }
 
+/// The doubles that JSON has no number for, by the names that Avro and Protobuf give them.
+pub(crate) fn not_finite(name: &str) -> Option<f64> {
+    match name {
+        "NaN" => Some(f64::NAN),
+        "Infinity" => Some(f64::INFINITY),
+        "-Infinity" => Some(f64::NEG_INFINITY),
+        _ => None,
+    }
+}
+
 fn unreadable(error: serde_json::Error) -> Fault {
     Fault::new(error.to_string())
 }

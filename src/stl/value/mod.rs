@@ -14,7 +14,7 @@ use std::cmp::Ordering;
 pub(crate) use cast::Cast;
 pub(crate) use exact::{Exact, Rounding};
 pub(crate) use fault::Fault;
-pub(crate) use json::DOUBLE_DIGITS;
+pub(crate) use json::{DOUBLE_DIGITS, not_finite};
 pub(crate) use text::MAX_TEXT_BYTES;
 pub(crate) use time::{Date, Time, Timestamp};
 

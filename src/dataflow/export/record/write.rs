@@ -4,7 +4,7 @@ use crate::dataflow::export::code::{Block, Code, Idiom};
 use crate::dataflow::export::context::Context;
 use crate::dataflow::export::{Engine, Exported};
 use crate::schema::model::{Field, Kind, Presence, Record, Type};
-use crate::schema::{Path, Step};
+use crate::schema::{Format, Path, Step};
 use crate::stl::checked::{Exists, Node, RecordNode};
 
 /// A function of PostgreSQL's takes at most 100 arguments.
@@ -17,7 +17,19 @@ impl<'m> Context<'m> {
     /// The value for this place, which is null where there is none.
     pub fn node(&self, node: &Node, ty: &Type) -> Exported<Code> {
         match node {
-            Node::Null => self.no_value(ty),
+            Node::Null | Node::Absent => self.no_value(ty),
+            Node::AsIs(from) if self.is_jsonata() => Ok(self.without_null(&self.stored(from)?)),
+            Node::AsIs(_) => self.refuse("a value that is taken as it is"),
+            Node::Unless { refused, then } => {
+                let has_value = self.presence(refused)?.unwrap_or(Code::atom("true"));
+                let passes =
+                    self.raw(Idiom::sql("NOT #0", "$not(#0)"), &[&has_value]).nullable(false);
+                Ok(self.provided(
+                    passes,
+                    self.node(then, ty)?,
+                    &format!("there is no place for {refused}"),
+                ))
+            }
             Node::Missing => self.refuse("a field that is MISSING"),
             Node::Value(formula) => self.leaf(&formula.term, &formula.inputs, ty),
             Node::Record(record) => {
@@ -48,8 +60,10 @@ impl<'m> Context<'m> {
                 self.entries(entries.collect::<Exported<_>>()?, ty)
             }
             Node::Union(arms) => self.union(ty, |position, inner, ty| {
-                let arm = arms.iter().find(|(own, _)| *own == position);
-                arm.map(|(_, node)| inner.node(node, ty)).transpose()
+                let own = arms.iter().filter(|(own, _)| *own == position);
+                let own =
+                    own.map(|(_, node)| inner.node(node, ty)).collect::<Exported<Vec<_>>>()?;
+                Ok((!own.is_empty()).then(|| inner.first_of(&own)))
             }),
             Node::Or { first, otherwise } => {
                 Ok(self.coalesce(&self.node(first, ty)?, &self.node(otherwise, ty)?))
@@ -102,6 +116,7 @@ impl<'m> Context<'m> {
         let is_optional = field.presence != Presence::Required;
         if self.is_jsonata() && ty.nullable {
             match node {
+                Node::Absent if is_optional => return Ok(self.null()),
                 Node::Null => return Ok(Code::atom("null")),
                 Node::Value(formula) if is_optional && formula.origin.is_some() => {
                     let copy = self.copy(&formula.term, &formula.inputs, ty)?;
@@ -152,9 +167,19 @@ impl<'m> Context<'m> {
         let is_left_out = |(field, code): (&Field, &Code)| code.nullable && !field.ty.nullable;
         let drops_nulls =
             self.engine == Engine::Postgres && declared.iter().zip(&codes).any(is_left_out);
-        let members = declared.iter().map(|field| self.spelled(&field.name)).zip(codes);
+        let mut members =
+            Vec::from_iter(declared.iter().map(|field| self.spelled(&field.name)).zip(codes));
+        for from in record.kept.iter().filter(|_| self.is_jsonata()) {
+            members.push((
+                from.names().next_back().unwrap_or_default().to_owned(),
+                self.stored(from)?,
+            ));
+        }
         let object = self.object(
-            members.filter(|(_, code)| !self.is_jsonata() || *code != self.null()).collect(),
+            members
+                .into_iter()
+                .filter(|(_, code)| !self.is_jsonata() || *code != self.null())
+                .collect(),
         )?;
         let names = |fields: &mut dyn Iterator<Item = &Field>| {
             Ok(self.array_of(
@@ -162,8 +187,11 @@ impl<'m> Context<'m> {
             ))
         };
         match &record.carries {
-            Some(from) if self.is_jsonata() => {
-                let (source, own) = (self.source_names(from)?, names(&mut declared.iter())?);
+            Some(from) if self.is_jsonata() && self.mapping.target.format == Format::Json => {
+                let fields = declared.iter().zip(&record.fields);
+                let mut filled =
+                    fields.filter(|(_, node)| !node.sources().is_empty()).map(|it| it.0);
+                let (source, own) = (self.source_names(from)?, names(&mut filled)?);
                 let operands = [&object, &self.stored(from)?, &source, &own];
                 Ok(Code::fill("$carry(#0, #1, #2, #3)", &operands).nullable(false))
             }
@@ -255,7 +283,8 @@ fn origins(node: &Node) -> Option<Vec<Path>> {
         Node::Value(formula) => Some(vec![formula.inputs[formula.origin?].clone()]),
         Node::Record(RecordNode { exists: Exists::WhenAny(paths), .. }) => Some(paths.clone()),
         Node::Each { over, .. } => Some(vec![over.parent()?]),
-        Node::Repeat { from, .. } => Some(vec![from.clone()]),
+        Node::AsIs(from) | Node::Repeat { from, .. } => Some(vec![from.clone()]),
+        Node::Unless { then, .. } => origins(then),
         Node::Union(arms) => {
             Some(arms.iter().map(|(_, arm)| origins(arm)).collect::<Option<Vec<_>>>()?.concat())
         }

@@ -9,7 +9,7 @@ use super::{Items, Reader, Shape, Shapes, Slot, utf8};
 use crate::dataflow::binary::{Cursor, Span, scalar_wire_type, unzigzag, wire};
 use crate::dataflow::bounds::Depth;
 use crate::dataflow::error::{Outcome, RecordError};
-use crate::schema::model::{Encoding, Kind, ProtoScalar, ProtoType};
+use crate::schema::model::{Encoding, Enum, Kind, ProtoScalar, ProtoType};
 
 #[derive(Clone, Copy)]
 struct Tag {
@@ -32,7 +32,7 @@ impl Reader<'_> {
         group: Option<u32>,
         depth: Depth,
     ) -> Outcome<Slot> {
-        let ((fields, _), depth) = (self.shapes.fields(record), depth.deeper()?);
+        let ((fields, rest), depth) = (self.shapes.fields(record), depth.deeper()?);
         let frame = match earlier {
             Slot::Frame(frame) => frame,
             _ => self.slots.frame(fields.len() + 1)?,
@@ -43,12 +43,18 @@ impl Reader<'_> {
             if ended.is_some() && group.is_none() {
                 break;
             }
-            let tag = tag(proto)?;
+            let (start, tag) = (proto.at, tag(proto)?);
             if tag.wire_type == wire::GROUP_END && group == Some(tag.number) {
                 break;
             }
             let Some(position) = record.numbers.position(tag.number) else {
                 skip(proto, tag, depth)?;
+                if rest.wanted {
+                    let mut unknown = self.slots[frame + fields.len()].items();
+                    let field = Slot::Bytes(Span::new(start, proto.at));
+                    self.slots.push(&mut unknown, Slot::Integer(tag.number.into()), field)?;
+                    self.slots[frame + fields.len()] = Slot::Items(unknown);
+                }
                 continue;
             };
             let (field, at) = (&fields[position as usize], frame + position as usize);
@@ -86,10 +92,7 @@ impl Reader<'_> {
             ProtoType::Scalar(scalar) => self.scalar(proto, scalar),
             ProtoType::Enum => {
                 let number = proto.varint()? as i32;
-                let position = shape.numbers.position(number.cast_unsigned()).ok_or_else(|| {
-                    RecordError::new(format_args!("the enum has no symbol numbered {number}"))
-                })?;
-                Ok(Slot::Symbol(position as usize))
+                self.symbol_numbered(number, shape)
             }
             ProtoType::Group => self.message(proto, shape, earlier, Some(tag.number), depth),
             ProtoType::Message => self.message(&mut nested(proto)?, shape, earlier, None, depth),
@@ -97,6 +100,16 @@ impl Reader<'_> {
                 self.entry(nested(proto)?, key, shape, earlier.items(), depth)
             }
             _ => self.well_known(nested(proto)?, encoding, shape, depth),
+        }
+    }
+
+    pub(super) fn symbol_numbered(&mut self, number: i32, shape: &Shape) -> Outcome<Slot> {
+        match (shape.numbers.position(number.cast_unsigned()), &shape.ty.kind) {
+            (Some(position), _) => Ok(Slot::Symbol(position as usize)),
+            (None, Kind::Enum(Enum { is_open: true, .. })) => {
+                Ok(self.slots.decoded(number.to_string().into()))
+            }
+            _ => Err(RecordError::new(format_args!("the enum has no symbol numbered {number}"))),
         }
     }
 

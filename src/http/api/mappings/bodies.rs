@@ -6,8 +6,10 @@ use utoipa::ToSchema;
 
 use crate::gate::{Document, End, Example};
 use crate::http::api::timestamp;
-use crate::mapper::{FieldReport, Report, Verdict};
-use crate::registry::{MappingStatus, Result, Revision, StoredCopy, StoredMapping, View};
+use crate::registry::{
+    MappingStatus, Result, Revision, RouteStep, StoredCopy, StoredMapping, View,
+};
+use crate::report::{FieldReport, Report, Verdict};
 use crate::schema::Format;
 use crate::stl::JsonCommand;
 use crate::store::{MappingAction, MappingId, RevisionNumber};
@@ -49,6 +51,9 @@ pub struct MappingBody {
     fields: Vec<FieldReport>,
     warnings: Vec<String>,
     examples: Vec<Example>,
+    /// The steps that it was composed from. It stops when one of them is revoked or replaced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    via: Vec<RouteStep>,
     schemas: MappedSchemas,
     /// Oldest first.
     history: Vec<MappingEvent>,
@@ -121,6 +126,7 @@ impl MappingBody {
             note: event.note.clone(),
         });
         let Report { stl, commands, fields, mut warnings, .. } = report.clone();
+        warnings.extend(mapping.objection().map(ToString::to_string));
         warnings.extend(view.rule_warnings(mapping));
         Self {
             summary: MappingSummary::new(view, mapping, revision, report),
@@ -129,6 +135,7 @@ impl MappingBody {
             fields,
             warnings,
             examples: examples.map(|example| example.value).collect(),
+            via: revision.steps().to_vec(),
             schemas: MappedSchemas {
                 source: SchemaText::of(&mapping.source),
                 target: SchemaText::of(&mapping.target),

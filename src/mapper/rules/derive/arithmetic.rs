@@ -8,8 +8,8 @@ use crate::mapper::lexicon::Zone;
 use crate::mapper::profile::{Family, Profile};
 use crate::mapper::rules::scene::best;
 use crate::mapper::rules::{Recipe, notation, number};
-use crate::mapper::units::{Unit, unit_named};
 use crate::stl::checked::Class;
+use crate::units::{Unit, unit_named};
 
 type Words = &'static [&'static str];
 

@@ -1,6 +1,6 @@
 //! One value from an array, a map or a union, and an array from several values.
 
-use crate::mapper::lexicon::{Wording, Zone, split};
+use crate::mapper::lexicon::{Wording, Zone};
 use crate::mapper::profile::{Family, Profile};
 use crate::mapper::rules::recipe::{listed, quoted};
 use crate::mapper::rules::scene::best;
@@ -8,6 +8,7 @@ use crate::mapper::rules::{Recipe, Scene, convert, notation};
 use crate::schema::Step;
 use crate::schema::model::Kind;
 use crate::stl::checked::Class;
+use crate::units::split;
 
 const NAME: &[Zone] = &[Zone::Name];
 /// The usual order of the parts of a position, a range or a size.

@@ -3,8 +3,8 @@
 use crate::mapper::lexicon::Zone;
 use crate::mapper::profile::{Basis, ClockForm, ClockPart, Family, Profile};
 use crate::mapper::rules::{Recipe, notation, number, time};
-use crate::mapper::units::{Dimension, unit_named};
 use crate::stl::checked::Class;
+use crate::units::{Dimension, unit_named};
 
 const NAME: &[Zone] = &[Zone::Name];
 const PARTS: [&str; 5] = ["year", "month", "day", "hour", "weekday"];

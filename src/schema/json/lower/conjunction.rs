@@ -7,6 +7,8 @@ use crate::schema::json::graph::Notes;
 use crate::schema::json::{Combinator, Graph, Node, NodeId, ObjectRules, Shape};
 use crate::schema::model::Allowance;
 
+type Choice<'g> = (Combinator, &'g [NodeId]);
+
 /// Schemas that must all hold of one value.
 #[derive(Clone)]
 pub(super) struct Conjunction<'g> {
@@ -16,7 +18,11 @@ pub(super) struct Conjunction<'g> {
     /// Where the members of the branch chosen last begin.
     chosen: usize,
     /// The branches of each `anyOf` and `oneOf` that is still to be decided.
-    choices: Vec<&'g [NodeId]>,
+    choices: Vec<Choice<'g>>,
+    /// Those that are left as they are, since the type is the same whichever branch is taken.
+    undecided: Vec<Choice<'g>>,
+    /// Whether a branch of a `oneOf` was taken, so that no other may fit.
+    pub is_exclusive: bool,
 }
 
 impl<'g> Conjunction<'g> {
@@ -25,7 +31,9 @@ impl<'g> Conjunction<'g> {
         ids: &[NodeId],
         allowance: &mut Allowance,
     ) -> Result<Self, SchemaError> {
-        Self { graph, members: Vec::new(), chosen: 0, choices: Vec::new() }.and(ids, allowance)
+        let (members, choices, undecided) = Default::default();
+        Self { graph, members, chosen: 0, choices, undecided, is_exclusive: false }
+            .and(ids, allowance)
     }
 
     fn and(&self, ids: &[NodeId], allowance: &mut Allowance) -> Result<Self, SchemaError> {
@@ -42,7 +50,7 @@ impl<'g> Conjunction<'g> {
             match &self.graph[id].shape {
                 Shape::Ref(target) => pending.push(*target),
                 Shape::Combined(Combinator::All, parts) => pending.extend(parts.iter().rev()),
-                Shape::Combined(_, branches) => all.choices.push(branches),
+                Shape::Combined(how, branches) => all.choices.push((*how, branches)),
                 Shape::Unresolved(reference) => {
                     return Err(SchemaError::new(format!(
                         "the schema cannot be mapped, since `{reference}` is not among its references"
@@ -58,16 +66,18 @@ impl<'g> Conjunction<'g> {
     pub fn alternatives(&self, allowance: &mut Allowance) -> Result<Vec<Self>, SchemaError> {
         let (mut decided, mut pending) = (Vec::new(), vec![self.clone()]);
         while let Some(mut next) = pending.pop() {
-            let Some(branches) = next.choices.pop() else {
+            let Some((how, branches)) = next.choices.pop() else {
                 decided.push(next);
                 continue;
             };
             let taken = branches.iter().rev().map(|branch| next.and(&[*branch], allowance));
             let taken: Vec<Self> = taken.collect::<Result<_, _>>()?;
             if next.is_only_constrained_by(&taken) {
+                next.undecided.push((how, branches));
                 pending.push(next);
             } else {
-                pending.extend(taken);
+                let is_exclusive = next.is_exclusive || how == Combinator::One;
+                pending.extend(taken.into_iter().map(|it| Self { is_exclusive, ..it }));
             }
         }
         Ok(decided)
@@ -86,6 +96,18 @@ impl<'g> Conjunction<'g> {
         };
         self.objects().any(|(_, object)| !object.properties.is_empty())
             && branches.iter().all(adds_nothing)
+    }
+
+    pub fn graph(&self) -> &'g Graph {
+        self.graph
+    }
+
+    pub fn members(&self) -> &[NodeId] {
+        &self.members
+    }
+
+    pub fn undecided(&self) -> &[Choice<'g>] {
+        &self.undecided
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = &'g Node> + Clone {

@@ -1,6 +1,7 @@
 //! Lowers a JSON Schema to the neutral model.
 
 mod conjunction;
+mod constraints;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -10,17 +11,25 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::graph::Notes;
+use super::load::Loaded;
+use super::resolve::Resolver;
 use super::{Extra, Graph, NodeId, ObjectRules, Shape};
 use crate::schema::model::{
-    Allowance, Branch, Encoding, Field, Kind, Presence, Record, RecordId, Type,
+    Allowance, Branch, Constraint, Encoding, Field, Kind, Presence, Record, RecordId, Type,
 };
 use crate::schema::{Format, Model, SchemaError};
 use conjunction::Conjunction;
+use constraints::Constraints;
 use scalar::JsonType;
 
-pub(super) fn lower(graph: &Graph) -> Result<Model, SchemaError> {
-    let mut lowering =
-        Lowering { graph, met: IndexMap::new(), inside: Vec::new(), allowance: Allowance::new() };
+pub(super) fn lower<'j>(loaded: Loaded<'j>, resolver: &Resolver<'j>) -> Result<Model, SchemaError> {
+    let mut lowering = Lowering {
+        graph: &loaded.graph,
+        constraints: Constraints::new(resolver, loaded.sources),
+        met: IndexMap::new(),
+        inside: Vec::new(),
+        allowance: Allowance::new(),
+    };
     let (root, all) = lowering.value(&[Graph::ROOT])?;
     let root = root.ok_or_else(|| SchemaError::new("no value is valid under this schema"))?;
     let mut records = Vec::new();
@@ -28,11 +37,18 @@ pub(super) fn lower(graph: &Graph) -> Result<Model, SchemaError> {
         records.push(lowering.record(&object.clone())?);
     }
     let name = all.note(|notes| notes.title.clone()).or_else(|| all.type_note(name));
-    Ok(Model { format: Format::Json, name: name.unwrap_or_default(), root, records })
+    Ok(Model {
+        format: Format::Json,
+        name: name.unwrap_or_default(),
+        root,
+        records,
+        validation: None,
+    })
 }
 
-struct Lowering<'g> {
+struct Lowering<'g, 'j> {
     graph: &'g Graph,
+    constraints: Constraints<'g, 'j>,
     /// The records met so far, by the objects that each one merges. A position is a [`RecordId`].
     met: IndexMap<Vec<NodeId>, Conjunction<'g>>,
     /// The elements and map values that are being lowered, outermost first.
@@ -40,13 +56,15 @@ struct Lowering<'g> {
     allowance: Allowance,
 }
 
-impl<'g> Lowering<'g> {
+impl<'g> Lowering<'g, '_> {
     /// The type of what is valid under all of `ids`, if anything is, and where its notes are.
     fn value(&mut self, ids: &[NodeId]) -> Result<(Option<Type>, Conjunction<'g>), SchemaError> {
         let all = Conjunction::of(self.graph, ids, &mut self.allowance)?;
         let (mut branches, mut with_values) = (Vec::new(), Vec::new());
+        let mut is_exclusive = false;
         for alternative in all.alternatives(&mut self.allowance)? {
             let found = self.branches(&alternative)?;
+            is_exclusive |= alternative.is_exclusive;
             if found.iter().any(|branch| branch.ty.kind != Kind::Null) {
                 with_values.push(alternative);
             }
@@ -54,14 +72,25 @@ impl<'g> Lowering<'g> {
         }
         // A nullable property is often described in its one branch that is not null.
         let described = with_values.pop().filter(|_| with_values.is_empty()).unwrap_or(all);
-        Ok((union::join(branches), described))
+        let beyond_branches = if union::loses_rules(&branches) {
+            Some(self.constraints.choice("anyOf", ids)?)
+        } else {
+            (is_exclusive && union::may_overlap(&branches)).then_some(Constraint::ONE_OF)
+        };
+        let mut ty = union::join(branches);
+        ty.iter_mut().for_each(|ty| ty.constraints.extend(beyond_branches.clone()));
+        Ok((ty, described))
     }
 
     fn branches(&mut self, all: &Conjunction<'g>) -> Result<Vec<Branch>, SchemaError> {
         self.allowance.copy(all.nodes().map(|node| node.weight).sum())?;
         let values = scalar::listed_values(all);
         let Some(types) = scalar::json_types(all, values.as_deref()) else {
-            return Ok(vec![Branch { name: "any".into(), ty: plain(Kind::Any) }]);
+            let constraints = self.constraints.beyond(&plain(Kind::Any), all)?;
+            return Ok(vec![Branch {
+                name: "any".into(),
+                ty: Type { constraints, ..plain(Kind::Any) },
+            }]);
         };
         types.into_iter().map(|ty| self.branch(all, ty, values.as_deref())).collect()
     }
@@ -83,6 +112,11 @@ impl<'g> Lowering<'g> {
         };
         if !matches!(json_type, JsonType::String | JsonType::Null) {
             ty.limits.allowed = scalar::allowed(values, json_type);
+        }
+        ty.constraints = self.constraints.beyond(&ty, all)?;
+        self.allowance.spend(ty.constraints.len())?;
+        if !matches!(json_type, JsonType::Null | JsonType::Object) {
+            ty.logical = all.note(|notes| notes.logical.clone());
         }
         let own_name = all.type_note(name).filter(|_| matches!(ty.kind, Kind::Record(_)));
         Ok(Branch { name: own_name.unwrap_or_else(|| kind_name.to_owned()), ty })
@@ -145,6 +179,9 @@ impl<'g> Lowering<'g> {
             doc: all.type_note(|notes| notes.description.clone()),
             fields,
             open: !all.objects().any(|(_, object)| is_closed(object)),
+            undeclared_names: (all.objects().filter(|(_, object)| forbids_others(object)))
+                .flat_map(|(_, object)| object.patterns.iter().map(|(it, _)| it.source.clone()))
+                .collect(),
         })
     }
 }
@@ -185,8 +222,12 @@ fn holds(ty: &Type, value: &Value) -> bool {
 }
 
 fn is_closed(object: &ObjectRules) -> bool {
-    object.patterns.is_empty()
-        && [object.additional, object.unevaluated].contains(&Extra::Forbidden)
+    object.patterns.is_empty() && forbids_others(object)
+}
+
+/// Other than the properties that it declares or has a pattern for.
+fn forbids_others(object: &ObjectRules) -> bool {
+    [object.additional, object.unevaluated].contains(&Extra::Forbidden)
 }
 
 fn schema_of_every_value(object: &ObjectRules) -> Option<NodeId> {

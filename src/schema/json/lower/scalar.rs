@@ -106,7 +106,7 @@ pub(super) fn string(all: &Conjunction<'_>, values: Option<&[&Value]>) -> Type {
         let symbols =
             names.map(|name| Symbol { doc: doc.clone(), ..Symbol::named(name) }).collect();
         let name = all.type_note(|notes| notes.definition.clone()).unwrap_or_default();
-        return plain(Kind::Enum(Enum { name, symbols, default: None }));
+        return plain(Kind::Enum(Enum { name, symbols, default: None, is_open: false }));
     }
     let format = all.note(|notes| notes.format.as_deref());
     let is_bytes = all.note(|notes| notes.is_base64.then_some(())).is_some()

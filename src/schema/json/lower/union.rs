@@ -7,8 +7,8 @@ use crate::schema::model::{Branch, Kind, Limits, Type};
 
 /// `None` if there is no branch, and so no value.
 pub(super) fn join(alternatives: Vec<Branch>) -> Option<Type> {
-    if alternatives.iter().any(|branch| branch.ty.kind == Kind::Any) {
-        return Some(plain(Kind::Any));
+    if let Some(any) = alternatives.iter().find(|branch| branch.ty.kind == Kind::Any) {
+        return Some(if alternatives.len() == 1 { any.ty.clone() } else { plain(Kind::Any) });
     }
     let nullable = alternatives.iter().any(|branch| branch.ty.nullable);
     let mut branches = merged(alternatives.into_iter().filter(|it| it.ty.kind != Kind::Null));
@@ -19,6 +19,27 @@ pub(super) fn join(alternatives: Vec<Branch>) -> Option<Type> {
     };
     ty.nullable = nullable;
     Some(ty)
+}
+
+/// Whether the joined type may allow a value that none of the alternatives does.
+pub(super) fn loses_rules(alternatives: &[Branch]) -> bool {
+    let is_list =
+        |it: &Branch| matches!(it.ty.kind, Kind::Enum(_)) || !it.ty.limits.allowed.is_empty();
+    let merges_inexactly = |wanted| {
+        let members = alternatives
+            .iter()
+            .filter(|it| it.ty.kind != Kind::Null && family(&it.ty.kind) == Some(wanted));
+        members.clone().count() > 1
+            && !members.clone().all(|it| is_list(it) && it.ty.constraints.is_empty())
+    };
+    alternatives.len() > 1 && alternatives.iter().any(|branch| branch.ty.kind == Kind::Any)
+        || [Family::Text, Family::Number].into_iter().any(merges_inexactly)
+}
+
+/// Whether two of the alternatives are arrays, or two are objects.
+pub(super) fn may_overlap(alternatives: &[Branch]) -> bool {
+    let count = |name| alternatives.iter().filter(|it| it.ty.kind.json_type() == name).count();
+    count("array") > 1 || count("object") > 1
 }
 
 /// What a JSON value tells of its branch. Two branches of one family cannot be told apart.

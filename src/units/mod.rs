@@ -3,12 +3,14 @@
 mod in_doc;
 mod in_name;
 mod table;
+mod words;
 
 use std::fmt;
 
 pub(crate) use in_doc::{range_in_doc, unit_in_doc, unit_named};
 pub(crate) use in_name::unit_in_name;
 pub(crate) use table::{Quantity, homonym, quantity_measured_in, quantity_named};
+pub(crate) use words::split;
 
 use crate::stl::value::Exact;
 

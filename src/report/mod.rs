@@ -1,0 +1,59 @@
+//! A mapping field by field, as the API gives it and the registry stores it.
+
+mod commands;
+mod describe;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub(crate) use commands::Commands;
+pub(crate) use describe::{describe, sources_of};
+
+use crate::stl::JsonCommand;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = MappingReport)]
+pub(crate) struct Report {
+    pub verdict: Verdict,
+    /// The mapping as STL text.
+    pub stl: String,
+    /// The same mapping, one command at a time.
+    pub commands: Vec<JsonCommand>,
+    /// A row for each target leaf.
+    pub fields: Vec<FieldReport>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub(crate) struct FieldReport {
+    pub to: String,
+    #[serde(flatten)]
+    pub chosen: CandidateReport,
+    /// Whether a person should look at this field.
+    pub review: bool,
+    /// Other ways to fill the field, the likeliest first.
+    pub alternatives: Vec<CandidateReport>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub(crate) struct CandidateReport {
+    pub from: Vec<String>,
+    /// The estimated chance that `from` is right, from 0 to 1.
+    pub confidence: f64,
+    pub evidence: Vec<String>,
+    /// What a reviewer must settle.
+    pub doubts: Vec<String>,
+    /// The field's lines of STL. An alternative's replace those of the chosen one.
+    pub stl: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = MappingVerdict)]
+pub(crate) enum Verdict {
+    Complete,
+    /// A required target field has no source.
+    Incomplete,
+    /// The schemas describe different things.
+    Mismatch,
+}

@@ -1,0 +1,89 @@
+//! What a resolution says of a place that does not simply keep its values.
+
+use std::fmt;
+
+use crate::schema::Path;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    pub outcome: Outcome,
+    /// The place in the source. For an added field, it is the same as `to`.
+    pub from: Path,
+    /// The place in the target. For a removed field, it is the same as `from`.
+    pub to: Path,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// A new field that is optional or has a default.
+    Added,
+    Removed,
+    /// Some values have no counterpart, and are errors of their records.
+    Partial,
+    /// The format's own reading rounds or merges some values.
+    Lossy,
+    /// The format reads it, and no rule shows that it still means the same.
+    Doubtful(Change),
+    /// The bytes may fit, and the meaning does not.
+    Changed(Change),
+    /// The schemas give no answer.
+    Open,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Change {
+    /// A field or a symbol goes while another comes.
+    HiddenRename,
+    /// A Protobuf number has another name.
+    ReusedNumber,
+    /// A proto2 field that is not set reads as something else.
+    Default,
+    Unit,
+    TimePrecision,
+    DecimalScale,
+    LogicalType,
+}
+
+impl Outcome {
+    pub fn is_harmless(self) -> bool {
+        matches!(self, Self::Added | Self::Removed)
+    }
+
+    pub fn can_be_read(self) -> bool {
+        !matches!(self, Self::Changed(_) | Self::Open)
+    }
+
+    pub fn change(self) -> Option<Change> {
+        match self {
+            Self::Doubtful(change) | Self::Changed(change) => Some(change),
+            _ => None,
+        }
+    }
+
+    /// As the API gives it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Partial => "partial",
+            Self::Lossy => "lossy",
+            Self::Open => "open",
+            Self::Doubtful(change) | Self::Changed(change) => match change {
+                Change::HiddenRename => "hidden_rename",
+                Change::ReusedNumber => "reused_number",
+                Change::Default => "default",
+                Change::Unit => "unit",
+                Change::TimePrecision => "time_precision",
+                Change::DecimalScale => "decimal_scale",
+                Change::LogicalType => "logical_type",
+            },
+        }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.to, self.reason)
+    }
+}
