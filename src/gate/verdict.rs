@@ -157,10 +157,9 @@ impl Verdict {
         self.evolution == Evolution::Mapped && self.compatibility != Level::None
     }
 
-    /// The unresolved places for which the classic check has no finding of its own.
-    pub fn further_unresolved(&self) -> impl Iterator<Item = &Unresolved> {
-        let found = foldhash::HashSet::from_iter(self.incompatibilities.iter().map(|it| &it.path));
-        self.unresolved.iter().filter(move |it| !found.contains(&it.path))
+    /// The unresolved places, unless the classic check has already said why the version is held.
+    pub fn further_unresolved(&self) -> &[Unresolved] {
+        if self.incompatibilities.is_empty() { &self.unresolved } else { &[] }
     }
 }
 

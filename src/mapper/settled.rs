@@ -86,25 +86,27 @@ impl Settled {
         self.fields.get(to).is_some_and(|it| !it.from.is_empty())
     }
 
-    /// Puts the settled way in place of the mapper's. A conversion that the mapper would make of
-    /// the same field stays, for the reviewer to choose.
-    pub fn apply(&self, decision: &mut Decision, is_same_type: bool) {
+    /// Puts the settled way in place of the mapper's. Where only a description or the samples
+    /// say that the values `may_differ`, the mapper's conversion stays for the reviewer to choose.
+    pub fn apply(&self, decision: &mut Decision, may_differ: bool) {
         let Some(settled) = self.fields.get(&decision.to) else {
-            let changes = self
-                .changes
-                .iter()
-                .filter(|it| it.to == decision.to && matches!(it.outcome, Outcome::Changed(_)));
-            if decision.chosen.effect == Effect::Kept {
-                decision
-                    .chosen
-                    .doubts
-                    .extend(changes.map(|it| format!("{}, and it is only copied", it.reason)));
+            let Decision { to, chosen, .. } = decision;
+            for change in self.changes.iter().filter(|it| to.starts_with(&it.to)) {
+                chosen.doubts.extend(match change.outcome {
+                    Outcome::Changed(_) if chosen.effect == Effect::Kept && change.to == *to => {
+                        Some(format!("{}, and it is only copied", change.reason))
+                    }
+                    Outcome::Doubtful(_) if chosen.from.is_empty() && chosen.doubts.is_empty() => {
+                        Some(change.reason.clone())
+                    }
+                    _ => None,
+                });
             }
             return;
         };
         let own = std::mem::replace(&mut decision.chosen, settled.clone());
         decision.alternatives.clear();
-        if is_same_type
+        if may_differ
             && own.effect == Effect::Changed
             && own.from == settled.from
             && settled.doubts.is_empty()

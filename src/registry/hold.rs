@@ -81,7 +81,7 @@ pub(super) fn reasons(verdict: &gate::Verdict) -> Vec<String> {
     if verdict.is_mapped() {
         let unmet = verdict.mappings.iter().filter(|need| !need.status.is_met());
         reasons.extend(verdict.meaning_changes.iter().map(ToString::to_string));
-        reasons.extend(verdict.further_unresolved().map(ToString::to_string));
+        reasons.extend(verdict.further_unresolved().iter().map(ToString::to_string));
         reasons.extend(unmet.map(ToString::to_string));
         reasons.extend(verdict.problems.iter().chain(&verdict.warnings).cloned());
     }

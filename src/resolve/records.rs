@@ -161,7 +161,11 @@ impl<'m> Walk<'m> {
                 entry.step(|to| Command::Default { to, value: value.into() });
                 entry.noting(Outcome::Added, format!("it is new, and declares the default {value}"))
             }
-            None if may_be_left_out || field.ty.nullable => {
+            // Null is a value like any other to a JSON property that is required.
+            None if may_be_left_out
+                || field.ty.nullable
+                    && (field.default.is_some() || !self.both_are(Format::Json)) =>
+            {
                 entry.noting(Outcome::Added, "it is new, and optional")
             }
             None => entry.noting(Outcome::Open, "it is new and required, and has no default"),

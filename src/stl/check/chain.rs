@@ -170,7 +170,13 @@ impl<'m> Chain<'_, 'm> {
                 Ok(derived(term, class, |term| Op::Shift(term, *by)))
             }
             Some(Command::Link { pairs, otherwise, .. }) => {
-                link(term, like, pairs, otherwise.as_ref(), place.ty).map_err(on_elements)
+                let source = if let [only] = &self.inputs[..] {
+                    self.checker.source.place(only)
+                } else {
+                    None
+                };
+                link(term, like, (pairs, otherwise.as_ref()), (source.map(|it| it.ty), place.ty))
+                    .map_err(on_elements)
             }
             Some(Command::Nulls { values, .. }) => nulls(term, like, values).map_err(on_elements),
             Some(Command::Apply { function, .. }) => {

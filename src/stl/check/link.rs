@@ -1,11 +1,11 @@
 //! LINK and NULLS: tables from value to value.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Verdict;
 use super::constant::{constant, constant_like, value_of};
 use super::typing::wrong_type;
-use crate::schema::model::Type;
+use crate::schema::model::{Enum, Kind, Type};
 use crate::stl::Mistake;
 use crate::stl::checked::{Class, Link, Op, Term, Unlisted, ValueType};
 use crate::stl::syntax::Literal;
@@ -15,9 +15,8 @@ use crate::stl::value::Value;
 pub(super) fn link(
     term: Term,
     like: &Class,
-    pairs: &[(Literal, Literal)],
-    otherwise: Option<&Literal>,
-    target: &Type,
+    (pairs, otherwise): (&[(Literal, Literal)], Option<&Literal>),
+    (source, target): (Option<&Type>, &Type),
 ) -> Verdict<Term> {
     let keys = keys(pairs.iter().map(|(key, _)| key), like)?;
     if otherwise.is_none() {
@@ -40,9 +39,31 @@ pub(super) fn link(
     };
     let results: Vec<_> =
         pairs.iter().map(|(_, literal)| result(literal)).collect::<Verdict<_>>()?;
-    let unlisted = otherwise.map(result).transpose()?.map_or(Unlisted::Fail, Unlisted::Become);
+    let unlisted = match otherwise {
+        Some(literal) => Unlisted::Become(result(literal)?),
+        None if source.is_some_and(|source| keeps_numbers(pairs, source, target)) => Unlisted::Keep,
+        None => Unlisted::Fail,
+    };
     let link = Link { pairs: keys.into_iter().zip(results).collect(), unlisted };
     Ok(Term { op: Op::Link(term.into(), link), ty: ValueType::new(ty.class, ty.nullable) })
+}
+
+/// Whether it only gives new names to the numbers of an open enum, so that one with no name may pass.
+fn keeps_numbers(pairs: &[(Literal, Literal)], source: &Type, target: &Type) -> bool {
+    let (Kind::Enum(ours), Kind::Enum(theirs)) = (&source.kind, &target.kind) else { return false };
+    let (keys, results) = (pairs.iter().map(|it| &it.0), pairs.iter().map(|it| &it.1));
+    ours.is_open
+        && theirs.is_open
+        && numbers(ours, keys).is_some_and(|it| Some(it) == numbers(theirs, results))
+}
+
+fn numbers<'l>(of: &Enum, literals: impl Iterator<Item = &'l Literal>) -> Option<Vec<i32>> {
+    let named = HashMap::<_, _>::from_iter(of.symbols.iter().map(|it| (&it.name, it.number)));
+    let number = |literal: &Literal| match literal {
+        Literal::Text(name) => named.get(name).copied().unwrap_or_else(|| of.unnamed_number(name)),
+        _ => None,
+    };
+    literals.map(number).collect()
 }
 
 pub(super) fn nulls(term: Term, like: &Class, values: &[Literal]) -> Verdict<Term> {

@@ -135,3 +135,33 @@ fn a_declaration_is_checked() {
     assert_eq!(s.read_as("old", 2, json!({"id": "a", "temp_c": 100}))["temp_f"], 212.0);
     assert_eq!(each(&s.get("/api/v1/subjects/s/consumers").ok(), "name"), json!(["a/b", "old"]));
 }
+
+#[test]
+fn what_a_consumer_lacks_is_proposed_and_named_when_it_is_declared_and_at_each_registration() {
+    let s = Gated::mapped("NONE");
+    s.add(&fahrenheit()).ok();
+    s.add(&celsius()).ok();
+    let missing = s.declare("dashboard", &celsius()).ok()["missing"].clone();
+    assert_eq!(each(&missing, "status"), json!(["proposed"]));
+    s.decide(&missing[0], "approve").ok();
+    assert_eq!(s.read_as("dashboard", 1, json!({"id": "a", "temp_f": 212}))["temp_c"], 100.0);
+
+    s.add(&fields(json!([["id", "string"], ["temp_k", "double"]]))).ok();
+    let missing = s.get("/api/v1/subjects/s/consumers/dashboard").ok()["missing"].clone();
+    assert_eq!(each(&each(&missing, "source"), "version"), json!([3]));
+    s.decide(&missing[0], "approve").ok();
+    assert_eq!(s.get("/api/v1/subjects/s/consumers/dashboard").ok().get("missing"), None);
+}
+
+#[test]
+fn a_consumers_version_may_be_hidden_but_not_purged() {
+    let s = Gated::mapped("BACKWARD");
+    s.add(&fahrenheit()).ok();
+    s.declare("dashboard", &fahrenheit()).ok();
+    s.add_approved(&celsius());
+    s.delete("/subjects/s/versions/1").ok();
+    assert_eq!(s.read_as("dashboard", 2, json!({"id": "a", "temp_c": 100}))["temp_f"], 212.0);
+    assert!(s.delete("/subjects/s/versions/1?permanent=true").error(42206).contains("dashboard"));
+    s.delete("/api/v1/subjects/s/consumers/dashboard").ok();
+    s.delete("/subjects/s/versions/1?permanent=true").ok();
+}

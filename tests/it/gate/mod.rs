@@ -10,6 +10,8 @@ mod libraries;
 mod meaning;
 mod messages;
 mod review;
+mod shortcuts;
+mod upgrade;
 
 use std::ops::Deref;
 

@@ -245,3 +245,61 @@ fn date_time_text_keeps_its_offset_until_it_is_cast() {
         &[(input(), json!({"at": 1_709_251_200_000_i64}))],
     );
 }
+
+#[test]
+fn omit_leaves_out_what_add_would_write_as_null() {
+    let target = object(
+        json!({"a": {"type": ["string", "null"]}, "b": {"type": ["string", "null"]}}),
+        false,
+    );
+    let source = object(json!({"old": {"type": "string"}}), false);
+    assert_maps(
+        source,
+        target,
+        "OMIT a\nADD b TYPE string\nDELETE old",
+        &[(json!({}), json!({"b": null}))],
+    );
+}
+
+#[test]
+fn keep_carries_a_property_that_is_no_longer_declared() {
+    let (id, note) = (json!({"type": "integer"}), json!({"type": "string"}));
+    let (source, target) =
+        (object(json!({"id": id, "note": note}), true), object(json!({"id": id}), true));
+    let records = [json!({"id": 1, "note": "x"}), json!({"id": 1})].map(|it| (it.clone(), it));
+    assert_maps(source, target, "COPY id\nKEEP note", &records);
+}
+
+#[test]
+fn refuse_makes_a_value_an_error_of_its_record() {
+    let (source, target) = (
+        avro(json!({"pay": ["null", "string", "long"]})),
+        avro(json!({"pay": ["null", "string"]})),
+    );
+    let records = [
+        (json!({"pay": "cash"}), json!({"pay": "cash"})),
+        (json!({"pay": null}), json!({"pay": null})),
+        (json!({"pay": 7}), json!("pay<long>")),
+    ];
+    assert_maps(source, target, "RENAME pay<string> TO pay\nREFUSE pay<long>", &records);
+}
+
+#[test]
+fn a_cast_to_any_takes_a_value_as_it_is_if_the_target_allows_it() {
+    let target = object(json!({"n": {"type": "integer", "multipleOf": 5}}), false);
+    let records = [
+        (json!({"n": 10}), json!({"n": 10})),
+        (json!({"n": 11}), json!("multiple of 5")),
+        (json!({"n": "10"}), json!("integer")),
+    ];
+    assert_maps(object(json!({"n": {}}), false), target, "COPY n\nCAST n TO any", &records);
+}
+
+#[test]
+fn a_record_that_is_the_only_field_exists_although_all_in_it_is_null() {
+    let inner = record("Inner", json!({"a": ["null", "int"], "b": ["null", "int"]}));
+    let schema = avro(json!({"d": ["null", inner]}));
+    let records =
+        [json!({"d": {"a": null, "b": null}}), json!({"d": null})].map(|it| (it.clone(), it));
+    assert_maps(schema.clone(), schema, "COPY d.a\nCOPY d.b", &records);
+}
