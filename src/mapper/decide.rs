@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::lexicon::Zone;
-use super::profile::{Column, Family, Profile};
+use super::profile::{Family, Profile};
 use super::review::{self, PLAUSIBLE};
 use super::rules::{self, Recipe, Scene};
 use super::score::{Pair, clash, declaration, explain};
@@ -63,12 +63,7 @@ pub(super) fn fields<'t>(
         let chosen = candidates.remove(0);
         let mut decision = Decision { to: target.path().clone(), chosen, alternatives: candidates };
         let partner = partners.get(&at).map(|&source| &scene.source.fields[source].column);
-        let (own, is_retold) =
-            (&target.column, |a: &Column, b: &Column| a.doc != b.doc || a.values != b.values);
-        let may_differ = partner.is_some_and(|it| {
-            it.ty.kind == own.ty.kind && it.optional == own.optional && is_retold(it, own)
-        });
-        settled.apply(&mut decision, may_differ);
+        settled.apply(&mut decision, partner, &target.column);
         decisions.push(decision);
     }
     review::add_doubts(scene, model, pairs, &mut decisions);

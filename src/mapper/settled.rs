@@ -2,11 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::profile::Table;
+use super::profile::{Column, Table};
 use super::score::Pair;
 use super::{Candidate, Decision, Effect, Request};
 use crate::report::Commands;
-use crate::resolve::{Aliases, Entry, Finding, Outcome, Resolution};
+use crate::resolve::{Aliases, Change, Entry, Finding, Outcome, Resolution};
 use crate::schema::Path;
 use crate::schema::model::{Kind, Place};
 use crate::stl::syntax::Command;
@@ -86,36 +86,50 @@ impl Settled {
         self.fields.get(to).is_some_and(|it| !it.from.is_empty())
     }
 
-    /// Puts the settled way in place of the mapper's. Where only a description or the samples
-    /// say that the values `may_differ`, the mapper's conversion stays for the reviewer to choose.
-    pub fn apply(&self, decision: &mut Decision, may_differ: bool) {
+    /// Puts the settled way in place of the mapper's, unless a description, a range or the samples
+    /// suggest that the values have changed. A field that kept its type is then still a copy, and
+    /// the mapper's conversion is for the reviewer to choose.
+    pub fn apply(&self, decision: &mut Decision, source: Option<&Column>, target: &Column) {
+        let keeps_type = source
+            .is_some_and(|it| (&it.ty.kind, it.optional) == (&target.ty.kind, target.optional));
         let Some(settled) = self.fields.get(&decision.to) else {
-            let Decision { to, chosen, .. } = decision;
-            for change in self.changes.iter().filter(|it| to.starts_with(&it.to)) {
-                chosen.doubts.extend(match change.outcome {
-                    Outcome::Changed(_) if chosen.effect == Effect::Kept && change.to == *to => {
-                        Some(format!("{}, and it is only copied", change.reason))
-                    }
-                    Outcome::Doubtful(_) if chosen.from.is_empty() && chosen.doubts.is_empty() => {
-                        Some(change.reason.clone())
-                    }
-                    _ => None,
-                });
-            }
-            return;
+            return self.add_doubts(decision, keeps_type);
         };
-        let own = std::mem::replace(&mut decision.chosen, settled.clone());
+        let differs = |it: &Column| {
+            (&it.doc, &it.ty.limits, &it.values) != (&target.doc, &target.ty.limits, &target.values)
+        };
+        let is_retold = source.is_some_and(differs) && decision.chosen.from == settled.from;
+        let converts = is_retold && decision.chosen.effect == Effect::Changed;
         decision.alternatives.clear();
-        if may_differ
-            && own.effect == Effect::Changed
-            && own.from == settled.from
-            && settled.doubts.is_empty()
-        {
+        if converts && !keeps_type {
+            return;
+        }
+        let own = std::mem::replace(&mut decision.chosen, settled.clone());
+        if converts {
             decision
                 .chosen
                 .doubts
                 .push("its name and type stay, and its values may need converting".to_owned());
             decision.alternatives.push(own);
+        } else if is_retold && settled.doubts.is_empty() {
+            decision.chosen.doubts = own.doubts;
+        }
+    }
+
+    /// Flags a field whose meaning has or may have changed, if the mapper has made nothing of that.
+    fn add_doubts(&self, Decision { to, chosen, .. }: &mut Decision, keeps_type: bool) {
+        for change in self.changes.iter().filter(|it| to.starts_with(&it.to)) {
+            let is_copied = chosen.effect == Effect::Kept && change.to == *to;
+            chosen.doubts.extend(match change.outcome {
+                // Between two kinds of time or of decimal, a copy converts.
+                Outcome::Changed(kind) if is_copied && (keeps_type || kind == Change::Unit) => {
+                    Some(format!("{}, and it is only copied", change.reason))
+                }
+                Outcome::Doubtful(_) if chosen.from.is_empty() && chosen.doubts.is_empty() => {
+                    Some(change.reason.clone())
+                }
+                _ => None,
+            });
         }
     }
 }

@@ -179,7 +179,8 @@ impl Hearing<'_> {
             }
             return;
         };
-        let checks_back = breaks && self.case.level.is_forward();
+        let changes_format = old.schema.format() != new.schema.format();
+        let checks_back = breaks && (self.case.level.is_forward() || changes_format);
         if !forward.is_routine() || checks_back && !back.is_routine() {
             self.note_unresolved(
                 if forward.is_routine() { &back } else { &forward },

@@ -37,13 +37,13 @@ fn symbols(symbols: Value) -> Value {
     json!({"type": "enum", "name": "State", "symbols": symbols})
 }
 
-/// The first and the last version have `code`. Each between has one of `others` in its place.
-fn dropping_code(others: &[&str]) -> Gated {
+/// The first and the last version have `code`. Those between lack it, and differ in their `docs`.
+fn dropping_code(docs: &[&str]) -> Gated {
     let s = Gated::mapped("FULL_TRANSITIVE");
     let code = json!(["code", "string", {"default": "none"}]);
     s.add(&fields(json!([["id", "string"], code]))).ok();
-    for other in others {
-        s.add(&fields(json!([["id", "string"], [other, "boolean", {"default": false}]]))).ok();
+    for doc in docs {
+        s.add(&fields(json!([["id", "string", {"doc": doc}]]))).ok();
     }
     s.add(&fields(json!([code, ["id", "string"]]))).ok();
     s
@@ -61,14 +61,14 @@ fn assert_drops_code(s: &Gated, last: i32) {
 
 #[test]
 fn a_field_that_a_middle_version_dropped_does_not_come_back() {
-    let s = dropping_code(&["is_open"]);
+    let s = dropping_code(&["Second"]);
     assert_eq!(s.between(1, 3).ok()["origin"], "composed");
     assert_drops_code(&s, 3);
 }
 
 #[test]
 fn nor_does_it_when_the_versions_that_lack_it_are_deleted() {
-    let s = dropping_code(&["is_open", "has_lid"]);
+    let s = dropping_code(&["Second", "Third"]);
     s.delete("/subjects/s/versions/2").ok();
     for (from, to) in [(1, 4), (4, 1)] {
         let refusal = s.delete("/subjects/s/versions/3").error(42206);
@@ -83,7 +83,7 @@ fn nor_does_it_when_the_versions_that_lack_it_are_deleted() {
 
 #[test]
 fn a_subject_that_uses_no_mappings_deletes_as_in_confluent() {
-    let s = dropping_code(&["is_open"]);
+    let s = dropping_code(&["Second"]);
     s.configure(json!({"evolution": "strict"}));
     s.delete("/subjects/s/versions/2").ok();
     assert_eq!(s.delete("/subjects/s/versions/2?permanent=true").ok(), 2);
@@ -101,7 +101,7 @@ fn a_reviewed_step_is_not_lost_with_the_version_that_it_leads_to() {
 }
 
 #[test]
-fn value_steps_links_and_nesting_compose() {
+fn two_conversions_of_one_value_run_as_steps() {
     let place = record("Place", json!([{"name": "room", "type": "string"}]));
     let s = chain(
         [
@@ -119,17 +119,27 @@ fn value_steps_links_and_nesting_compose() {
     );
     assert_as_by_steps(
         &s,
-        "composed",
+        "chained",
         json!([{"f": 100, "state": "off", "room": "hall", "at": 1709303400}]),
-    );
-    assert_eq!(
-        each(&s.between(1, 3).ok()["fields"], "from"),
-        json!([["f"], ["state"], ["room"], ["at"]])
     );
 }
 
 #[test]
-fn functions_compose_even_under_one_name() {
+fn arithmetic_and_renames_compose() {
+    let version = |number: &str, text: &str| fields(json!([[number, "double"], [text, "string"]]));
+    let s = chain(
+        [version("f", "room"), version("c", "place"), version("k", "site")],
+        [
+            "RENAME f TO c\nSHIFT c BY -32\nSCALE c BY 5/9\nRENAME room TO place",
+            "RENAME c TO k\nSHIFT k BY 273.15\nRENAME place TO site\nAPPLY upper TO site",
+        ],
+    );
+    assert_as_by_steps(&s, "composed", json!([{"f": 100, "room": "hall"}, {"f": 0.1, "room": ""}]));
+    assert_eq!(each(&s.between(1, 3).ok()["fields"], "from"), json!([["f"], ["room"]]));
+}
+
+#[test]
+fn each_step_keeps_its_own_functions() {
     let s = chain(
         [
             fields(json!([["name", "string"], ["cents", ["null", "long"]]])),
@@ -145,7 +155,7 @@ fn functions_compose_even_under_one_name() {
     );
     assert_as_by_steps(
         &s,
-        "composed",
+        "chained",
         json!([{"name": "Ada King", "cents": 4}, {"name": "Ada", "cents": null}]),
     );
 }
@@ -164,7 +174,7 @@ fn arrays_whole_copies_and_defaults_compose() {
         ],
         [
             "RENAME lines[].kg TO items[].grams\nSCALE items[].grams BY 1000\nCAST items[].grams TO int\nADD notes TYPE array\nDEFAULT notes TO []",
-            "COPY $",
+            "COPY items\nCOPY notes\nADD source TYPE string\nDEFAULT source TO 'web'",
         ],
     );
     assert_as_by_steps(&s, "composed", json!([{"lines": [{"kg": 1}, {"kg": 2}]}, {"lines": []}]));
@@ -177,9 +187,9 @@ fn undeclared_properties_pass_as_they_would_by_steps() {
     };
     let records = json!([{"a": "x", "extra": 1}, {}]);
     let s = chain([open("a"), open("b"), open("c")], ["RENAME a TO b", "RENAME b TO c"]);
-    assert_as_by_steps(&s, "composed", records.clone());
+    assert_as_by_steps(&s, "chained", records.clone());
     let s = chain([open("a"), open("b"), open("c")], ["RENAME a TO b", "RENAME b TO c\nDELETE *"]);
-    assert_as_by_steps(&s, "composed", records);
+    assert_as_by_steps(&s, "chained", records);
 }
 
 #[test]

@@ -106,10 +106,11 @@ fn a_compatible_change_is_held_for_the_consumer_that_needs_the_field() {
 fn a_consumer_that_is_ahead_gets_the_field_once_it_is_written() {
     let s = Gated::mapped("BACKWARD");
     let note = json!(["note", "string", {"default": ""}]);
-    s.add(&fields(json!([["id", "string"], ["is_open", "boolean"]]))).ok();
+    s.add(&fields(json!([["id", "string"]]))).ok();
     let declared = s.declare("early", &fields(json!([["id", "string"], note]))).ok();
     assert_eq!(each(&declared["mappings"], "status"), json!(["approved"]));
-    s.add(&fields(json!([["id", "string"], ["is_open", "boolean"], note]))).ok();
+    s.add(&fields(json!([["id", "string"], ["is_open", "boolean", {"default": false}], note])))
+        .ok();
     assert_eq!(
         s.read_as("early", 2, json!({"id": "a", "is_open": true, "note": "b"})),
         json!({"id": "a", "note": "b"})
@@ -158,9 +159,15 @@ fn a_consumers_version_may_be_hidden_but_not_purged() {
     let s = Gated::mapped("BACKWARD");
     s.add(&fahrenheit()).ok();
     s.declare("dashboard", &fahrenheit()).ok();
-    s.add_approved(&celsius());
+    s.add(&fields(
+        json!([["id", "string"], ["temp_f", "double"], ["note", "string", {"default": ""}]]),
+    ))
+    .ok();
     s.delete("/subjects/s/versions/1").ok();
-    assert_eq!(s.read_as("dashboard", 2, json!({"id": "a", "temp_c": 100}))["temp_f"], 212.0);
+    assert_eq!(
+        s.read_as("dashboard", 2, json!({"id": "a", "temp_f": 1.5})),
+        json!({"id": "a", "temp_f": 1.5})
+    );
     assert!(s.delete("/subjects/s/versions/1?permanent=true").error(42206).contains("dashboard"));
     s.delete("/api/v1/subjects/s/consumers/dashboard").ok();
     s.delete("/subjects/s/versions/1?permanent=true").ok();

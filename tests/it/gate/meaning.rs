@@ -35,6 +35,7 @@ fn strict_warns_and_mapped_holds() {
         ("decimal_scale", price(2), price(4)),
         ("unit", timeout("In seconds"), timeout("In milliseconds")),
         ("unit", weight("Weight in pounds"), weight("Weight in kilograms")),
+        ("logical_type", one(json!(["at", "long"])), time("timestamp-millis")),
         ("unit", message("double distance_km = 2;"), message("double distance_miles = 2;")),
         ("reused_number", message("string coupon = 2;"), message("string warehouse = 2;")),
     ];
@@ -43,7 +44,7 @@ fn strict_warns_and_mapped_holds() {
         s.add(&old).ok();
         s.configure(json!({"evolution": "mapped"}));
         assert_eq!(list(&s.held(&new)).len(), 2, "{new}");
-        assert!(s.add(&new).error(40901).contains("has changed its meaning"));
+        assert!(s.add(&new).error(40901).contains("changed its meaning"));
 
         s.configure(json!({"evolution": "strict"}));
         let checked = s.check(&new, json!({}));
@@ -56,7 +57,12 @@ fn strict_warns_and_mapped_holds() {
         assert_eq!((&verbose["is_compatible"], &verbose["messages"]), (&json!(true), &json!([])));
         assert!(!list(&verbose["warnings"]).is_empty());
         s.add(&new).ok();
-        s.between(1, 2).error(40461);
+        match kind {
+            "reused_number" | "hidden_rename" => {
+                assert_eq!(s.between(1, 2).ok()["origin"], "derived")
+            }
+            _ => _ = s.between(1, 2).error(40461),
+        }
         s.delete("/subjects/s").ok();
         s.delete("/subjects/s?permanent=true").ok();
     }
@@ -68,8 +74,9 @@ fn a_plain_optional_field_comes_and_goes_unasked() {
     let optional = |name: &str, ty: &str| {
         fields(json!([["id", "string"], [name, ["null", ty], {"default": null}]]))
     };
+    let bare = |doc: &str| fields(json!([["id", "string", {"doc": doc}]]));
     for schema in
-        [fields(json!([["id", "string"]])), optional("note", "string"), optional("retries", "int")]
+        [bare("First"), optional("note", "string"), bare("Third"), optional("retries", "int")]
     {
         s.add(&schema).ok();
     }
@@ -77,15 +84,16 @@ fn a_plain_optional_field_comes_and_goes_unasked() {
     let derived = s.between(1, 2).ok();
     assert_eq!((&derived["origin"], &derived["id"]), (&json!("derived"), &Value::Null));
     assert_eq!(
-        s.convert(2, 3, json!({"id": "a", "note": "b"})),
+        s.convert(2, 4, json!({"id": "a", "note": "b"})),
         json!({"id": "a", "retries": null})
     );
     assert_eq!(s.convert(2, 1, json!({"id": "a", "note": "b"})), json!({"id": "a"}));
 }
 
 #[test]
-fn whatever_the_gate_lets_by_has_a_mapping_in_the_direction_of_its_level() {
+fn whatever_strict_lets_by_and_keeps_its_meaning_has_a_mapping() {
     let s = Gated::mapped("BACKWARD");
+    s.configure(json!({"evolution": "strict"}));
     let state = |symbols: Value| json!({"type": "enum", "name": "State", "symbols": symbols, "default": "OTHER"});
     let steps = [
         json!([["n", "int"], ["state", state(json!(["OTHER", "ON"]))], ["colour", "string"]]),
@@ -112,8 +120,9 @@ fn whatever_the_gate_lets_by_has_a_mapping_in_the_direction_of_its_level() {
 }
 
 #[test]
-fn a_protobuf_name_may_be_respelt_and_is_followed_by_its_number() {
+fn in_strict_a_protobuf_name_is_followed_by_its_number() {
     let s = Gated::mapped("FULL");
+    s.configure(json!({"evolution": "strict"}));
     s.add(&message("string user_name = 2; State state = 3; enum State { NONE = 0; PAID = 1; }"))
         .ok();
     s.add(&message(

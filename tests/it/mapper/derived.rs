@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{avro, doc, logical, map, object, symbols};
+use super::{avro, doc, logical, map, map_with, object, symbols};
 
 #[test]
 fn a_name_is_joined_and_split() {
@@ -125,9 +125,10 @@ fn a_status_and_its_flags_follow_from_each_other() {
 
 #[test]
 fn one_source_fills_the_same_value_in_two_units() {
-    let mapped = map(
+    let mapped = map_with(
         &avro(json!({"temp_c": "double"})),
         &avro(json!({"temp_c": "double", "temp_f": "double"})),
+        &[],
     );
     mapped.turns(json!({"temp_c": 100.0}), json!({"temp_c": 100, "temp_f": 212}));
 }
@@ -137,11 +138,11 @@ fn a_host_is_read_from_a_url() {
     let url = json!({"type": "string", "format": "uri"});
     map(
         &super::object(json!({"link": url})),
-        &super::object(json!({"link": url, "host": {"type": "string"}})),
+        &super::object(json!({"url": url, "host": {"type": "string"}})),
     )
     .turns(
         json!({"link": "https://example.org:8443/a"}),
-        json!({"link": "https://example.org:8443/a", "host": "example.org"}),
+        json!({"url": "https://example.org:8443/a", "host": "example.org"}),
     )
     .asks_about(&["host"]);
 }

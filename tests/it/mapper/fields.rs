@@ -110,12 +110,13 @@ fn any_name_stays_a_name() {
 }
 
 #[test]
-fn an_empty_field_beside_a_leftover_is_a_doubt_between_makers_but_not_between_versions() {
+fn an_empty_field_beside_a_leftover_is_a_doubt() {
     let source = avro(json!({"isbn": "string", "publisher": "string", "zq": "string"}));
     let target =
         avro(json!({"isbn": "string", "publisher": "string", "imprint": ["null", "string"]}));
     map_with(&source, &target, &[]).asks_about(&["imprint"]);
-    map(&source, &target).asks_about(&[]);
+    map(&source, &target).asks_about(&["imprint"]);
+    map(&avro(json!({"isbn": "string", "publisher": "string"})), &target).asks_about(&[]);
 }
 
 #[test]

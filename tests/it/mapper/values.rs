@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Mapped, avro, doc, logical, map, object, proto, symbols};
+use super::{Mapped, avro, doc, logical, map, map_with, object, proto, symbols};
 
 /// Maps a field `x` of one type to a field `x` of another.
 fn retyped(from: Value, to: Value) -> Mapped {
@@ -35,7 +35,20 @@ fn units_in_descriptions_and_ranges_convert_without_review() {
     let mapped = retyped(doc("int", "Tenths of a degree Celsius"), doc("double", "In kelvin"));
     mapped.turns(json!({"x": 215}), json!({"x": 294.65})).asks_about(&[]);
     let share = |top: u32| object(json!({"x": {"type": "number", "minimum": 0, "maximum": top}}));
-    map(&share(1), &share(100)).turns(json!({"x": 0.25}), json!({"x": 25})).asks_about(&[]);
+    map_with(&share(1), &share(100), &[])
+        .turns(json!({"x": 0.25}), json!({"x": 25}))
+        .asks_about(&[]);
+}
+
+#[test]
+fn between_versions_a_field_that_keeps_its_type_is_a_copy_and_its_conversion_an_alternative() {
+    let share = |top: u32| object(json!({"x": {"type": "number", "minimum": 0, "maximum": top}}));
+    let mapped = map(&share(1), &share(100));
+    mapped.turns(json!({"x": 0.25}), json!({"x": 0.25})).asks_about(&["x"]);
+    assert_eq!(
+        mapped.report["fields"][0]["alternatives"][0]["stl"],
+        json!(["COPY x", "SCALE x BY 100"])
+    );
 }
 
 #[test]
@@ -102,7 +115,7 @@ fn every_form_of_a_time_converts_to_every_other() {
     ];
     for (from, value) in &forms {
         for (to, expected) in &forms {
-            retyped(from.clone(), to.clone())
+            map_with(&avro(json!({"x": from})), &avro(json!({"x": to})), &[])
                 .turns(json!({"x": value}), json!({"x": expected}))
                 .asks_about(&[]);
         }
@@ -145,7 +158,7 @@ fn a_new_symbol_takes_the_enums_default() {
     let old = json!({"type": "enum", "name": "E", "symbols": ["A", "B"], "default": "B"});
     retyped(symbols("E", &["A", "B", "C"]), old)
         .turns(json!({"x": "C"}), json!({"x": "B"}))
-        .asks_about(&[]);
+        .asks_about(&["x"]);
 }
 
 #[test]
@@ -188,7 +201,7 @@ fn text_takes_the_form_of_the_targets_samples() {
         ),
         (json!(["17", "204", "33"]), json!(["ORD-5", "ORD-61", "ORD-700"]), "9", "ORD-9"),
     ] {
-        map(&with(from), &with(to))
+        map_with(&with(from), &with(to), &[])
             .turns(json!({"x": value}), json!({"x": expected}))
             .asks_about(&["x"]);
     }

@@ -49,7 +49,7 @@ fn a_field_is_bound_once_and_before_it_is_changed() {
     line 3, column 15: `a` is already bound on line 2; remove one of the two, or combine several fields with GEN and APPLY
     ");
     assert_snapshot!(refusal(fields(), fields(), "COPY a\nCOPY r\nRENAME a TO r.x"), @r"
-    line 3, column 13: `r.x` is already bound on line 2; remove one of the two, or combine several fields with GEN and APPLY
+    line 3, column 16: the source field `r.x` is neither read nor deleted; RENAME it to a target field, or add `DELETE r.x`
     ");
 }
 

@@ -72,6 +72,15 @@ impl<'g> Lowering<'g, '_> {
         }
         // A nullable property is often described in its one branch that is not null.
         let described = with_values.pop().filter(|_| with_values.is_empty()).unwrap_or(all);
+        Ok((self.joined(ids, branches, is_exclusive)?, described))
+    }
+
+    fn joined(
+        &mut self,
+        ids: &[NodeId],
+        branches: Vec<Branch>,
+        is_exclusive: bool,
+    ) -> Result<Option<Type>, SchemaError> {
         let beyond_branches = if union::loses_rules(&branches) {
             Some(self.constraints.choice("anyOf", ids)?)
         } else {
@@ -79,37 +88,47 @@ impl<'g> Lowering<'g, '_> {
         };
         let mut ty = union::join(branches);
         ty.iter_mut().for_each(|ty| ty.constraints.extend(beyond_branches.clone()));
-        Ok((ty, described))
+        Ok(ty)
     }
 
     fn branches(&mut self, all: &Conjunction<'g>) -> Result<Vec<Branch>, SchemaError> {
         self.allowance.copy(all.nodes().map(|node| node.weight).sum())?;
         let values = scalar::listed_values(all);
         let Some(types) = scalar::json_types(all, values.as_deref()) else {
-            let constraints = self.constraints.beyond(&plain(Kind::Any), all)?;
-            return Ok(vec![Branch {
-                name: "any".into(),
-                ty: Type { constraints, ..plain(Kind::Any) },
-            }]);
+            return self.any(all);
         };
-        types.into_iter().map(|ty| self.branch(all, ty, values.as_deref())).collect()
+        let mut branches = Vec::new();
+        for ty in types {
+            // Arrays and maps recur through here, so the work on each branch has a frame of its own.
+            let container = match ty {
+                JsonType::Array => self.array(all).map(Some),
+                JsonType::Object => self.object(all).map(Some),
+                _ => Ok(None),
+            };
+            branches.push(self.branch(all, (ty, container?), values.as_deref())?);
+        }
+        Ok(branches)
+    }
+
+    fn any(&mut self, all: &Conjunction<'g>) -> Result<Vec<Branch>, SchemaError> {
+        let constraints = self.constraints.beyond(&plain(Kind::Any), all)?;
+        Ok(vec![Branch { name: "any".into(), ty: Type { constraints, ..plain(Kind::Any) } }])
     }
 
     fn branch(
         &mut self,
         all: &Conjunction<'g>,
-        json_type: JsonType,
+        (json_type, container): (JsonType, Option<Type>),
         values: Option<&[&Value]>,
     ) -> Result<Branch, SchemaError> {
-        let (kind_name, mut ty) = match json_type {
-            JsonType::Null => ("null", plain(Kind::Null)),
-            JsonType::Boolean => ("boolean", plain(Kind::Boolean)),
-            JsonType::Integer => ("integer", scalar::number(all, true)),
-            JsonType::Number => ("number", scalar::number(all, false)),
-            JsonType::String => ("string", scalar::string(all, values)),
-            JsonType::Array => ("array", self.array(all)?),
-            JsonType::Object => ("object", self.object(all)?),
-        };
+        let mut ty = container.unwrap_or_else(|| match json_type {
+            JsonType::Boolean => plain(Kind::Boolean),
+            JsonType::Integer | JsonType::Number => {
+                scalar::number(all, json_type == JsonType::Integer)
+            }
+            JsonType::String => scalar::string(all, values),
+            _ => plain(Kind::Null),
+        });
         if !matches!(json_type, JsonType::String | JsonType::Null) {
             ty.limits.allowed = scalar::allowed(values, json_type);
         }
@@ -119,7 +138,7 @@ impl<'g> Lowering<'g, '_> {
             ty.logical = all.note(|notes| notes.logical.clone());
         }
         let own_name = all.type_note(name).filter(|_| matches!(ty.kind, Kind::Record(_)));
-        Ok(Branch { name: own_name.unwrap_or_else(|| kind_name.to_owned()), ty })
+        Ok(Branch { name: own_name.unwrap_or_else(|| format!("{json_type:?}").to_lowercase()), ty })
     }
 
     fn array(&mut self, all: &Conjunction<'g>) -> Result<Type, SchemaError> {

@@ -161,14 +161,21 @@ fn a_mapping_that_cannot_be_a_migration_rule_fails_the_check() {
 fn so_does_a_step_that_has_no_way_back_for_one() {
     let team = Team::online();
     team.run("config --migration-rules true").succeeds();
-    team.write("r.avsc", &reading("level").replace("double", "int"));
+    team.write("r.avsc", &reading("level"));
     team.run("register r.avsc --subject r").succeeds();
-    team.write("r.avsc", &reading("level").replace("double", "long"));
+    team.write(
+        "r.avsc",
+        r#"{"type": "record", "name": "Reading", "fields": [{"name": "id", "type": "string"}]}"#,
+    );
     let printed = team.run("check r.avsc --subject r").exits_with(1).stdout;
     assert_has(&printed, &["from version 2 to version 1: no mapping is approved"]);
-    for step in
-        ["mappings propose r r.avsc r@1", "mappings approve 1", "register r.avsc --subject r"]
-    {
+    team.write("back.stl", "COPY id\nADD level TYPE double\nDEFAULT level TO 0");
+    for step in [
+        "mappings propose r r.avsc r@1",
+        "mappings edit 1 back.stl",
+        "mappings approve 1 --revision 2",
+        "register r.avsc --subject r",
+    ] {
         team.run(step).succeeds();
     }
 }

@@ -72,17 +72,18 @@ fn a_library_is_published_once_and_pinned_with_or_without_a_registry() {
 }
 
 #[test]
-fn the_way_back_from_a_widening_is_proposed_on_request() {
+fn a_mapping_that_no_registration_asked_for_is_proposed_on_request() {
     let team = Team::online();
-    for ty in ["int", "long"] {
-        team.write("r.avsc", &reading("level").replace("double", ty));
+    team.run("config r --compatibility NONE").succeeds();
+    for field in ["temp_f", "temp_c"] {
+        team.write("r.avsc", &reading(field));
         team.run("register r.avsc --subject r").succeeds();
     }
     let back = || team.server().get("/api/v1/subjects/r/mappings/2/1");
     assert_has(&back().error(40461), &["`compound mappings propose`"]);
     assert_has(
         &team.run("mappings propose r r.avsc r@1").succeeds(),
-        &["from version 2 to version 1: revision 1 is proposed", "CAST level TO int"],
+        &["from version 2 to version 1: revision 1 is proposed", "RENAME temp_c TO temp_f"],
     );
     assert!(back().error(40461).ends_with("awaits approval: /api/v1/mappings/1"));
     team.run("mappings approve 1").succeeds();
