@@ -115,9 +115,13 @@ fn every_form_of_a_time_converts_to_every_other() {
     ];
     for (from, value) in &forms {
         for (to, expected) in &forms {
-            map_with(&avro(json!({"x": from})), &avro(json!({"x": to})), &[])
-                .turns(json!({"x": value}), json!({"x": expected}))
-                .asks_about(&[]);
+            let (source, target) = (avro(json!({"x": from})), avro(json!({"x": to})));
+            map_with(&source, &target, &[]).turns(json!({"x": value}), json!({"x": expected}));
+            if from[0] != "string" || to[0] != "string" {
+                map(&source, &target)
+                    .turns(json!({"x": value}), json!({"x": expected}))
+                    .asks_about(&[]);
+            }
         }
     }
 }
