@@ -1,12 +1,13 @@
-//! Adds the mapper's guesses to the gate's rulings. They are for people to read, and decide nothing.
+//! Adds the mapper's guesses to the gate's decisions. They are for people to read, and decide nothing.
 
 use std::sync::Arc;
 
 use crate::gate::{
-    self, Difference, Document, Draft, Environments, Gate, Renames, Ruling, Shape, Verdict, Wanted,
+    self, Environments, Gate, GateDecision, GateVerdict, MappingDocument, MappingDraft,
+    RecordSchema, Renames, SchemaDifference, WantedMapping,
 };
-use crate::mapper::{Mapper, Precedents, Proposal, Request};
-use crate::report::Report;
+use crate::mapper::{Mapper, MapperRequest, Precedents, Proposal};
+use crate::report::MappingReport;
 use crate::schema::Schema;
 
 const SKIPS_VERSIONS: &str = "There are versions between these two, and this does not follow their steps. A field \
@@ -21,16 +22,17 @@ pub(crate) struct Proposer<'a> {
 
 impl Proposer<'_> {
     /// Lists what differs from the latest version. A schema that has no model shows no changes.
-    pub fn list_changes(&self, verdict: &mut Verdict, latest: &Arc<Schema>, new: &Arc<Schema>) {
+    pub fn list_changes(&self, verdict: &mut GateVerdict, latest: &Arc<Schema>, new: &Arc<Schema>) {
         verdict.changes =
-            diff(self.mapper, [&Shape::of(latest), &Shape::of(new)], false).unwrap_or_default();
+            diff(self.mapper, [&RecordSchema::of(latest), &RecordSchema::of(new)], false)
+                .unwrap_or_default();
     }
 
-    /// Drafts each mapping that the ruling wants.
-    pub fn complete(&self, ruling: &mut Ruling) {
-        for wanted in std::mem::take(&mut ruling.wanted) {
+    /// Drafts each mapping that the decision wants.
+    pub fn complete(&self, gate_decision: &mut GateDecision) {
+        for wanted in std::mem::take(&mut gate_decision.wanted) {
             let (source, target) = (&wanted.source.id, &wanted.target.id);
-            let mut needs = ruling.verdict.mappings.iter_mut();
+            let mut needs = gate_decision.verdict.mappings.iter_mut();
             let Some(need) =
                 needs.find(|it| it.source.id() == *source && it.target.id() == *target)
             else {
@@ -38,23 +40,26 @@ impl Proposer<'_> {
             };
             match self.draft(&wanted) {
                 Ok(draft) => {
-                    let stl = Document::pinned(&draft.report.stl, source, target);
-                    need.proposal = Some(Report { stl, ..draft.report.clone() });
-                    ruling.drafts.push(draft);
+                    let stl = MappingDocument::pinned(&draft.report.stl, source, target);
+                    need.proposal = Some(MappingReport { stl, ..draft.report.clone() });
+                    gate_decision.drafts.push(draft);
                 }
                 Err(cause) => {
                     let warning = format!(
                         "no mapping from {} to {} can be proposed: {cause}",
                         need.source, need.target
                     );
-                    ruling.verdict.warnings.push(warning);
+                    gate_decision.verdict.warnings.push(warning);
                 }
             }
         }
     }
 
     /// What the steps of a route do, since its two ends do not show that, or else the mapper's.
-    pub fn draft(&self, Wanted { source, target, route }: &Wanted) -> Result<Draft, String> {
+    pub fn draft(
+        &self,
+        WantedMapping { source, target, route }: &WantedMapping,
+    ) -> Result<MappingDraft, String> {
         let summary = (route.len() > 1).then(|| self.gate.summary(route, self.environments));
         let composed = summary.as_ref().and_then(|it| it.composed.as_deref());
         let mut report = match composed {
@@ -71,17 +76,20 @@ impl Proposer<'_> {
             );
         }
         let steps = if composed.is_some() { route.clone() } else { Vec::new() };
-        Ok(Draft { steps, ..Draft::for_review(source.clone(), target.clone(), report) })
+        Ok(MappingDraft {
+            steps,
+            ..MappingDraft::for_review(source.clone(), target.clone(), report)
+        })
     }
 }
 
 /// What differs between two schemas, or between the two messages that are picked from them.
 pub(crate) fn diff(
     mapper: &Mapper,
-    [old, new]: [&Shape; 2],
+    [old, new]: [&RecordSchema; 2],
     is_picked: bool,
-) -> Result<Vec<Difference>, String> {
-    let renames = |old: &Shape, new: &Shape| -> Renames {
+) -> Result<Vec<SchemaDifference>, String> {
+    let renames = |old: &RecordSchema, new: &RecordSchema| -> Renames {
         let fields = propose(mapper, None, old, new).map(|it| it.fields).unwrap_or_default();
         fields
             .into_iter()
@@ -98,10 +106,11 @@ pub(crate) fn diff(
 fn propose(
     mapper: &Mapper,
     precedents: Option<&Precedents>,
-    source: &Shape,
-    target: &Shape,
+    source: &RecordSchema,
+    target: &RecordSchema,
 ) -> Result<Proposal, String> {
     let (source, target) = (source.model()?, target.model()?);
-    let request = Request { same_subject: true, precedents, ..Request::new(&source, &target) };
+    let request =
+        MapperRequest { same_subject: true, precedents, ..MapperRequest::new(&source, &target) };
     mapper.propose(&request).map_err(|error| error.to_string())
 }

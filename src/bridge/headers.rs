@@ -10,9 +10,9 @@ use rdkafka::message::{
 /// Where Confluent's serializers put the writer's id, when it is not in the value.
 const SCHEMA_ID: &str = "__value_schema_id";
 
-pub struct Read<'r>(Vec<Header<'r, &'r [u8]>>);
+pub struct ParsedHeaders<'r>(Vec<Header<'r, &'r [u8]>>);
 
-impl<'r> Read<'r> {
+impl<'r> ParsedHeaders<'r> {
     /// `None` if a name is not UTF-8, which Kafka forbids, some clients allow, and rdkafka panics at.
     pub fn of(record: &'r impl Message) -> Option<Self> {
         let Some(headers) = record.headers() else { return Some(Self(Vec::new())) };
@@ -32,24 +32,24 @@ impl<'r> Read<'r> {
 }
 
 /// A record whose headers can be copied without being read.
-pub trait Record: Message {
+pub trait RawRecord: Message {
     fn copy_headers(&self) -> Option<OwnedHeaders>;
 }
 
-impl Record for BorrowedMessage<'_> {
+impl RawRecord for BorrowedMessage<'_> {
     fn copy_headers(&self) -> Option<OwnedHeaders> {
         self.headers().map(BorrowedHeaders::detach)
     }
 }
 
-impl Record for OwnedMessage {
+impl RawRecord for OwnedMessage {
     fn copy_headers(&self) -> Option<OwnedHeaders> {
         self.headers().cloned()
     }
 }
 
 /// Adds to a dead letter's own headers where it came from, and why.
-pub fn explained(record: &impl Record, cause: &str) -> OwnedHeaders {
+pub fn explained(record: &impl RawRecord, cause: &str) -> OwnedHeaders {
     let added = [
         ("compound.error", cause),
         ("compound.topic", record.topic()),

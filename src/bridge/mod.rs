@@ -4,8 +4,8 @@
 //! all that was sent before it, so a crash repeats records and never loses one.
 
 mod headers;
-mod ledger;
-mod outlet;
+mod offsets;
+mod producer;
 mod relay;
 mod settings;
 
@@ -17,12 +17,12 @@ use rdkafka::Message;
 use rdkafka::consumer::{BaseConsumer, Consumer};
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
-pub use settings::Settings;
+pub use settings::KafkaSettings;
 
 use crate::client::Resolver;
-use ledger::Ledger;
-use outlet::{Outlet, Topic};
-use relay::{Fate, Relay};
+use offsets::OffsetTracker;
+use producer::{OutputTopic, RecordProducer};
+use relay::{Relay, RelayOutcome};
 
 /// How often offsets are committed, and the records that wait are tried again.
 const ROUND: Duration = Duration::from_millis(500);
@@ -37,14 +37,14 @@ pub struct Topics {
 }
 
 pub struct Bridge {
-    inlet: BaseConsumer<Ledger>,
+    consumer: BaseConsumer<OffsetTracker>,
     relay: Relay,
 }
 
 impl Bridge {
     /// `framing` goes before each record that the resolver gives. Fails unless the topics exist.
     pub fn connect(
-        settings: &Settings,
+        settings: &KafkaSettings,
         topics: &Topics,
         resolver: Resolver,
         framing: Vec<u8>,
@@ -53,9 +53,10 @@ impl Bridge {
         if input == output || input == dead_letters || output == dead_letters {
             bail!("the input, the output and the dead letters need a topic each");
         }
-        let ledger = Ledger::new(Outlet::connect(&settings.producer)?, input);
-        let inlet: BaseConsumer<Ledger> = settings::connect(&settings.consumer, ledger)?;
-        let find = |name: &String| find(&inlet, name).with_context(|| format!("the topic {name}"));
+        let tracker = OffsetTracker::new(RecordProducer::connect(&settings.producer)?, input);
+        let consumer: BaseConsumer<OffsetTracker> = settings::connect(&settings.consumer, tracker)?;
+        let find =
+            |name: &String| find(&consumer, name).with_context(|| format!("the topic {name}"));
         let (input, output, dead_letters) = (find(input)?, find(output)?, find(dead_letters)?);
         if input.partitions != output.partitions {
             tracing::warn!(
@@ -66,22 +67,22 @@ impl Bridge {
                 output.partitions
             );
         }
-        inlet.subscribe(&[&input.name])?;
+        consumer.subscribe(&[&input.name])?;
         let relay = Relay::new(resolver, framing, output, dead_letters);
-        Ok(Self { inlet, relay })
+        Ok(Self { consumer, relay })
     }
 
     /// Runs until `stop` is set or a record cannot be written. It blocks its thread as it polls.
     pub async fn run(self, stop: &AtomicBool) -> anyhow::Result<()> {
-        let Self { inlet, mut relay } = self;
-        let ledger = inlet.context();
+        let Self { consumer, mut relay } = self;
+        let tracker = consumer.context();
         while !stop.load(Ordering::Relaxed) {
             let end = Instant::now() + ROUND;
             while let Some(left) = end.checked_duration_since(Instant::now()) {
-                match inlet.poll(left) {
-                    Some(Ok(record)) => match relay.pass(&record, ledger, PATIENCE).await? {
-                        Fate::Sent => {}
-                        Fate::Waits => ledger.hold(&inlet, record.detach())?,
+                match consumer.poll(left) {
+                    Some(Ok(record)) => match relay.pass(&record, tracker, PATIENCE).await? {
+                        RelayOutcome::Sent => {}
+                        RelayOutcome::Waits => tracker.hold(&consumer, record.detach())?,
                     },
                     Some(Err(error @ KafkaError::MessageConsumptionFatal(_))) => bail!(error),
                     // librdkafka recovers from all others by itself.
@@ -89,12 +90,12 @@ impl Bridge {
                     None => {}
                 }
             }
-            for record in ledger.held() {
-                if relay.pass(&record, ledger, Duration::ZERO).await? == Fate::Sent {
-                    ledger.release(&inlet, record.partition())?;
+            for record in tracker.held() {
+                if relay.pass(&record, tracker, Duration::ZERO).await? == RelayOutcome::Sent {
+                    tracker.release(&consumer, record.partition())?;
                 }
             }
-            ledger.settle(&inlet)?;
+            tracker.settle(&consumer)?;
         }
         tracing::info!(converted = relay.converted, dead_letters = relay.rejected, "stopped");
         Ok(())
@@ -102,14 +103,14 @@ impl Bridge {
 }
 
 /// It asks as the consumer, since a producer's question may create the topic.
-fn find(inlet: &BaseConsumer<Ledger>, name: &str) -> anyhow::Result<Topic> {
-    let metadata = inlet.fetch_metadata(Some(name), METADATA_TIMEOUT)?;
+fn find(consumer: &BaseConsumer<OffsetTracker>, name: &str) -> anyhow::Result<OutputTopic> {
+    let metadata = consumer.fetch_metadata(Some(name), METADATA_TIMEOUT)?;
     let topic = metadata.topics().first().context("the brokers say nothing of it")?;
     match (topic.error().map(RDKafkaErrorCode::from), topic.partitions().len().try_into()?) {
         (Some(RDKafkaErrorCode::UnknownTopicOrPartition), _) | (None, 0) => {
             bail!("it does not exist")
         }
         (Some(error), _) => bail!(error),
-        (None, partitions) => Ok(Topic { name: name.to_owned(), partitions }),
+        (None, partitions) => Ok(OutputTopic { name: name.to_owned(), partitions }),
     }
 }

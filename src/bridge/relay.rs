@@ -6,15 +6,15 @@ use std::time::Duration;
 use anyhow::Context;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
-use super::headers::{self, Record};
-use super::ledger::Ledger;
-use super::outlet::{Outlet, Topic};
+use super::headers::{self, RawRecord};
+use super::offsets::OffsetTracker;
+use super::producer::{OutputTopic, RecordProducer};
 use crate::client::Resolver;
 
 pub struct Relay {
     resolver: Resolver,
-    output: Topic,
-    dead_letters: Topic,
+    output: OutputTopic,
+    dead_letters: OutputTopic,
     /// The target's framing, which stays, and then the last record.
     value: Vec<u8>,
     framing: usize,
@@ -25,12 +25,12 @@ pub struct Relay {
 }
 
 #[derive(PartialEq)]
-pub enum Fate {
+pub enum RelayOutcome {
     Sent,
     Waits,
 }
 
-enum Obstacle {
+enum RelayError {
     Bad(String),
     Blocked(String),
     /// The registry has not answered yet.
@@ -39,7 +39,12 @@ enum Obstacle {
 }
 
 impl Relay {
-    pub fn new(resolver: Resolver, framing: Vec<u8>, output: Topic, dead_letters: Topic) -> Self {
+    pub fn new(
+        resolver: Resolver,
+        framing: Vec<u8>,
+        output: OutputTopic,
+        dead_letters: OutputTopic,
+    ) -> Self {
         let (value, framing, reasons) = (framing.clone(), framing.len(), HashMap::new());
         Self { resolver, output, dead_letters, value, framing, reasons, converted: 0, rejected: 0 }
     }
@@ -47,76 +52,76 @@ impl Relay {
     /// Waits no longer than `patience` for the registry. Fails if Kafka will not take the record.
     pub async fn pass(
         &mut self,
-        record: &impl Record,
-        ledger: &Ledger,
+        record: &impl RawRecord,
+        tracker: &OffsetTracker,
         patience: Duration,
-    ) -> anyhow::Result<Fate> {
+    ) -> anyhow::Result<RelayOutcome> {
         let (partition, offset) = (record.partition(), record.offset());
-        let unwritten = |topic: &Topic| {
+        let unwritten = |topic: &OutputTopic| {
             format!(
                 "cannot write offset {offset} of {}[{partition}] to {}",
                 record.topic(),
                 topic.name
             )
         };
-        match self.convert(record, &ledger.outlet, patience).await {
+        match self.convert(record, &tracker.producer, patience).await {
             Ok(()) => self.converted += 1,
-            Err(Obstacle::Bad(cause)) => {
+            Err(RelayError::Bad(cause)) => {
                 tracing::warn!(partition, offset, "dead letter: {cause}");
                 let headers = Some(headers::explained(record, &cause));
                 let sent =
-                    ledger.outlet.send(&self.dead_letters, record, record.payload(), headers);
+                    tracker.producer.send(&self.dead_letters, record, record.payload(), headers);
                 sent.with_context(|| unwritten(&self.dead_letters))?;
                 self.rejected += 1;
             }
-            Err(Obstacle::Blocked(reason)) => {
+            Err(RelayError::Blocked(reason)) => {
                 if self.reasons.insert(partition, reason.clone()).as_ref() != Some(&reason) {
                     tracing::warn!(partition, offset, "waiting: {reason}");
                 }
-                return Ok(Fate::Waits);
+                return Ok(RelayOutcome::Waits);
             }
-            Err(Obstacle::Slow) => return Ok(Fate::Waits),
-            Err(Obstacle::Broken(error)) => {
+            Err(RelayError::Slow) => return Ok(RelayOutcome::Waits),
+            Err(RelayError::Broken(error)) => {
                 // The producer's own error says only that it has failed.
-                ledger.outlet.drain()?;
+                tracker.producer.drain()?;
                 return Err(error).context(unwritten(&self.output));
             }
         }
         if self.reasons.remove(&partition).is_some() {
             tracing::info!(partition, offset, "going on");
         }
-        ledger.sent(record);
-        Ok(Fate::Sent)
+        tracker.sent(record);
+        Ok(RelayOutcome::Sent)
     }
 
     async fn convert(
         &mut self,
-        record: &impl Record,
-        outlet: &Outlet,
+        record: &impl RawRecord,
+        producer: &RecordProducer,
         patience: Duration,
-    ) -> Result<(), Obstacle> {
-        let bad = |cause: &str| Obstacle::Bad(cause.to_owned());
-        let headers =
-            headers::Read::of(record).ok_or_else(|| bad("a header's name is not UTF-8"))?;
+    ) -> Result<(), RelayError> {
+        let bad = |cause: &str| RelayError::Bad(cause.to_owned());
+        let headers = headers::ParsedHeaders::of(record)
+            .ok_or_else(|| bad("a header's name is not UTF-8"))?;
         if let Some(message) = record.payload() {
             self.value.truncate(self.framing);
             let converting = self.resolver.convert(message, headers.schema_id(), &mut self.value);
             let converted = tokio::time::timeout(patience, converting).await;
-            converted.map_err(|_| Obstacle::Slow)?.map_err(|error| {
+            converted.map_err(|_| RelayError::Slow)?.map_err(|error| {
                 match error.is_bad_message() {
-                    true => Obstacle::Bad(error.to_string()),
-                    false => Obstacle::Blocked(error.to_string()),
+                    true => RelayError::Bad(error.to_string()),
+                    false => RelayError::Blocked(error.to_string()),
                 }
             })?;
         }
         // A tombstone stays one.
         let value = record.payload().map(|_| &self.value[..]);
-        outlet.send(&self.output, record, value, headers.without_schema_id()).map_err(|error| {
+        producer.send(&self.output, record, value, headers.without_schema_id()).map_err(|error| {
             match error.rdkafka_error_code() {
                 Some(RDKafkaErrorCode::MessageSizeTooLarge) => {
                     bad("the converted record is larger than message.max.bytes")
                 }
-                _ => Obstacle::Broken(error),
+                _ => RelayError::Broken(error),
             }
         })
     }

@@ -26,12 +26,12 @@ const FIXED: [&str; 5] = [
     "transactional.id",
 ];
 
-pub struct Settings {
+pub struct KafkaSettings {
     pub(super) consumer: ClientConfig,
     pub(super) producer: ClientConfig,
 }
 
-impl Settings {
+impl KafkaSettings {
     pub fn new(group: &str) -> Self {
         let config = |pairs: &[(&str, &str)]| {
             pairs.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect()

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::endpoint::Endpoint;
+use super::conversion_schema::ConversionSchema;
+use super::failure::FAILED;
 use super::remote::block_on;
-use super::report::FAILED;
 use super::schema_source::SchemaSource;
 use super::service::{GRACE, Logging, stop_signal};
-use crate::bridge::{self, Settings, Topics};
+use crate::bridge::{self, KafkaSettings, Topics};
 use crate::dataflow::{RecordFormat, SchemaId};
 
 /// Copy a Kafka topic of mixed versions to one in a single schema
@@ -71,7 +71,7 @@ impl Bridge {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         self.logging.start()?;
         let settings = self.settings()?;
-        let target = Endpoint::load(&self.schemas, &self.target, self.target_id)?;
+        let target = ConversionSchema::load(&self.schemas, &self.target, self.target_id)?;
         let framing = match self.to {
             RecordFormat::Confluent => target.target_id()?.prefix(&target.side.indexes()),
             _ => Vec::new(),
@@ -88,8 +88,8 @@ impl Bridge {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = Settings::new(&format!("compound-bridge-{}", self.output));
+    fn settings(&self) -> anyhow::Result<KafkaSettings> {
+        let mut settings = KafkaSettings::new(&format!("compound-bridge-{}", self.output));
         if let Some(file) = &self.kafka_config {
             let mut read = || settings.set_lines(&fs::read_to_string(file)?);
             read().with_context(|| file.display().to_string())?;

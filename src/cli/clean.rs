@@ -6,11 +6,11 @@ use std::{fs, io, thread};
 use anyhow::{Context, bail};
 
 use super::data_file;
-use super::models::Models;
-use super::report::REFUSED;
+use super::failure::REFUSED;
+use super::models::ModelOptions;
 use super::schema_source::SchemaSource;
 use crate::dataflow::{AvroCodec, Plan, RecordFormat, Stream, StreamError, TrainedModel};
-use crate::detect::{Cleaning, Naming, ReadOptions, Scope};
+use crate::detect::{CleaningMapping, InferenceScope, ReadOptions, SchemaNames};
 use crate::schema::Format;
 use crate::stl::Mapping;
 
@@ -29,11 +29,11 @@ pub struct Clean {
     #[arg(long, value_name = "SCHEMA", requires = "mapping")]
     target: Option<String>,
     #[command(flatten)]
-    models: Models,
+    models: ModelOptions,
     #[command(flatten)]
-    scope: Scope,
+    scope: InferenceScope,
     #[command(flatten)]
-    naming: Naming,
+    naming: SchemaNames,
     #[command(flatten)]
     schemas: SchemaSource,
     #[command(flatten)]
@@ -71,7 +71,7 @@ impl Clean {
 
     fn stream(
         &self,
-        cleaning: Cleaning,
+        cleaning: CleaningMapping,
         models: Vec<TrainedModel>,
         from: RecordFormat,
     ) -> anyhow::Result<Stream> {

@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde_json::{Map, Value as Json, json};
 
 use super::project::{named, upper_case};
-use super::remote::{Remote, block_on};
+use super::remote::{RegistryOptions, block_on};
 use super::terminal::print_json;
 use crate::compat::Level;
 use crate::store::Evolution;
@@ -26,7 +26,7 @@ pub struct Config {
     #[arg(long, value_name = "BOOL")]
     migration_rules: Option<bool>,
     #[command(flatten)]
-    remote: Remote,
+    remote: RegistryOptions,
 }
 
 impl Config {

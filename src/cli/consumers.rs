@@ -4,12 +4,12 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::mappings::{Summary, page_url};
+use super::mappings::{ListedMapping, page_url};
 use super::project::schema_reference;
 use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
-use crate::gate::{Need, Stored};
+use crate::gate::{MappingLink, NeededMapping};
 use crate::registry::MappingStatus;
 use crate::schema::Format;
 
@@ -17,13 +17,13 @@ use crate::schema::Format;
 #[derive(clap::Args)]
 pub struct Consumers {
     #[command(subcommand)]
-    action: Action,
+    action: ConsumerAction,
     #[command(flatten)]
     source: SchemaSource,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum ConsumerAction {
     /// Declare or replace the schema that a consumer reads a subject with
     Declare {
         subject: String,
@@ -50,26 +50,27 @@ enum Action {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Consumer {
+struct ListedConsumer {
     name: String,
     schema_type: Format,
     version: Option<i32>,
     declared_by: String,
-    mappings: Vec<Summary>,
+    mappings: Vec<ListedMapping>,
     #[serde(default)]
-    missing: Vec<Need>,
+    missing: Vec<NeededMapping>,
 }
 
 impl Consumers {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let client = self.source.remote.client()?;
         match &self.action {
-            Action::Declare { subject, name, schema, reads_version, reads_message } => {
+            ConsumerAction::Declare { subject, name, schema, reads_version, reads_message } => {
                 let mut body = schema_reference(&self.source, &client, schema)?;
                 body["readsVersion"] = json!(reads_version);
                 body["readsMessage"] = json!(reads_message);
                 let path = ["api", "v1", "subjects", subject, "consumers", name];
-                let consumer: Consumer = block_on(client.write(Method::PUT, &path, &[], &body))?;
+                let consumer: ListedConsumer =
+                    block_on(client.write(Method::PUT, &path, &[], &body))?;
                 let declared = format!("{name} reads {subject} with {}", consumer.reads());
                 let mappings = consumer.mappings.iter().map(|it| match it.status {
                     MappingStatus::Proposed => {
@@ -78,7 +79,7 @@ impl Consumers {
                     _ => it.sentence(),
                 });
                 let is_shown =
-                    |stored: &Stored| consumer.mappings.iter().any(|it| it.id == stored.id);
+                    |stored: &MappingLink| consumer.mappings.iter().any(|it| it.id == stored.id);
                 let missing = consumer
                     .missing
                     .iter()
@@ -86,17 +87,17 @@ impl Consumers {
                 let missing = missing.map(|need| format!("to read every version, {need}"));
                 print_lines([declared].into_iter().chain(mappings).chain(missing).map(printable))?;
             }
-            Action::List { subject, output } => {
+            ConsumerAction::List { subject, output } => {
                 let path = ["api", "v1", "subjects", subject, "consumers"];
                 if *output == TextOrJson::Json {
                     print_json(&block_on(client.get::<Json>(&path, &[]))?)?;
                 } else {
-                    let all: Vec<Consumer> = block_on(client.get(&path, &[]))?;
-                    let rows = all.into_iter().map(Consumer::row);
+                    let all: Vec<ListedConsumer> = block_on(client.get(&path, &[]))?;
+                    let rows = all.into_iter().map(ListedConsumer::row);
                     print_lines(table(["NAME", "READS WITH", "MAPPINGS", "DECLARED BY"], rows))?;
                 }
             }
-            Action::Remove { subject, name } => {
+            ConsumerAction::Remove { subject, name } => {
                 let path = ["api", "v1", "subjects", subject, "consumers", name];
                 block_on(client.send(client.request(Method::DELETE, &path)))?;
                 print_lines([printable(format!("{name} no longer reads {subject}"))])?;
@@ -106,7 +107,7 @@ impl Consumers {
     }
 }
 
-impl Consumer {
+impl ListedConsumer {
     fn reads(&self) -> String {
         match self.version {
             Some(version) => format!("version {version}"),

@@ -4,14 +4,18 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use crate::detect::{Inference, Input, ReadOptions, Scope};
+use crate::detect::{FileInput, Inference, InferenceScope, ReadOptions};
 
 /// A file can have as many warnings as columns.
 const SHOWN_WARNINGS: usize = 20;
 
 /// Prints the warnings on standard error.
-pub fn infer(path: &Path, options: &ReadOptions, scope: &Scope) -> anyhow::Result<Inference> {
-    let input = Input::open(path).with_context(|| path.display().to_string())?;
+pub fn infer(
+    path: &Path,
+    options: &ReadOptions,
+    scope: &InferenceScope,
+) -> anyhow::Result<Inference> {
+    let input = FileInput::open(path).with_context(|| path.display().to_string())?;
     let name = input.name.clone();
     let inference = Inference::of(input, options, scope).context(name.clone())?;
     inference.warnings().take(SHOWN_WARNINGS).for_each(|warning| warn(&name, warning));

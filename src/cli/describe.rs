@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
-use crate::schema::{Description, Row};
+use crate::schema::{Description, DescriptionRow};
 
 /// A longer cell is cut short in the table, unless it is a path or a doc.
 const MAX_CELL_CHARS: usize = 48;
@@ -37,7 +37,7 @@ impl Describe {
 
 impl Description<'_> {
     fn lines(&self) -> Vec<String> {
-        let rows = Vec::from_iter(self.fields.iter().map(Row::cells));
+        let rows = Vec::from_iter(self.fields.iter().map(DescriptionRow::cells));
         let is_used = |column: usize| rows.iter().any(|cells| !cells[column].is_empty());
         let headings = std::array::from_fn(|at| if is_used(at) { HEADINGS[at] } else { "" });
         let mut lines = vec![one_line(&format!("{} ({})", self.name, self.format))];
@@ -48,7 +48,7 @@ impl Description<'_> {
     }
 }
 
-impl Row<'_> {
+impl DescriptionRow<'_> {
     fn cells(&self) -> [String; HEADINGS.len()] {
         let limit = |(name, value): (&String, &Value)| match value {
             Value::String(text) => format!("{name} {text}"),

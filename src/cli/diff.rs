@@ -3,11 +3,11 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::check::output::text::change;
+use super::failure::REFUSED;
 use super::mapper_options::MapperOptions;
-use super::report::REFUSED;
 use super::schema_source::{SchemaSource, split_message};
 use super::terminal::{TextOrJson, print_json, print_lines};
-use crate::gate::Shape;
+use crate::gate::RecordSchema;
 use crate::proposer;
 
 /// Say what differs between two schemas, with a rename shown as a rename
@@ -46,8 +46,8 @@ impl Diff {
 }
 
 /// The schema that `argument` names, and its message.
-pub fn shape(source: &SchemaSource, argument: &str) -> anyhow::Result<Shape> {
+pub fn shape(source: &SchemaSource, argument: &str) -> anyhow::Result<RecordSchema> {
     let picked = split_message(argument).1.map(|_| source.model(argument)).transpose()?;
     let message = picked.as_ref().map(|model| model.name.as_str());
-    Shape::new(&source.schema(argument)?, message).map_err(anyhow::Error::msg)
+    RecordSchema::new(&source.schema(argument)?, message).map_err(anyhow::Error::msg)
 }

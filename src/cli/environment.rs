@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::libraries;
-use super::models::Models;
-use super::remote::Remote;
+use super::models::ModelOptions;
+use super::remote::RegistryOptions;
 use super::schema_source::read_text;
 use crate::stl::{Environment, Mapping};
 
@@ -14,13 +14,13 @@ use crate::stl::{Environment, Mapping};
 pub struct EnvironmentOptions {
     /// A function library, as in money@2=money.stl; may be repeated [default: the --registry's]
     #[arg(long, value_name = "NAME@VERSION=FILE", value_parser = library)]
-    library: Vec<Library>,
+    library: Vec<LibraryArgument>,
     #[command(flatten)]
-    models: Models,
+    models: ModelOptions,
 }
 
 #[derive(Clone)]
-struct Library {
+struct LibraryArgument {
     name: String,
     version: u32,
     file: PathBuf,
@@ -30,11 +30,11 @@ impl EnvironmentOptions {
     /// What gives a mapping its environment. It asks a registry only if one was named.
     pub fn load(
         &self,
-        remote: &Remote,
+        remote: &RegistryOptions,
     ) -> anyhow::Result<impl Fn(&Mapping) -> Result<Environment, String>> {
         let mut local = Environment::default();
         self.models.load()?.into_iter().for_each(|model| model.add_to(&mut local));
-        for Library { name, version, file } in &self.library {
+        for LibraryArgument { name, version, file } in &self.library {
             let shown = file.display().to_string();
             let text = read_text(file).context(shown.clone())?;
             let added = Mapping::parse(&text).and_then(|it| local.add_library(name, *version, &it));
@@ -64,11 +64,15 @@ impl EnvironmentOptions {
     }
 }
 
-fn library(text: &str) -> Result<Library, &'static str> {
+fn library(text: &str) -> Result<LibraryArgument, &'static str> {
     let parse = || {
         let (pin, file) = text.split_once('=')?;
         let (name, version) = pin.split_once('@')?;
-        Some(Library { name: name.to_owned(), version: version.parse().ok()?, file: file.into() })
+        Some(LibraryArgument {
+            name: name.to_owned(),
+            version: version.parse().ok()?,
+            file: file.into(),
+        })
     };
     parse().ok_or("it is like money@2=money.stl")
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, ensure};
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
 use super::schema_source::read_text;
-use crate::mapper::eval::{Case, Contestant, Counts, Score, Training};
+use crate::mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, Training};
 use crate::mapper::llm::{Llm, Spent};
 
 /// Score the mapper on a folder of labelled cases
@@ -56,7 +56,7 @@ impl Eval {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (mapper, cases) = (self.mapper.mapper()?, load(&self.folder)?);
         let llm = self.llm.then(|| self.llm_settings.uncached()).transpose()?;
-        let mut contestant = Contestant::new(&mapper, llm.as_ref())?;
+        let mut evaluated = EvaluatedMapper::new(&mapper, llm.as_ref())?;
 
         let width = cases
             .iter()
@@ -66,10 +66,11 @@ impl Eval {
             .max("overall".len());
         let mut out = io::stdout().lock();
         writeln!(out, "{:width$}  precision  recall     F1", "case")?;
-        let (mut total, mut runs) = (Score::default(), vec![Counts::default(); self.runs.get()]);
+        let (mut total, mut runs) =
+            (EvalScore::default(), vec![Counts::default(); self.runs.get()]);
         for case in &cases {
-            let scores: Result<Vec<Score>, _> =
-                runs.iter().map(|_| contestant.score(case)).collect();
+            let scores: Result<Vec<EvalScore>, _> =
+                runs.iter().map(|_| evaluated.score(case)).collect();
             let scores = scores.with_context(|| format!("{}: the LLM", case.id))?;
             writeln!(
                 out,
@@ -87,7 +88,7 @@ impl Eval {
             writeln!(
                 out,
                 "LLM: {calls} calls, {tokens} tokens, {} answers of no use",
-                contestant.useless_answers
+                evaluated.useless_answers
             )?;
         }
         summarize(&mut out, &total, self.faults)?;
@@ -119,7 +120,7 @@ impl Tune {
     }
 }
 
-fn load(folder: &Path) -> anyhow::Result<Vec<Case>> {
+fn load(folder: &Path) -> anyhow::Result<Vec<EvalCase>> {
     let entries =
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.with_context(|| folder.display().to_string())?;
@@ -146,7 +147,7 @@ fn means(runs: &[Counts]) -> String {
     )
 }
 
-fn summarize(out: &mut impl Write, score: &Score, with_faults: bool) -> io::Result<()> {
+fn summarize(out: &mut impl Write, score: &EvalScore, with_faults: bool) -> io::Result<()> {
     writeln!(
         out,
         "passed without review: {} of {} fields, {} of them wrong",

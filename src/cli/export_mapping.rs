@@ -3,9 +3,9 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 
-use super::endpoint::Endpoint;
+use super::conversion_schema::ConversionSchema;
+use super::failure::REFUSED;
 use super::mapping_source::MappingSource;
-use super::report::REFUSED;
 use super::schema_source::SchemaSource;
 use crate::dataflow::export::{DEFAULT_TABLE, Engine, export};
 
@@ -32,7 +32,7 @@ pub struct ExportMapping {
 
 impl ExportMapping {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let load = |argument| Endpoint::load(&self.schemas, argument, None);
+        let load = |argument| ConversionSchema::load(&self.schemas, argument, None);
         let steps =
             self.mapping.steps(&self.schemas, &load(&self.source)?, &load(&self.target)?)?;
         let [mapping] = &steps[..] else {

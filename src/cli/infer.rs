@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::data_file;
-use crate::detect::{Naming, Output, ReadOptions, Scope};
+use crate::detect::{InferFormat, InferenceScope, ReadOptions, SchemaNames};
 
 /// Detect the schema and statistics of a data file
 #[derive(clap::Args)]
@@ -14,11 +14,11 @@ pub struct Infer {
     file: PathBuf,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
-    output: Output,
+    output: InferFormat,
     #[command(flatten)]
-    scope: Scope,
+    scope: InferenceScope,
     #[command(flatten)]
-    naming: Naming,
+    naming: SchemaNames,
     #[command(flatten)]
     reading: ReadOptions,
 }

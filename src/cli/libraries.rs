@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::remote::{Remote, block_on};
+use super::remote::{RegistryOptions, block_on};
 use super::schema_source::{read_text, split_version};
 use super::terminal::{print, print_lines, table};
 use crate::client::Client;
@@ -16,13 +16,13 @@ use crate::stl::{Environment, Mapping};
 #[derive(clap::Args)]
 pub struct Libraries {
     #[command(subcommand)]
-    action: Action,
+    action: LibraryAction,
     #[command(flatten)]
-    remote: Remote,
+    remote: RegistryOptions,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum LibraryAction {
     /// Register a file of GEN lines as a library's next version, and print NAME@VERSION
     ///
     /// It is safe to repeat: the same text gets the same version.
@@ -49,7 +49,7 @@ pub struct Library {
 }
 
 #[derive(Deserialize)]
-struct Versions {
+struct LibraryVersionList {
     name: String,
     versions: Vec<u32>,
 }
@@ -58,7 +58,7 @@ impl Libraries {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let client = self.remote.client()?;
         match self.action {
-            Action::Publish { file, name } => {
+            LibraryAction::Publish { file, name } => {
                 let shown = file.display().to_string();
                 let stl = read_text(&file).context(shown.clone())?;
                 let name = name.unwrap_or_else(|| {
@@ -73,14 +73,15 @@ impl Libraries {
                 let library: Library = block_on(client.write(Method::POST, &path, &[], &body))?;
                 print_lines([format!("{}@{}", library.name, library.version)])?;
             }
-            Action::List => {
-                let all: Vec<Versions> = block_on(client.get(&["api", "v1", "libraries"], &[]))?;
-                let rows = all.into_iter().map(|Versions { name, versions }| {
+            LibraryAction::List => {
+                let all: Vec<LibraryVersionList> =
+                    block_on(client.get(&["api", "v1", "libraries"], &[]))?;
+                let rows = all.into_iter().map(|LibraryVersionList { name, versions }| {
                     [name, Vec::from_iter(versions.iter().map(u32::to_string)).join(", ")]
                 });
                 print_lines(table(["NAME", "VERSIONS"], rows))?;
             }
-            Action::Show { library } => {
+            LibraryAction::Show { library } => {
                 let (name, version) = split_version(&library).unwrap_or((&library, "latest"));
                 print(&fetch(&client, name, version)?.stl)?;
             }

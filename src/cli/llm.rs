@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::mapper::llm::{Api, Endpoint, Llm, Mode, Options, Spent};
+use crate::mapper::llm::{Api, Llm, LlmEndpoint, LlmMode, LlmOptions, Spent};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "LLM")]
@@ -24,7 +24,7 @@ pub struct LlmSettings {
     llm_key: Option<String>,
     /// What it is asked to write
     #[arg(long, env = "COMPOUND_LLM_MODE", value_name = "MODE", default_value = "assist")]
-    llm_mode: Mode,
+    llm_mode: LlmMode,
     /// Let up to five sample records of each side go to it
     #[arg(long, env = "COMPOUND_LLM_SEND_SAMPLES")]
     llm_send_samples: bool,
@@ -64,7 +64,7 @@ impl LlmSettings {
     }
 
     fn with_cache(&self, cache: Option<PathBuf>) -> anyhow::Result<Llm> {
-        let endpoint = Endpoint {
+        let endpoint = LlmEndpoint {
             url: given(&self.llm_url)
                 .context("no LLM is configured; give --llm-url and --llm-model")?,
             model: given(&self.llm_model).context("--llm-url needs --llm-model")?,
@@ -76,7 +76,7 @@ impl LlmSettings {
         };
         Llm::new(
             endpoint,
-            Options { mode: self.llm_mode, send_samples: self.llm_send_samples, cache },
+            LlmOptions { mode: self.llm_mode, send_samples: self.llm_send_samples, cache },
         )
     }
 }

@@ -4,14 +4,14 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 
+use super::failure::REFUSED;
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
-use super::report::REFUSED;
-use super::sampled::Sampled;
+use super::sampled::SampledSchema;
 use super::schema_source::{SchemaSource, split_version};
 use crate::detect::ReadOptions;
-use crate::mapper::{Proposal, Request};
-use crate::report::Verdict;
+use crate::mapper::{MapperRequest, Proposal};
+use crate::report::Completeness;
 
 /// Propose a mapping from one schema to another
 ///
@@ -36,7 +36,7 @@ pub struct Map {
     llm: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
-    output: Output,
+    output: MapFormat,
     #[command(flatten)]
     mapper: MapperOptions,
     #[command(flatten)]
@@ -48,7 +48,7 @@ pub struct Map {
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Output {
+enum MapFormat {
     /// The mapping, with a comment above each field that needs review
     #[default]
     Stl,
@@ -61,14 +61,14 @@ impl Map {
         let mapper = self.mapper.mapper()?;
         let llm = self.llm.then(|| self.llm_settings.required()).transpose()?;
         let load = |argument, samples: &Option<PathBuf>| {
-            Sampled::load(argument, samples.as_deref(), &self.schemas, &self.reading)
+            SampledSchema::load(argument, samples.as_deref(), &self.schemas, &self.reading)
         };
         let (source, target) =
             (load(&self.source, &self.source_samples)?, load(&self.target, &self.target_samples)?);
         let subjects = split_version(&self.source).zip(split_version(&self.target));
         let same_subject =
             self.same_subject || subjects.is_some_and(|(source, target)| source.0 == target.0);
-        let request = Request {
+        let request = MapperRequest {
             source: source.side(),
             target: target.side(),
             same_subject,
@@ -86,8 +86,10 @@ impl Map {
 
         let mut out = io::stdout().lock();
         match self.output {
-            Output::Stl => write!(out, "{}", proposal.mapping)?,
-            Output::Json => writeln!(out, "{}", serde_json::to_string_pretty(&proposal.report())?)?,
+            MapFormat::Stl => write!(out, "{}", proposal.mapping)?,
+            MapFormat::Json => {
+                writeln!(out, "{}", serde_json::to_string_pretty(&proposal.report())?)?
+            }
         }
         proposal.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         proposal
@@ -96,7 +98,7 @@ impl Map {
             .filter(|_| same_subject)
             .for_each(|change| eprintln!("changed: {change}"));
         eprintln!("{}", summary(&proposal));
-        Ok(if proposal.verdict == Verdict::Complete {
+        Ok(if proposal.verdict == Completeness::Complete {
             ExitCode::SUCCESS
         } else {
             ExitCode::from(REFUSED)
@@ -108,8 +110,8 @@ fn summary(proposal: &Proposal) -> String {
     let flagged = proposal.fields.iter().filter(|field| field.needs_review()).count();
     let review = format!("{flagged} of {} fields to review", proposal.fields.len());
     match proposal.verdict {
-        Verdict::Complete => format!("complete: {review}"),
-        Verdict::Incomplete => format!("incomplete: {review}, and a required one is MISSING"),
-        Verdict::Mismatch => "mismatch: the schemas seem to describe different things; --same-subject maps them anyway".to_owned(),
+        Completeness::Complete => format!("complete: {review}"),
+        Completeness::Incomplete => format!("incomplete: {review}, and a required one is MISSING"),
+        Completeness::Mismatch => "mismatch: the schemas seem to describe different things; --same-subject maps them anyway".to_owned(),
     }
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 
-use super::endpoint::Endpoint;
+use super::conversion_schema::ConversionSchema;
 use super::environment::EnvironmentOptions;
-use super::remote::{Remote, block_on};
+use super::remote::{RegistryOptions, block_on};
 use super::schema_source::{SchemaSource, read_text};
-use crate::client::{Approvals, Side};
-use crate::gate::{Document, Shape};
+use crate::client::{MappingFetcher, MessageSchema};
+use crate::gate::{MappingDocument, RecordSchema};
 use crate::stl::{Checked, Mapping};
 
 #[derive(clap::Args)]
@@ -29,8 +29,8 @@ impl MappingSource {
     pub fn steps(
         &self,
         schemas: &SchemaSource,
-        source: &Endpoint,
-        target: &Endpoint,
+        source: &ConversionSchema,
+        target: &ConversionSchema,
     ) -> anyhow::Result<Vec<Checked>> {
         match &self.mapping {
             Some(file) => {
@@ -43,8 +43,8 @@ impl MappingSource {
     fn written(
         &self,
         file: &Path,
-        remote: &Remote,
-        [source, target]: [&Side; 2],
+        remote: &RegistryOptions,
+        [source, target]: [&MessageSchema; 2],
     ) -> anyhow::Result<Checked> {
         let name = file.display().to_string();
         let text = read_text(file).context(name.clone())?;
@@ -58,19 +58,23 @@ impl MappingSource {
     fn approved(
         &self,
         schemas: &SchemaSource,
-        source: &Endpoint,
-        target: &Endpoint,
+        source: &ConversionSchema,
+        target: &ConversionSchema,
     ) -> anyhow::Result<Vec<Checked>> {
         let id = source
             .id
             .context("give --mapping, or for the approved one --source SUBJECT@VERSION")?;
         let (client, subject) = (schemas.remote.client()?, self.subject(Some(source), target)?);
-        let approvals = Approvals { client, subject, reader: target.side.clone() };
+        let approvals = MappingFetcher { client, subject, reader: target.side.clone() };
         let approved = block_on(approvals.fetch(id, &source.side, None))?;
         Ok(approved.context("the registry sent no mapping")?.steps)
     }
 
-    pub fn subject(&self, source: Option<&Endpoint>, target: &Endpoint) -> anyhow::Result<String> {
+    pub fn subject(
+        &self,
+        source: Option<&ConversionSchema>,
+        target: &ConversionSchema,
+    ) -> anyhow::Result<String> {
         let named = source.into_iter().chain([target]).flat_map(|endpoint| &endpoint.subject);
         let first = self.subject.iter().chain(named).next();
         first.cloned().context("give --subject, or --target SUBJECT@VERSION")
@@ -78,15 +82,15 @@ impl MappingSource {
 }
 
 /// A change of unit leaves the types alone, so only its pins tell that a mapping runs the wrong way.
-fn ensure_meant_for(text: &str, [source, target]: [&Side; 2]) -> anyhow::Result<()> {
-    let document = Document::parse(text).map_err(|flaws| anyhow!("{}", flaws[0]))?;
+fn ensure_meant_for(text: &str, [source, target]: [&MessageSchema; 2]) -> anyhow::Result<()> {
+    let document = MappingDocument::parse(text).map_err(|errors| anyhow!("{}", errors[0]))?;
     if document.is_waiver {
         bail!("it is a waiver, which says that no mapping runs this way");
     }
     for (pin, side, name) in
         [(document.source, source, "source"), (document.target, target, "target")]
     {
-        let shape = Shape::new(&side.schema, side.message()).map_err(anyhow::Error::msg)?;
+        let shape = RecordSchema::new(&side.schema, side.message()).map_err(anyhow::Error::msg)?;
         if let Some(pin) = pin.filter(|pin| pin.value != shape.id) {
             bail!(
                 "line {} pins it to another schema than --{name}, which is {}",

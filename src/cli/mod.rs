@@ -8,15 +8,16 @@ mod clean;
 mod completions;
 mod config;
 mod consumers;
+mod conversion_schema;
 mod data_file;
 mod database;
 mod describe;
 mod diff;
 mod embedding;
-mod endpoint;
 mod environment;
 mod eval;
 mod export_mapping;
+mod failure;
 mod gate_options;
 mod infer;
 mod libraries;
@@ -27,11 +28,9 @@ mod mapping_source;
 mod mappings;
 mod matching;
 mod models;
-mod moving;
 mod project;
 mod register;
 mod remote;
-mod report;
 mod sampled;
 mod schema_source;
 mod serve;
@@ -39,6 +38,7 @@ mod service;
 mod stl;
 mod terminal;
 mod train;
+mod transfer;
 mod transform;
 
 use std::process::ExitCode;
@@ -60,7 +60,7 @@ enum Command {
     Register(register::Register),
     Config(config::Config),
     Diff(diff::Diff),
-    Mappings(mappings::Review),
+    Mappings(mappings::MappingsCommand),
     Consumers(consumers::Consumers),
     Libraries(libraries::Libraries),
     #[command(subcommand)]
@@ -81,8 +81,8 @@ enum Command {
     Match(matching::Match),
     #[command(subcommand)]
     Access(access::Access),
-    Import(moving::Import),
-    Export(moving::Export),
+    Import(transfer::Import),
+    Export(transfer::Export),
     Completions(completions::Completions),
 }
 
@@ -116,5 +116,5 @@ pub fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Completions(command) => command.run(),
     };
-    outcome.unwrap_or_else(|error| report::failure(&error))
+    outcome.unwrap_or_else(|error| failure::failure(&error))
 }

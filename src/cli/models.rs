@@ -11,18 +11,18 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::remote::{Remote, block_on};
+use super::remote::{RegistryOptions, block_on};
 use super::schema_source::split_version;
 use crate::dataflow::TrainedModel;
 
 #[derive(clap::Args)]
-pub struct Models {
+pub struct ModelOptions {
     /// A model from `compound train`, for IMPUTE; may be repeated
     #[arg(long = "model", value_name = "FILE")]
     files: Vec<PathBuf>,
 }
 
-impl Models {
+impl ModelOptions {
     pub fn load(&self) -> anyhow::Result<Vec<TrainedModel>> {
         self.files.iter().map(|file| load(file)).collect()
     }
@@ -40,27 +40,27 @@ pub enum StoredModels {
     Publish {
         file: PathBuf,
         #[command(flatten)]
-        remote: Remote,
+        remote: RegistryOptions,
     },
     /// List the stored models
-    List(Remote),
+    List(RegistryOptions),
     /// Print a stored model's file
     Show {
         /// NAME@VERSION, or NAME for the latest
         model: String,
         #[command(flatten)]
-        remote: Remote,
+        remote: RegistryOptions,
     },
 }
 
 #[derive(Deserialize)]
-struct Listed {
+struct ListedModel {
     name: String,
     versions: Vec<u32>,
 }
 
 #[derive(Deserialize)]
-struct Fetched {
+struct FetchedModel {
     model: Box<RawValue>,
 }
 
@@ -76,15 +76,15 @@ impl StoredModels {
                 writeln!(out, "{}", model.pin())?;
             }
             Self::List(remote) => {
-                let all: Vec<Listed> = block_on(remote.client()?.get(ROUTE, &[]))?;
-                for Listed { name, versions } in all {
+                let all: Vec<ListedModel> = block_on(remote.client()?.get(ROUTE, &[]))?;
+                for ListedModel { name, versions } in all {
                     versions.iter().try_for_each(|version| writeln!(out, "{name}@{version}"))?;
                 }
             }
             Self::Show { model, remote } => {
                 let (name, version) = split_version(&model).unwrap_or((&model, "latest"));
                 let route = [ROUTE, &[name, "versions", version]].concat();
-                let Fetched { model } = block_on(remote.client()?.get(&route, &[]))?;
+                let FetchedModel { model } = block_on(remote.client()?.get(&route, &[]))?;
                 writeln!(out, "{model}")?;
             }
         }

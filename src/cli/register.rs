@@ -6,16 +6,16 @@ use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 
 use super::check::online;
-use super::check::outcome::{Outcome, Report};
 use super::check::output::text;
-use super::mappings::{Mappings, page_url};
-use super::project::{Project, Selection};
+use super::check::report::{CheckReport, SubjectReport};
+use super::failure::REFUSED;
+use super::mappings::{MappingsApi, page_url};
+use super::project::{FileSelection, Project};
 use super::remote::block_on;
-use super::report::REFUSED;
 use super::schema_source::SchemaSource;
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARY, print_lines, printable, styled};
-use crate::client::{Client, ClientError, Refusal};
-use crate::gate::Stored;
+use crate::client::{Client, ClientError, StatusError};
+use crate::gate::MappingLink;
 use crate::registry::MappingStatus;
 
 /// Publish schema files, references first, with the mappings beside them
@@ -25,7 +25,7 @@ use crate::registry::MappingStatus;
 #[derive(clap::Args)]
 pub struct Register {
     #[command(flatten)]
-    selection: Selection,
+    selection: FileSelection,
     /// Leave the mappings for someone else to approve, whatever the credentials
     #[arg(long)]
     no_approve: bool,
@@ -34,7 +34,7 @@ pub struct Register {
 }
 
 #[derive(Deserialize)]
-struct Registered {
+struct RegisterReply {
     id: i32,
     version: i32,
 }
@@ -43,9 +43,10 @@ impl Register {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (client, project) =
             (self.source.remote.client()?, self.selection.load(&self.source, true)?);
-        let rulings = project.entries().zip(online::judge(&client, &project, true)?);
-        let report =
-            Report::new(rulings.map(|(entry, it)| Outcome::new(entry, it, Vec::new())).collect());
+        let checked_schemas = project.entries().zip(online::judge(&client, &project, true)?);
+        let report = CheckReport::new(
+            checked_schemas.map(|(entry, it)| SubjectReport::new(entry, it, Vec::new())).collect(),
+        );
         if !report.accepted {
             let ending =
                 styled(BAD.bold(), format!("{}. Nothing is registered.", report.summary()));
@@ -84,9 +85,9 @@ impl Register {
         client: &Client,
         subject: &str,
         file: &str,
-        stored: &Stored,
+        stored: &MappingLink,
     ) -> anyhow::Result<bool> {
-        let (mappings, Stored { id, revision, .. }) = (Mappings(client), stored);
+        let (mappings, MappingLink { id, revision, .. }) = (MappingsApi(client), stored);
         let tell = |mark: String, news: String| {
             print_lines([format!("{mark} {}: {news}", styled(BOLD, file))])
         };
@@ -135,7 +136,7 @@ impl Register {
 }
 
 /// Whether all went in. One is refused only if its subject has changed since the check.
-fn publish(client: &Client, project: &Project, report: &Report) -> anyhow::Result<bool> {
+fn publish(client: &Client, project: &Project, report: &CheckReport) -> anyhow::Result<bool> {
     let mut versions = HashMap::default();
     for (entry, outcome) in project.entries().zip(&report.results) {
         let subject = styled(BOLD, &entry.subject);
@@ -158,7 +159,7 @@ fn publish(client: &Client, project: &Project, report: &Report) -> anyhow::Resul
             )])?;
             return Ok(false);
         }
-        let Registered { id, version } =
+        let RegisterReply { id, version } =
             answer.with_context(|| entry.path().display().to_string())?;
         print_lines([format!(
             "{} {subject}: registered as version {version}, id {id}",
@@ -169,6 +170,6 @@ fn publish(client: &Client, project: &Project, report: &Report) -> anyhow::Resul
     Ok(true)
 }
 
-fn refusal(error: &anyhow::Error, status: StatusCode) -> Option<&Refusal> {
+fn refusal(error: &anyhow::Error, status: StatusCode) -> Option<&StatusError> {
     error.downcast_ref::<ClientError>()?.refusal().filter(|refusal| refusal.status == status)
 }

@@ -14,7 +14,7 @@ const LOCAL: &str = "http://127.0.0.1:8081";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Registry")]
-pub struct Remote {
+pub struct RegistryOptions {
     /// The registry; `user:password@` in it signs in [default: http://127.0.0.1:8081]
     #[arg(
         long,
@@ -32,7 +32,7 @@ pub struct Remote {
     ca_file: Option<PathBuf>,
 }
 
-impl Remote {
+impl RegistryOptions {
     pub fn client(&self) -> anyhow::Result<Client> {
         let url = self.registry.as_deref().unwrap_or(LOCAL);
         connect(url, self.token.as_deref(), self.ca_file.as_deref())

@@ -11,8 +11,8 @@ use serde_json::Value as Json;
 use super::data_file;
 use super::schema_source::{SchemaSource, read_text, split_message, split_version};
 use crate::dataflow::{Plan, RecordFormat, Stream};
-use crate::detect::{ReadOptions, Scope, tidy};
-use crate::mapper::Side;
+use crate::detect::{InferenceScope, ReadOptions, tidy};
+use crate::mapper::MapperSchema;
 use crate::schema::{Format, Model};
 use crate::stl::{Environment, Mapping};
 
@@ -22,14 +22,14 @@ const MOST_SAMPLE_BYTES: usize = 4 << 20;
 /// A larger `.json` file is data, whatever it begins with.
 const LARGEST_SCHEMA_BYTES: u64 = 16 << 20;
 
-pub struct Sampled {
+pub struct SampledSchema {
     model: Arc<Model>,
     samples: Vec<Json>,
     /// Whether the schema was worked out from data, so that its symbols are values of that data.
     pub is_inferred: bool,
 }
 
-impl Sampled {
+impl SampledSchema {
     pub fn load(
         argument: &str,
         samples: Option<&Path>,
@@ -50,14 +50,14 @@ impl Sampled {
     }
 
     pub fn of_data(file: &Path, reading: &ReadOptions) -> anyhow::Result<Self> {
-        let (model, samples) = data_file::infer(file, reading, &Scope::default())?
+        let (model, samples) = data_file::infer(file, reading, &InferenceScope::default())?
             .sample(MOST_SAMPLES)
             .with_context(|| file.display().to_string())?;
         Ok(Self { model, samples, is_inferred: true })
     }
 
-    pub fn side(&self) -> Side<'_> {
-        Side { model: &self.model, samples: &self.samples }
+    pub fn side(&self) -> MapperSchema<'_> {
+        MapperSchema { model: &self.model, samples: &self.samples }
     }
 }
 

@@ -9,7 +9,7 @@ use super::gate_options::GateOptions;
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
 use super::service::{GRACE, Logging, stop_signal};
-use crate::http::{AccessOptions, App, Authentication, Limits, TlsOptions};
+use crate::http::{AccessOptions, App, Authentication, RequestLimits, TlsOptions};
 
 /// Run the registry
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub struct Serve {
     #[command(flatten)]
     tls: TlsOptions,
     #[command(flatten)]
-    limits: Limits,
+    limits: RequestLimits,
     #[command(flatten)]
     mapper: MapperOptions,
     #[command(flatten)]

@@ -6,24 +6,24 @@ use anyhow::Context;
 
 use super::diff::shape;
 use super::environment::EnvironmentOptions;
-use super::report::REFUSED;
+use super::failure::REFUSED;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{count, print, print_lines, printable};
-use crate::gate::{Document, Environments, Flaw, Shape};
+use crate::gate::{Environments, MappingDocument, MappingTextError, RecordSchema};
 use crate::stl::{Mapping, StlError};
 
 /// Check and format STL files
 #[derive(clap::Subcommand)]
 pub enum Stl {
-    Check(Box<Check>),
-    Fmt(Fmt),
+    Check(Box<StlCheck>),
+    Fmt(StlFmt),
 }
 
 /// Check mappings: their syntax, and given both schemas also their pins, types and examples
 ///
 /// Exits with 1 if one has a mistake, or leaves a field MISSING.
 #[derive(clap::Args)]
-pub struct Check {
+pub struct StlCheck {
     #[arg(required = true, value_name = "FILE")]
     mappings: Vec<PathBuf>,
     /// The schema that records have: a file or SUBJECT@VERSION
@@ -42,7 +42,7 @@ pub struct Check {
 ///
 /// Exits with 1 if one does not parse, and leaves it as it is.
 #[derive(clap::Args)]
-pub struct Fmt {
+pub struct StlFmt {
     /// [default: standard input, to standard output]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -61,7 +61,7 @@ impl Stl {
     }
 }
 
-impl Check {
+impl StlCheck {
     fn run(&self) -> anyhow::Result<bool> {
         let shapes = match self.source.as_ref().zip(self.target.as_ref()) {
             Some((source, target)) => {
@@ -75,8 +75,8 @@ impl Check {
             let text = read(file)?;
             match examine(&text, shapes.as_ref(), &environments) {
                 Ok(verdict) => print_lines([printable(format!("{}: {verdict}", file.display()))])?,
-                Err(flaws) => {
-                    flaws.iter().for_each(|flaw| draw(file, &text, flaw));
+                Err(errors) => {
+                    errors.iter().for_each(|error| draw(file, &text, error));
                     is_good = false;
                 }
             }
@@ -87,10 +87,10 @@ impl Check {
 
 fn examine(
     text: &str,
-    shapes: Option<&(Shape, Shape)>,
+    shapes: Option<&(RecordSchema, RecordSchema)>,
     environments: Environments<'_>,
-) -> Result<String, Vec<Flaw>> {
-    let document = Document::parse(text)?;
+) -> Result<String, Vec<MappingTextError>> {
+    let document = MappingDocument::parse(text)?;
     if let Some((source, target)) = shapes {
         document.verify(source, target, environments, None)?;
     }
@@ -104,7 +104,7 @@ fn examine(
     }
 }
 
-impl Fmt {
+impl StlFmt {
     fn run(&self) -> anyhow::Result<bool> {
         if self.files.is_empty() {
             let text = std::io::read_to_string(std::io::stdin()).context("standard input")?;
@@ -133,14 +133,15 @@ impl Fmt {
 
 /// It keeps Windows' line endings, since git checks files out with them there.
 fn formatted(file: &Path, text: &str) -> Option<String> {
-    let complain = |error: &StlError| Flaw::all(error).iter().for_each(|it| draw(file, text, it));
+    let complain =
+        |error: &StlError| MappingTextError::all(error).iter().for_each(|it| draw(file, text, it));
     let formatted = Mapping::parse(text).inspect_err(complain).ok()?.to_string();
     Some(if text.contains("\r\n") { formatted.replace('\n', "\r\n") } else { formatted })
 }
 
 /// `FILE:LINE:COLUMN: message`, which editors can jump to, and the line itself.
-fn draw(file: &Path, text: &str, flaw: &Flaw) {
-    let Flaw { line, column, message, help, .. } = flaw;
+fn draw(file: &Path, text: &str, error: &MappingTextError) {
+    let MappingTextError { line, column, message, help, .. } = error;
     eprintln!("{}", printable(format!("{}:{line}:{column}: {message}", file.display())));
     if let Some(text) = text.lines().nth(line.saturating_sub(1)) {
         eprintln!("  │ {}\n  │ {}^", printable(text), " ".repeat(column.saturating_sub(1)));

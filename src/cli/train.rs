@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::data_file;
-use crate::dataflow::imputer::{Measure, ModelFile};
-use crate::detect::{Lesson, ReadOptions, Scope, identifier};
+use crate::dataflow::imputer::{ModelFile, ScoreMetric};
+use crate::detect::{InferenceScope, ReadOptions, TrainOptions, identifier};
 
 /// Fit a model that fills a column's nulls from the other columns, and print it
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ pub struct Train {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     version: u32,
     #[command(flatten)]
-    scope: Scope,
+    scope: InferenceScope,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -37,19 +37,20 @@ impl Train {
         if !with_target.columns.is_empty() {
             with_target.columns.push(self.target.clone());
         }
-        let infer = |file: &PathBuf, scope: &Scope| data_file::infer(file, &self.reading, scope);
+        let infer =
+            |file: &PathBuf, scope: &InferenceScope| data_file::infer(file, &self.reading, scope);
         let teacher = infer(self.reference.as_ref().unwrap_or(&self.file), &with_target)?;
         let pupil = self.reference.is_some().then(|| infer(&self.file, &self.scope)).transpose()?;
         let name =
             self.name.unwrap_or_else(|| identifier(self.target.trim_start_matches('_'), "model"));
-        let lesson = Lesson {
+        let train_options = TrainOptions {
             name: &name,
             version: self.version,
             target: &self.target,
             for_file: pupil.as_ref(),
         };
 
-        let model = teacher.train(&lesson).context(teacher.file_name().to_owned())?;
+        let model = teacher.train(&train_options).context(teacher.file_name().to_owned())?;
         writeln!(io::stdout(), "{}", serde_json::to_string(&model.file)?)?;
         eprintln!("{}", summary(&model.file));
         Ok(ExitCode::SUCCESS)
@@ -59,11 +60,11 @@ impl Train {
 fn summary(ModelFile { name, version, features, score, .. }: &ModelFile) -> String {
     let (model, baseline) = (score.model, score.baseline);
     let result = match score.measure {
-        Measure::Accuracy => {
+        ScoreMetric::Accuracy => {
             let [model, baseline] = [model * 100.0, baseline * 100.0];
             format!("accuracy {model:.1}%, against {baseline:.1}% for the commonest value")
         }
-        Measure::MeanAbsoluteError => {
+        ScoreMetric::MeanAbsoluteError => {
             format!("mean absolute error {model:.4}, against {baseline:.4} for the median")
         }
     };

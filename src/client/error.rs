@@ -7,23 +7,23 @@ use serde_json::Value as Json;
 /// Why a registry gave no usable answer. It never shows credentials.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(transparent)]
-pub struct ClientError(#[from] pub(super) Cause);
+pub struct ClientError(#[from] pub(super) ClientErrorKind);
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub(super) enum Cause {
+pub(super) enum ClientErrorKind {
     #[error("{0}")]
     Setup(String),
     #[error("cannot reach the registry at {url}: {reason}")]
     Unreachable { url: String, reason: String },
     #[error("{} (HTTP {})", .0.message, .0.status.as_u16())]
-    Refused(Box<Refusal>),
+    Refused(Box<StatusError>),
     #[error("{0}")]
     Unusable(String),
 }
 
 /// A reply with an error status.
 #[derive(Clone, Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct StatusError {
     pub status: StatusCode,
     pub message: String,
     /// Null if it is not JSON.
@@ -34,17 +34,17 @@ impl ClientError {
     /// Whether the same request may succeed later: the registry is away, failing or busy.
     pub fn is_transient(&self) -> bool {
         match &self.0 {
-            Cause::Unreachable { .. } => true,
-            Cause::Refused(refusal) => {
+            ClientErrorKind::Unreachable { .. } => true,
+            ClientErrorKind::Refused(refusal) => {
                 refusal.status.is_server_error() || matches!(refusal.status.as_u16(), 408 | 429)
             }
-            Cause::Setup(_) | Cause::Unusable(_) => false,
+            ClientErrorKind::Setup(_) | ClientErrorKind::Unusable(_) => false,
         }
     }
 
-    pub(crate) fn refusal(&self) -> Option<&Refusal> {
+    pub(crate) fn refusal(&self) -> Option<&StatusError> {
         match &self.0 {
-            Cause::Refused(refusal) => Some(refusal),
+            ClientErrorKind::Refused(refusal) => Some(refusal),
             _ => None,
         }
     }
@@ -54,11 +54,11 @@ impl ClientError {
     }
 
     pub(super) fn unusable(message: String) -> Self {
-        Cause::Unusable(message).into()
+        ClientErrorKind::Unusable(message).into()
     }
 }
 
-impl Refusal {
+impl StatusError {
     /// A proxy in front of the registry may answer with a page, which is not worth repeating.
     pub(super) fn new(status: StatusCode, body: &[u8]) -> Self {
         let body: Json = serde_json::from_slice(body).unwrap_or_default();

@@ -6,8 +6,8 @@ mod rest;
 mod schemas;
 
 pub use error::ClientError;
-pub(crate) use error::Refusal;
-pub(crate) use resolver::{Approvals, Side};
+pub(crate) use error::StatusError;
+pub(crate) use resolver::{MappingFetcher, MessageSchema};
 pub use resolver::{ResolveError, Resolver, ResolverBuilder};
 pub use rest::Client;
-pub(crate) use schemas::{Fetched, Schemas};
+pub(crate) use schemas::{FetchedSchema, SchemaFetcher};

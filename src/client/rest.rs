@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::error::{Cause, root_cause};
-use super::{ClientError, Refusal};
+use super::error::{ClientErrorKind, root_cause};
+use super::{ClientError, StatusError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
@@ -38,10 +38,10 @@ impl Client {
     ///
     /// Fails if it is not an `http` or `https` URL. No request is made yet.
     pub fn new(url: &str) -> Result<Self> {
-        let mut base = Url::parse(url)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or(Cause::Setup("a registry's URL is like http://HOST:8081".to_owned()))?;
+        let mut base =
+            Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(
+                ClientErrorKind::Setup("a registry's URL is like http://HOST:8081".to_owned()),
+            )?;
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let credentials = match (base.username(), base.password()) {
             ("", None) => Credentials::None,
@@ -64,7 +64,8 @@ impl Client {
     /// Trusts the certificates in `pem` as well as the system's. Fails if there is none in it.
     pub fn with_root_certificates(self, pem: &[u8]) -> Result<Self> {
         let roots = Certificate::from_pem_bundle(pem).ok().filter(|roots| !roots.is_empty());
-        let roots = roots.ok_or(Cause::Setup("it holds no PEM certificate".to_owned()))?;
+        let roots =
+            roots.ok_or(ClientErrorKind::Setup("it holds no PEM certificate".to_owned()))?;
         Ok(Self { http: http_client(roots)?, ..self })
     }
 
@@ -90,7 +91,7 @@ impl Client {
             return Ok(response);
         }
         let body = response.bytes().await.unwrap_or_default();
-        Err(Cause::Refused(Box::new(Refusal::new(status, &body))).into())
+        Err(ClientErrorKind::Refused(Box::new(StatusError::new(status, &body))).into())
     }
 
     pub(crate) async fn json<T: DeserializeOwned>(&self, response: Response) -> Result<T> {
@@ -122,9 +123,9 @@ impl Client {
     fn failure(&self, error: &reqwest::Error) -> ClientError {
         let reason = root_cause(error);
         if error.is_builder() {
-            return Cause::Setup(format!("cannot make the request: {reason}")).into();
+            return ClientErrorKind::Setup(format!("cannot make the request: {reason}")).into();
         }
-        Cause::Unreachable { url: self.to_string(), reason }.into()
+        ClientErrorKind::Unreachable { url: self.to_string(), reason }.into()
     }
 }
 
@@ -134,7 +135,9 @@ fn http_client(roots: Vec<Certificate>) -> Result<reqwest::Client> {
         .connect_timeout(CONNECT_TIMEOUT)
         .tls_certs_merge(roots)
         .build()
-        .map_err(|error| Cause::Setup(format!("cannot set up TLS: {}", root_cause(&error))).into())
+        .map_err(|error| {
+            ClientErrorKind::Setup(format!("cannot set up TLS: {}", root_cause(&error))).into()
+        })
 }
 
 /// The URL, without credentials.

@@ -14,13 +14,13 @@ type Result<T> = std::result::Result<T, ClientError>;
 const MAX_CHAIN: usize = 100;
 
 /// Remembers the versions that references name, so that each is fetched once.
-pub(crate) struct Schemas {
+pub(crate) struct SchemaFetcher {
     client: Client,
     referenced: HashMap<(String, i32), Arc<Schema>>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Fetched {
+pub(crate) struct FetchedSchema {
     pub schema: Arc<Schema>,
     /// Confluent leaves out of a reply what the request named, and older ones more.
     pub id: Option<i32>,
@@ -29,48 +29,52 @@ pub(crate) struct Fetched {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Body {
+struct SchemaReply {
     schema: String,
     #[serde(default)]
     schema_type: Format,
-    references: Option<Vec<Reference>>,
+    references: Option<Vec<ReferenceReply>>,
     subject: Option<String>,
     id: Option<i32>,
     version: Option<i32>,
 }
 
 #[derive(Deserialize)]
-struct Reference {
+struct ReferenceReply {
     name: String,
     subject: String,
     version: i32,
 }
 
-impl Schemas {
+impl SchemaFetcher {
     pub fn new(client: Client) -> Self {
         Self { client, referenced: HashMap::default() }
     }
 
     /// `version` is `latest` or a number, which may be a soft-deleted one since its records remain.
-    pub async fn version(&mut self, subject: &str, version: &str) -> Result<Fetched> {
+    pub async fn version(&mut self, subject: &str, version: &str) -> Result<FetchedSchema> {
         let query: &[_] = if version == "latest" { &[] } else { &[("deleted", "true")] };
         self.fetch(&["subjects", subject, "versions", version], query).await
     }
 
     /// The schema at any route that answers with one, such as `schemas/ids/7`.
-    pub async fn fetch(&mut self, segments: &[&str], query: &[(&str, &str)]) -> Result<Fetched> {
-        let body: Body = self.client.get(segments, query).await?;
+    pub async fn fetch(
+        &mut self,
+        segments: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<FetchedSchema> {
+        let body: SchemaReply = self.client.get(segments, query).await?;
         let (id, version) = (body.id, body.version);
-        Ok(Fetched { schema: self.parse(body, 0).await?, id, version })
+        Ok(FetchedSchema { schema: self.parse(body, 0).await?, id, version })
     }
 
-    async fn parse(&mut self, body: Body, depth: usize) -> Result<Arc<Schema>> {
+    async fn parse(&mut self, body: SchemaReply, depth: usize) -> Result<Arc<Schema>> {
         if depth > MAX_CHAIN {
             let fault = format!("the schema starts a chain of more than {MAX_CHAIN} references");
             return Err(ClientError::unusable(fault));
         }
         let mut imports = Vec::new();
-        for Reference { name, subject, version } in body.references.unwrap_or_default() {
+        for ReferenceReply { name, subject, version } in body.references.unwrap_or_default() {
             let subject = in_context_of(body.subject.as_deref().unwrap_or_default(), subject);
             let schema = Box::pin(self.referenced((subject, version), depth)).await?;
             imports.push(Import { name, schema });

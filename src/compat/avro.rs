@@ -3,29 +3,29 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Incompatibility;
-use super::search::{Differences, Outcome, Pair, Search, TooComplex, report};
-use crate::schema::Name;
+use super::search::{AddressPair, Differences, PairSearch, SearchResult, TooComplexError, report};
+use crate::schema::QuotedName;
 use crate::schema::avro::{AvroSchema, Definition, Field, Named, Primitive, Type};
 
 pub(super) fn can_read(reader: &AvroSchema, writer: &AvroSchema) -> Vec<Incompatibility> {
     let mut resolution =
-        Resolution { reader, writer, search: Search::default(), unions: HashMap::default() };
+        AvroChecker { reader, writer, search: PairSearch::default(), unions: HashMap::default() };
     let outcome = resolution.types(reader.root(), writer.root());
     report(outcome, |steps| steps.strip_prefix('.').map_or_else(|| format!("${steps}"), Into::into))
 }
 
-struct Resolution<'s> {
+struct AvroChecker<'s> {
     reader: &'s AvroSchema,
     writer: &'s AvroSchema,
-    search: Search,
+    search: PairSearch,
     /// Each of the reader's unions, indexed once, since one may have thousands of branches.
     unions: HashMap<*const [Type], BranchesByName<'s>>,
 }
 
 type BranchesByName<'s> = HashMap<&'s str, Vec<&'s Type>>;
 
-impl<'s> Resolution<'s> {
-    fn types(&mut self, reader: &'s Type, writer: &Type) -> Outcome {
+impl<'s> AvroChecker<'s> {
+    fn types(&mut self, reader: &'s Type, writer: &Type) -> SearchResult {
         self.search.spend(1)?;
         match (reader, writer) {
             (_, Type::Union(branches)) => self.every_branch(reader, branches),
@@ -40,8 +40,8 @@ impl<'s> Resolution<'s> {
         }
     }
 
-    fn inner(&mut self, step: &str, reader: &'s Type, writer: &Type) -> Outcome {
-        let pair = Pair::of(reader, writer);
+    fn inner(&mut self, step: &str, reader: &'s Type, writer: &Type) -> SearchResult {
+        let pair = AddressPair::of(reader, writer);
         if let Some(known) = self.search.begin(pair)? {
             return Ok(known);
         }
@@ -81,7 +81,7 @@ impl<'s> Resolution<'s> {
         Differences::one("TYPE_MISMATCH", cause)
     }
 
-    fn every_branch(&mut self, reader: &'s Type, branches: &[Type]) -> Outcome {
+    fn every_branch(&mut self, reader: &'s Type, branches: &[Type]) -> SearchResult {
         let mut found = Differences::default();
         for branch in branches {
             found.add_under("", self.types(reader, branch)?);
@@ -89,7 +89,7 @@ impl<'s> Resolution<'s> {
         Ok(found)
     }
 
-    fn missing_union_branch(&mut self, branches: &'s [Type], writer: &Type) -> Outcome {
+    fn missing_union_branch(&mut self, branches: &'s [Type], writer: &Type) -> SearchResult {
         const RULE: &str = "MISSING_UNION_BRANCH";
         let mut closest = Differences::default();
         for branch in self.candidates(branches, writer)? {
@@ -116,7 +116,7 @@ impl<'s> Resolution<'s> {
         &mut self,
         branches: &'s [Type],
         writer: &Type,
-    ) -> Result<Vec<&'s Type>, TooComplex> {
+    ) -> Result<Vec<&'s Type>, TooComplexError> {
         let written =
             if let Type::Named(name) = writer { Some(self.writer.named(name)) } else { None };
         let index = self.unions.entry(branches).or_insert_with(|| by_name(self.reader, branches));
@@ -127,7 +127,7 @@ impl<'s> Resolution<'s> {
             // Inside a renamed record, its own name is not reported a second time.
             self.search.spend(branches.len())?;
             found.extend(branches.iter().filter(|branch| {
-                matches!(branch, Type::Named(name) if self.search.has_met(Pair::of(self.reader.named(name), written)))
+                matches!(branch, Type::Named(name) if self.search.has_met(AddressPair::of(self.reader.named(name), written)))
             }));
         }
         self.search.spend(found.len())?;
@@ -135,8 +135,8 @@ impl<'s> Resolution<'s> {
         Ok(found)
     }
 
-    fn named(&mut self, reader: &'s Named, writer: &Named) -> Outcome {
-        let pair = Pair::of(reader, writer);
+    fn named(&mut self, reader: &'s Named, writer: &Named) -> SearchResult {
+        let pair = AddressPair::of(reader, writer);
         if let Some(known) = self.search.begin(pair)? {
             return Ok(known);
         }
@@ -168,7 +168,7 @@ impl<'s> Resolution<'s> {
         fields: &'s [Field],
         written: &[Field],
         found: &mut Differences,
-    ) -> Result<(), TooComplex> {
+    ) -> Result<(), TooComplexError> {
         self.search.spend(fields.len() + written.len())?;
         let written: HashMap<&str, &Field> = written.iter().map(|it| (&*it.name, it)).collect();
         for field in fields {
@@ -177,7 +177,7 @@ impl<'s> Resolution<'s> {
                 [source] => self.types(&field.ty, &source.ty)?,
                 [first, second, ..] => ambiguous_alias(first, second),
             };
-            found.add_under(format_args!(".{}", Name(&field.name)), inner);
+            found.add_under(format_args!(".{}", QuotedName(&field.name)), inner);
         }
         Ok(())
     }

@@ -5,15 +5,20 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Incompatibility;
 use crate::schema::model::ProtoScalar;
-use crate::schema::protobuf::scope::{Scope, Target};
+use crate::schema::protobuf::scope::{ResolvedType, Scope};
 use crate::schema::protobuf::tree::{Field, FieldType, File, Label, Message, Types};
 use crate::schema::protobuf::{ProtobufSchema, scalar};
 
 pub fn can_read(reader: &ProtobufSchema, writer: &ProtobufSchema) -> Vec<Incompatibility> {
-    let scopes = Both { reader: &reader.scope(), writer: &writer.scope() };
-    let files = Both { reader: reader.file(), writer: writer.file() };
-    let mut check =
-        Check { scopes, files, pairs: IndexMap::new(), uses: Vec::new(), found: Vec::new() };
+    let scopes = ReaderAndWriter { reader: &reader.scope(), writer: &writer.scope() };
+    let files = ReaderAndWriter { reader: reader.file(), writer: writer.file() };
+    let mut check = ProtobufChecker {
+        scopes,
+        files,
+        pairs: IndexMap::new(),
+        uses: Vec::new(),
+        found: Vec::new(),
+    };
     check.package_changed();
     check.messages(None, files.map(|file| &file.types), files);
     // A queue and not recursion, since a chain of messages can be of any length.
@@ -26,22 +31,22 @@ pub fn can_read(reader: &ProtobufSchema, writer: &ProtobufSchema) -> Vec<Incompa
 }
 
 #[derive(Clone, Copy)]
-struct Both<T> {
+struct ReaderAndWriter<T> {
     reader: T,
     writer: T,
 }
 
-impl<T> Both<T> {
-    fn map<U>(self, of: impl Fn(T) -> U) -> Both<U> {
-        Both { reader: of(self.reader), writer: of(self.writer) }
+impl<T> ReaderAndWriter<T> {
+    fn map<U>(self, of: impl Fn(T) -> U) -> ReaderAndWriter<U> {
+        ReaderAndWriter { reader: of(self.reader), writer: of(self.writer) }
     }
 }
 
 /// Two messages to compare, each with the file that declares it.
-type Pair<'f> = Both<(&'f Message, &'f File)>;
+type MessagePair<'f> = ReaderAndWriter<(&'f Message, &'f File)>;
 
 /// A pair of messages that is compatible only if another is.
-struct Use {
+struct PairDependency {
     user: usize,
     used: usize,
     /// What to report on the field that uses it. A nested message has no such field.
@@ -49,13 +54,13 @@ struct Use {
 }
 
 /// A field of the reader, in the pair at `pair`.
-struct At<'f> {
+struct FieldLocation<'f> {
     pair: usize,
     message: &'f str,
     field: &'f Field,
 }
 
-impl At<'_> {
+impl FieldLocation<'_> {
     fn finding(&self, rule: &'static str, cause: &str) -> Incompatibility {
         let Field { name, number, .. } = self.field;
         Incompatibility::new(
@@ -66,36 +71,42 @@ impl At<'_> {
     }
 }
 
-struct Check<'f> {
-    scopes: Both<&'f Scope<'f>>,
-    files: Both<&'f File>,
-    pairs: IndexMap<(&'f str, &'f str), Pair<'f>>,
-    uses: Vec<Use>,
+struct ProtobufChecker<'f> {
+    scopes: ReaderAndWriter<&'f Scope<'f>>,
+    files: ReaderAndWriter<&'f File>,
+    pairs: IndexMap<(&'f str, &'f str), MessagePair<'f>>,
+    uses: Vec<PairDependency>,
     /// Each with the pair that it is in.
     found: Vec<(Option<usize>, Incompatibility)>,
 }
 
-impl<'f> Check<'f> {
-    fn report(&mut self, at: &At<'_>, rule: &'static str, cause: &str) {
+impl<'f> ProtobufChecker<'f> {
+    fn report(&mut self, at: &FieldLocation<'_>, rule: &'static str, cause: &str) {
         self.found.push((Some(at.pair), at.finding(rule, cause)));
     }
 
-    fn enqueue(&mut self, pair: Pair<'f>) -> usize {
+    fn enqueue(&mut self, pair: MessagePair<'f>) -> usize {
         self.pairs.insert_full((&pair.reader.0.full_name, &pair.writer.0.full_name), pair).0
     }
 
     fn package_changed(&mut self) {
-        let Both { reader, writer } = self.files.map(|file| match file.package.as_str() {
-            "" => "no package".to_owned(),
-            package => format!("the package `{package}`"),
-        });
+        let ReaderAndWriter { reader, writer } =
+            self.files.map(|file| match file.package.as_str() {
+                "" => "no package".to_owned(),
+                package => format!("the package `{package}`"),
+            });
         if reader != writer {
             let cause = format!("the writer has {writer} and the reader has {reader}");
             self.found.push((None, Incompatibility::new("PACKAGE_CHANGED", "/", cause)));
         }
     }
 
-    fn messages(&mut self, parent: Option<usize>, types: Both<&'f Types>, files: Both<&'f File>) {
+    fn messages(
+        &mut self,
+        parent: Option<usize>,
+        types: ReaderAndWriter<&'f Types>,
+        files: ReaderAndWriter<&'f File>,
+    ) {
         let readers = HashMap::from_iter(types.reader.messages.iter().map(|m| (m.name(), m)));
         for writer in types.writer.messages.iter().filter(|m| m.as_map_entry().is_none()) {
             let Some(&reader) = readers.get(writer.name()) else {
@@ -104,19 +115,21 @@ impl<'f> Check<'f> {
                 self.found.push((parent, Incompatibility::new("MESSAGE_REMOVED", path, cause)));
                 continue;
             };
-            let used = self
-                .enqueue(Both { reader: (reader, files.reader), writer: (writer, files.writer) });
-            self.uses.extend(parent.map(|user| Use { user, used, finding: None }));
+            let used = self.enqueue(ReaderAndWriter {
+                reader: (reader, files.reader),
+                writer: (writer, files.writer),
+            });
+            self.uses.extend(parent.map(|user| PairDependency { user, used, finding: None }));
         }
     }
 
-    fn message(&mut self, index: usize, pair: Pair<'f>) {
+    fn message(&mut self, index: usize, pair: MessagePair<'f>) {
         let messages = pair.map(|(message, _)| message);
         let fields = messages.map(|m| HashMap::from_iter(m.fields.iter().map(|f| (f.number, f))));
-        let at = |field| At { pair: index, message: local_name(pair.reader), field };
+        let at = |field| FieldLocation { pair: index, message: local_name(pair.reader), field };
         for reader in &messages.reader.fields {
             match fields.writer.get(&reader.number) {
-                Some(writer) => self.field(&at(reader), Both { reader, writer }),
+                Some(writer) => self.field(&at(reader), ReaderAndWriter { reader, writer }),
                 None if reader.label == Some(Label::Required) => {
                     let cause = "is required by the reader, and the writer does not have it";
                     self.report(&at(reader), "REQUIRED_FIELD_ADDED", cause);
@@ -151,7 +164,7 @@ impl<'f> Check<'f> {
     fn fields_moved_to_oneof(
         &mut self,
         index: usize,
-        pair: Pair<'f>,
+        pair: MessagePair<'f>,
         kept: &[&'f Field],
         readers: &HashMap<i32, &Field>,
     ) {
@@ -182,37 +195,50 @@ impl<'f> Check<'f> {
         }
     }
 
-    fn field(&mut self, at: &At<'_>, fields: Both<&'f Field>) {
+    fn field(&mut self, at: &FieldLocation<'_>, fields: ReaderAndWriter<&'f Field>) {
         let Some(wire) = self.types(at, "is", fields.map(|field| &field.ty)) else { return };
         // Repeated numbers may be packed, which a single number cannot read.
-        if let Both { reader: Some(reader), writer: Some(writer) } = fields.map(|field| field.label)
+        if let ReaderAndWriter { reader: Some(reader), writer: Some(writer) } =
+            fields.map(|field| field.label)
             && reader != writer
-            && wire != Wire::Text
+            && wire != WireGroup::Text
         {
-            let cause = contrast("is", Both { reader, writer }.map(Label::keyword));
+            let cause = contrast("is", ReaderAndWriter { reader, writer }.map(Label::keyword));
             self.report(at, "FIELD_NUMERIC_LABEL_CHANGED", &cause);
         }
     }
 
     /// Compares two types, and gives their common encoding if they are scalars that agree.
-    fn types(&mut self, at: &At<'_>, verb: &str, types: Both<&'f FieldType>) -> Option<Wire> {
+    fn types(
+        &mut self,
+        at: &FieldLocation<'_>,
+        verb: &str,
+        types: ReaderAndWriter<&'f FieldType>,
+    ) -> Option<WireGroup> {
         let reader = self.scopes.reader.target(types.reader)?;
         let writer = self.scopes.writer.target(types.writer)?;
-        let targets = Both { reader, writer };
+        let targets = ReaderAndWriter { reader, writer };
         let cause = || contrast(verb, targets.map(describe));
-        match (reader, writer, Wire::of(reader), Wire::of(writer)) {
+        match (reader, writer, WireGroup::of(reader), WireGroup::of(writer)) {
             (.., Some(reader), Some(writer)) if reader == writer => return Some(reader),
             (.., Some(_), Some(_)) => self.report(at, "FIELD_SCALAR_KIND_CHANGED", &cause()),
-            (Target::Map(reader_key, reader), Target::Map(writer_key, writer), ..) => {
-                let keys = Both { reader: reader_key, writer: writer_key };
-                if Wire::of_scalar(keys.reader) != Wire::of_scalar(keys.writer) {
+            (ResolvedType::Map(reader_key, reader), ResolvedType::Map(writer_key, writer), ..) => {
+                let keys = ReaderAndWriter { reader: reader_key, writer: writer_key };
+                if WireGroup::of_scalar(keys.reader) != WireGroup::of_scalar(keys.writer) {
                     let cause = contrast("has keys of", keys.map(scalar::keyword));
                     self.report(at, "FIELD_SCALAR_KIND_CHANGED", &cause);
                 }
-                self.types(at, "has values of", Both { reader, writer });
+                self.types(at, "has values of", ReaderAndWriter { reader, writer });
             }
-            (Target::Message(reader, reader_file), Target::Message(writer, writer_file), ..) => {
-                let pair = Both { reader: (reader, reader_file), writer: (writer, writer_file) };
+            (
+                ResolvedType::Message(reader, reader_file),
+                ResolvedType::Message(writer, writer_file),
+                ..,
+            ) => {
+                let pair = ReaderAndWriter {
+                    reader: (reader, reader_file),
+                    writer: (writer, writer_file),
+                };
                 if local_name(pair.reader) == local_name(pair.writer) {
                     self.named_type(at, pair, matches!(types.reader, FieldType::Group(_)));
                 } else {
@@ -224,7 +250,7 @@ impl<'f> Check<'f> {
         None
     }
 
-    fn named_type(&mut self, at: &At<'_>, pair: Pair<'f>, is_group: bool) {
+    fn named_type(&mut self, at: &FieldLocation<'_>, pair: MessagePair<'f>, is_group: bool) {
         // The two files' own messages are compared by name, and a shared import cannot differ.
         let are_own = std::ptr::eq(pair.reader.1, self.files.reader)
             && std::ptr::eq(pair.writer.1, self.files.writer);
@@ -235,12 +261,12 @@ impl<'f> Check<'f> {
         let cause = format!("holds `{name}`, and the reader's `{name}` cannot read the writer's");
         let finding = Some(at.finding("FIELD_NAMED_TYPE_CHANGED", &cause));
         let used = self.enqueue(pair);
-        self.uses.push(Use { user: at.pair, used, finding });
+        self.uses.push(PairDependency { user: at.pair, used, finding });
     }
 
     /// Adds a finding for each field that leads, however far, to a pair with a finding.
     fn finish(self) -> Vec<Incompatibility> {
-        let mut uses_of = HashMap::<usize, Vec<Use>>::default();
+        let mut uses_of = HashMap::<usize, Vec<PairDependency>>::default();
         for usage in self.uses {
             uses_of.entry(usage.used).or_default().push(usage);
         }
@@ -258,7 +284,7 @@ impl<'f> Check<'f> {
 
 /// Scalars in one group read each other's bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Wire {
+enum WireGroup {
     Varint,
     ZigZag,
     Text,
@@ -268,12 +294,12 @@ enum Wire {
     Double,
 }
 
-impl Wire {
-    fn of(target: Target<'_>) -> Option<Self> {
+impl WireGroup {
+    fn of(target: ResolvedType<'_>) -> Option<Self> {
         match target {
-            Target::Scalar(scalar) => Some(Self::of_scalar(scalar)),
-            Target::Enum(_) => Some(Self::Varint),
-            Target::Map(..) | Target::Message(..) => None,
+            ResolvedType::Scalar(scalar) => Some(Self::of_scalar(scalar)),
+            ResolvedType::Enum(_) => Some(Self::Varint),
+            ResolvedType::Map(..) | ResolvedType::Message(..) => None,
         }
     }
 
@@ -297,15 +323,18 @@ fn local_name<'f>((message, file): (&'f Message, &File)) -> &'f str {
     name.trim_start_matches('.')
 }
 
-fn describe(target: Target<'_>) -> String {
+fn describe(target: ResolvedType<'_>) -> String {
     match target {
-        Target::Scalar(scalar) => scalar::keyword(scalar).to_owned(),
-        Target::Enum(symbols) => format!("the enum `{}`", symbols.full_name),
-        Target::Map(..) => "a map".to_owned(),
-        Target::Message(message, _) => format!("the message `{}`", message.full_name),
+        ResolvedType::Scalar(scalar) => scalar::keyword(scalar).to_owned(),
+        ResolvedType::Enum(symbols) => format!("the enum `{}`", symbols.full_name),
+        ResolvedType::Map(..) => "a map".to_owned(),
+        ResolvedType::Message(message, _) => format!("the message `{}`", message.full_name),
     }
 }
 
-fn contrast(verb: &str, Both { reader, writer }: Both<impl std::fmt::Display>) -> String {
+fn contrast(
+    verb: &str,
+    ReaderAndWriter { reader, writer }: ReaderAndWriter<impl std::fmt::Display>,
+) -> String {
     format!("{verb} {writer} in the writer and {reader} in the reader")
 }

@@ -15,9 +15,9 @@ const MAX_STEPS: usize = 2_000_000;
 const MAX_FINDINGS: usize = 1_000;
 
 /// The schemas are past a limit, so there is no verdict.
-pub(super) struct TooComplex;
+pub(super) struct TooComplexError;
 
-pub(super) type Outcome = Result<Differences, TooComplex>;
+pub(super) type SearchResult = Result<Differences, TooComplexError>;
 
 /// What is refused at one place and under it, with paths that are relative to that place.
 #[derive(Clone, Default)]
@@ -63,7 +63,7 @@ impl Differences {
         }
     }
 
-    fn flatten(&self, path: &str, outer: Option<&'static str>, out: &mut Vec<Finding>) {
+    fn flatten(&self, path: &str, outer: Option<&'static str>, out: &mut Vec<RawIncompatibility>) {
         for difference in &self.list {
             match difference {
                 _ if out.len() == MAX_FINDINGS => return,
@@ -78,11 +78,11 @@ impl Differences {
     }
 }
 
-type Finding = (&'static str, String, String);
+type RawIncompatibility = (&'static str, String, String);
 
 /// Lists what a walk found. `spell` turns its joined steps into a path.
-pub(super) fn report(outcome: Outcome, spell: fn(&str) -> String) -> Vec<Incompatibility> {
-    let found = outcome.unwrap_or_else(|TooComplex| {
+pub(super) fn report(outcome: SearchResult, spell: fn(&str) -> String) -> Vec<Incompatibility> {
+    let found = outcome.unwrap_or_else(|TooComplexError| {
         let cause = format!(
             "comparing the reader with the writer takes more than {MAX_DEPTH} levels \
              or {MAX_STEPS} steps"
@@ -91,43 +91,44 @@ pub(super) fn report(outcome: Outcome, spell: fn(&str) -> String) -> Vec<Incompa
     });
     let mut findings = Vec::new();
     found.flatten("", None, &mut findings);
-    let finding = |(rule, path, cause): Finding| Incompatibility::new(rule, spell(&path), cause);
+    let finding =
+        |(rule, path, cause): RawIncompatibility| Incompatibility::new(rule, spell(&path), cause);
     findings.into_iter().map(finding).collect()
 }
 
 /// A part of the reader and a part of the writer, by their addresses.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Pair(usize, usize);
+pub(super) struct AddressPair(usize, usize);
 
-impl Pair {
+impl AddressPair {
     pub fn of<T>(reader: &T, writer: &T) -> Self {
         Self(ptr::from_ref(reader).addr(), ptr::from_ref(writer).addr())
     }
 }
 
 #[derive(Default)]
-pub(super) struct Search {
+pub(super) struct PairSearch {
     /// The pairs that are compatible or still being compared, and whether each has been met again.
-    assumed: IndexMap<Pair, bool, foldhash::fast::RandomState>,
-    refused: HashMap<Pair, Differences>,
+    assumed: IndexMap<AddressPair, bool, foldhash::fast::RandomState>,
+    refused: HashMap<AddressPair, Differences>,
     depth: usize,
     steps: usize,
 }
 
-impl Search {
-    pub fn spend(&mut self, steps: usize) -> Result<(), TooComplex> {
+impl PairSearch {
+    pub fn spend(&mut self, steps: usize) -> Result<(), TooComplexError> {
         self.steps += steps;
-        if self.steps > MAX_STEPS { Err(TooComplex) } else { Ok(()) }
+        if self.steps > MAX_STEPS { Err(TooComplexError) } else { Ok(()) }
     }
 
-    pub fn has_met(&self, pair: Pair) -> bool {
+    pub fn has_met(&self, pair: AddressPair) -> bool {
         self.assumed.contains_key(&pair)
     }
 
     /// Gives what is known of `pair`; if nothing is, the caller compares it and calls [`Self::end`].
     ///
     /// A pair that is met inside itself is taken to be compatible.
-    pub fn begin(&mut self, pair: Pair) -> Result<Option<Differences>, TooComplex> {
+    pub fn begin(&mut self, pair: AddressPair) -> Result<Option<Differences>, TooComplexError> {
         self.spend(1)?;
         if let Some(found) = self.refused.get(&pair) {
             return Ok(Some(found.clone()));
@@ -138,10 +139,10 @@ impl Search {
         }
         self.assumed.insert(pair, false);
         self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(TooComplex) } else { Ok(None) }
+        if self.depth > MAX_DEPTH { Err(TooComplexError) } else { Ok(None) }
     }
 
-    pub fn end(&mut self, pair: Pair, found: Differences) -> Outcome {
+    pub fn end(&mut self, pair: AddressPair, found: Differences) -> SearchResult {
         self.depth -= 1;
         if found.is_empty() {
             return Ok(found);
@@ -154,6 +155,6 @@ impl Search {
         shared.add_under("", found);
         shared.height += 1;
         self.refused.insert(pair, shared.clone());
-        if shared.height > MAX_DEPTH { Err(TooComplex) } else { Ok(shared) }
+        if shared.height > MAX_DEPTH { Err(TooComplexError) } else { Ok(shared) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::error::{Outcome, RecordError};
+use super::error::{RecordError, RecordResult};
 use crate::schema::model::{Encoding, ProtoScalar, ProtoType, Type};
 
 /// A range of the bytes of a record: its start, and above that its length.
@@ -39,12 +39,12 @@ impl Span {
 
 /// Reads forward, and never past the end.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(super) struct ByteCursor<'a> {
     pub bytes: &'a [u8],
     pub at: usize,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> ByteCursor<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, at: 0 }
     }
@@ -60,14 +60,14 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn array<const N: usize>(&mut self) -> Outcome<[u8; N]> {
+    pub fn array<const N: usize>(&mut self) -> RecordResult<[u8; N]> {
         let bytes = self.rest().first_chunk().ok_or_else(cut_short)?;
         self.at += N;
         Ok(*bytes)
     }
 
     #[inline(always)]
-    pub fn take(&mut self, length: u64) -> Outcome<Span> {
+    pub fn take(&mut self, length: u64) -> RecordResult<Span> {
         if length > self.rest().len() as u64 {
             return Err(cut_short());
         }
@@ -77,7 +77,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn varint(&mut self) -> Outcome<u64> {
+    pub fn varint(&mut self) -> RecordResult<u64> {
         let (value, length) = match self.bytes.get(self.at) {
             Some(&byte) if byte < 0x80 => (byte.into(), 1),
             _ => match self.rest().first_chunk().copied().and_then(varint_in_word) {
@@ -90,13 +90,13 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    pub fn zigzag(&mut self) -> Outcome<i64> {
+    pub fn zigzag(&mut self) -> RecordResult<i64> {
         self.varint().map(unzigzag)
     }
 
     /// A zigzag varint that counts something.
     #[inline(always)]
-    pub fn length(&mut self) -> Outcome<u64> {
+    pub fn length(&mut self) -> RecordResult<u64> {
         let value = self.varint()?;
         if value & 1 == 1 {
             return Err(RecordError::new("a length or an index is negative"));
@@ -139,7 +139,7 @@ fn varint_in_word(bytes: [u8; 8]) -> Option<(u64, usize)> {
 }
 
 /// The value and its length.
-fn long_varint(bytes: &[u8]) -> Outcome<(u64, usize)> {
+fn long_varint(bytes: &[u8]) -> RecordResult<(u64, usize)> {
     let mut value = 0;
     for (position, &byte) in bytes.iter().take(10).enumerate() {
         value |= u64::from(byte & 0x7f) << (7 * position);
@@ -197,7 +197,7 @@ pub(super) fn patch_varint(out: &mut Vec<u8>, at: usize, value: u64) {
 }
 
 /// Reads the big-endian two's complement of a decimal's digits.
-pub(super) fn unscaled(bytes: &[u8]) -> Outcome<i128> {
+pub(super) fn unscaled(bytes: &[u8]) -> RecordResult<i128> {
     let sign = if bytes.first().is_some_and(|&byte| byte >= 0x80) { -1 } else { 0 };
     let shifted = |sum: i128, &byte| Some(sum.checked_mul(256)? | i128::from(byte));
     let digits = bytes.iter().try_fold(sign, shifted);

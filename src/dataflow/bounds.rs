@@ -1,6 +1,6 @@
 //! What one record may cost, whatever it claims about itself.
 
-use super::error::{Outcome, RecordError};
+use super::error::{RecordError, RecordResult};
 
 /// The size of the largest record that a plan reads, and of the largest block of an Avro file.
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
@@ -15,7 +15,7 @@ const MAX_DEPTH: u32 = 128;
 pub(super) struct Depth(u32);
 
 impl Depth {
-    pub fn deeper(self) -> Outcome<Self> {
+    pub fn deeper(self) -> RecordResult<Self> {
         if self.0 == MAX_DEPTH {
             return Err(RecordError::new(format_args!("nested more than {MAX_DEPTH} levels deep")));
         }

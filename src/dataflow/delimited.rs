@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufRead, ErrorKind};
 
-use super::binary::Cursor;
+use super::binary::ByteCursor;
 use super::bounds::{MAX_RECORD_BYTES, too_large};
 
 #[cold]
@@ -33,7 +33,7 @@ pub(super) fn read_varint(input: &mut impl BufRead) -> io::Result<u64> {
             break;
         }
     }
-    Cursor::new(&bytes).varint().map_err(corrupt)
+    ByteCursor::new(&bytes).varint().map_err(corrupt)
 }
 
 /// Appends exactly `length` bytes. `what` names them in an error.

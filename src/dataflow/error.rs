@@ -1,8 +1,8 @@
 use std::fmt;
 
 use crate::schema::json::{Segment, Violation};
-use crate::schema::{Path, Step};
-use crate::stl::value::Fault;
+use crate::schema::{Path, PathSegment};
+use crate::stl::value::ValueError;
 
 /// Why a checked mapping cannot run on the record formats that were asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,16 +12,16 @@ pub struct PlanError(pub(super) String);
 /// Why one record cannot be converted, and at which field.
 // A single pointer, so that results on the hot path stay small.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RecordError(Box<Details>);
+pub struct RecordError(Box<RecordErrorDetails>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Details {
+struct RecordErrorDetails {
     in_source: bool,
     path: Path,
     cause: String,
 }
 
-pub(super) type Outcome<T = ()> = Result<T, RecordError>;
+pub(super) type RecordResult<T = ()> = Result<T, RecordError>;
 
 impl RecordError {
     /// The field at fault, or the root where the record is wrong as a whole.
@@ -41,7 +41,11 @@ impl RecordError {
 
     #[cold]
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self(Box::new(Details { in_source: false, path: Path::root(), cause: cause.to_string() }))
+        Self(Box::new(RecordErrorDetails {
+            in_source: false,
+            path: Path::root(),
+            cause: cause.to_string(),
+        }))
     }
 
     #[cold]
@@ -52,7 +56,7 @@ impl RecordError {
 
     /// An error starts with an empty path, which grows as it is handed up.
     #[cold]
-    pub(super) fn under(mut self, steps: &[Step]) -> Self {
+    pub(super) fn under(mut self, steps: &[PathSegment]) -> Self {
         self.0.path = steps.iter().chain(self.0.path.steps()).cloned().collect();
         self
     }
@@ -66,19 +70,19 @@ impl RecordError {
     /// Hands the error up from an array, whose items count from 0 here and from 1 in messages.
     #[cold]
     pub(super) fn in_item(self, index: usize) -> Self {
-        self.under(&[Step::Element]).adding(format_args!(", in item {}", index + 1))
+        self.under(&[PathSegment::Element]).adding(format_args!(", in item {}", index + 1))
     }
 
     #[cold]
     pub(super) fn in_entry(self, key: &[u8]) -> Self {
         let key = shortened(key);
-        self.under(&[Step::Entry]).adding(format_args!(", under the key {key:?}"))
+        self.under(&[PathSegment::Entry]).adding(format_args!(", under the key {key:?}"))
     }
 
     /// Hands the error up from a property that no schema declares.
     #[cold]
     pub(super) fn in_property(self, name: &[u8]) -> Self {
-        self.under(&[Step::Field(shortened(name))])
+        self.under(&[PathSegment::Field(shortened(name))])
     }
 
     #[cold]
@@ -101,10 +105,10 @@ fn shortened(name: &[u8]) -> String {
     String::from_utf8_lossy(name).chars().take(60).collect()
 }
 
-impl From<Fault> for RecordError {
+impl From<ValueError> for RecordError {
     #[cold]
-    fn from(fault: Fault) -> Self {
-        Self::new(fault)
+    fn from(error: ValueError) -> Self {
+        Self::new(error)
     }
 }
 

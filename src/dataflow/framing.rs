@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use uuid::Uuid;
 
-use super::binary::{Cursor, push_zigzag};
-use super::error::{Outcome, RecordError};
+use super::binary::{ByteCursor, push_zigzag};
+use super::error::{RecordError, RecordResult};
 use crate::schema::{Format, SchemaError};
 
 /// Protobuf messages are never nested deeper.
@@ -70,7 +70,7 @@ impl<'a> Frame<'a> {
     ///
     /// The indexes are the position of a Protobuf message in its file, and empty for other formats.
     pub fn contents(&self, format: Format) -> Result<(Vec<usize>, &'a [u8]), RecordError> {
-        let mut cursor = Cursor::new(self.after_id);
+        let mut cursor = ByteCursor::new(self.after_id);
         let indexes = match format {
             Format::Protobuf => {
                 indexes(&mut cursor).map_err(|_| unframed("its message indexes are not valid"))?
@@ -81,7 +81,7 @@ impl<'a> Frame<'a> {
     }
 }
 
-fn indexes(cursor: &mut Cursor<'_>) -> Outcome<Vec<usize>> {
+fn indexes(cursor: &mut ByteCursor<'_>) -> RecordResult<Vec<usize>> {
     match cursor.length()? {
         0 => Ok(vec![0]),
         count @ ..=MAX_INDEXES => (0..count).map(|_| Ok(cursor.length()? as usize)).collect(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::schema::Path;
-use crate::stl::checked::Class;
+use crate::stl::checked::TypeClass;
 use crate::stl::syntax::Pin;
 use crate::stl::value::Value;
 use crate::stl::{Environment, Imputer};
@@ -17,7 +17,7 @@ const MAX_NAME_BYTES: usize = 255;
 pub struct TrainedModel {
     pub(crate) file: ModelFile,
     features: Vec<Path>,
-    class: Class,
+    class: TypeClass,
 }
 
 /// Why a text is not a model that this version can run.
@@ -34,15 +34,15 @@ pub(crate) struct ModelFile {
     pub target: String,
     /// The paths that it reads.
     pub features: Vec<String>,
-    pub score: Score,
+    pub score: ModelScore,
     /// The root comes first, and each node before its children.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<TreeNode>,
 }
 
 /// How the model did on rows that it was not fitted on, beside always giving one answer.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Score {
-    pub measure: Measure,
+pub(crate) struct ModelScore {
+    pub measure: ScoreMetric,
     pub model: f64,
     pub baseline: f64,
     /// By more than two standard errors.
@@ -53,17 +53,17 @@ pub(crate) struct Score {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Measure {
+pub(crate) enum ScoreMetric {
     Accuracy,
     MeanAbsoluteError,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Node {
+pub(crate) enum TreeNode {
     Split {
         feature: usize,
-        test: Test,
+        test: SplitTest,
         /// What the test gives for a null.
         if_null: bool,
         yes: usize,
@@ -80,7 +80,7 @@ pub(crate) enum Node {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Test {
+pub(crate) enum SplitTest {
     AtMost(f64),
     /// The value as text.
     Equals(String),
@@ -101,12 +101,12 @@ impl TrainedModel {
     /// Fails for a later format, and for a tree that could not answer every record.
     pub fn parse(json: &str) -> Result<Self, ModelError> {
         #[derive(Deserialize)]
-        struct Heading {
+        struct ModelHeader {
             format: u32,
         }
         let json = json.strip_prefix('\u{feff}').unwrap_or(json);
         let invalid = |error: serde_json::Error| ModelError(error.to_string());
-        match serde_json::from_str::<Heading>(json).map_err(invalid)?.format {
+        match serde_json::from_str::<ModelHeader>(json).map_err(invalid)?.format {
             Self::FORMAT => Self::new(serde_json::from_str(json).map_err(invalid)?),
             other => Err(ModelError(format!(
                 "its format is {other}, and this program reads {}",
@@ -132,13 +132,13 @@ impl TrainedModel {
         let mut class = None;
         for (at, node) in file.nodes.iter().enumerate() {
             let is_sound = match node {
-                Node::Split { feature, yes, no, .. } => {
+                TreeNode::Split { feature, yes, no, .. } => {
                     *feature < features.len()
                         && [yes, no].iter().all(|child| (at + 1..file.nodes.len()).contains(child))
                 }
-                Node::Leaf { estimate, .. } => {
-                    class = class.unwrap_or(Class::Null).join(&estimate.class());
-                    class.as_ref().is_some_and(|class| *class != Class::Any)
+                TreeNode::Leaf { estimate, .. } => {
+                    class = class.unwrap_or(TypeClass::Null).join(&estimate.class());
+                    class.as_ref().is_some_and(|class| *class != TypeClass::Any)
                 }
             };
             if !is_sound {
@@ -173,7 +173,7 @@ impl Imputer for TrainedModel {
         &self.features
     }
 
-    fn class(&self) -> Class {
+    fn class(&self) -> TypeClass {
         self.class.clone()
     }
 
@@ -181,8 +181,8 @@ impl Imputer for TrainedModel {
         let mut at = 0;
         loop {
             match &self.file.nodes[at] {
-                Node::Leaf { estimate, .. } => return estimate.value(),
-                Node::Split { feature, test, if_null, yes, no } => {
+                TreeNode::Leaf { estimate, .. } => return estimate.value(),
+                TreeNode::Split { feature, test, if_null, yes, no } => {
                     let passes = features.get(*feature).and_then(|value| test.apply(value));
                     at = if passes.unwrap_or(*if_null) { *yes } else { *no };
                 }
@@ -191,7 +191,7 @@ impl Imputer for TrainedModel {
     }
 }
 
-impl Test {
+impl SplitTest {
     fn apply(&self, value: &Value<'_>) -> Option<bool> {
         match self {
             _ if value.is_null() => None,
@@ -202,12 +202,12 @@ impl Test {
 }
 
 impl Estimate {
-    fn class(&self) -> Class {
+    fn class(&self) -> TypeClass {
         match self {
-            Self::Boolean(_) => Class::Boolean,
-            Self::Integer(_) => Class::LONG,
-            Self::Number(_) => Class::Double,
-            Self::Text(_) => Class::Text,
+            Self::Boolean(_) => TypeClass::Boolean,
+            Self::Integer(_) => TypeClass::LONG,
+            Self::Number(_) => TypeClass::Double,
+            Self::Text(_) => TypeClass::Text,
         }
     }
 

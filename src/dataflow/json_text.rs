@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::error::Outcome;
-use crate::stl::value::{Fault, Value};
+use super::error::RecordResult;
+use crate::stl::value::{Value, ValueError};
 
 /// How many bytes come before the first quote, backslash or control character.
 #[inline(always)]
@@ -57,7 +57,7 @@ pub(super) fn push_json(out: &mut Vec<u8>, json: &[u8]) {
 }
 
 /// Writes a value that has no type to follow. Times are RFC 3339 and bytes are base64.
-pub(super) fn push_value(out: &mut Vec<u8>, value: &Value<'_>) -> Outcome {
+pub(super) fn push_value(out: &mut Vec<u8>, value: &Value<'_>) -> RecordResult {
     match value {
         Value::Text(text) => push_string(out, text.as_bytes()),
         Value::Bytes(bytes) => push_string(out, BASE64_STANDARD.encode(bytes).as_bytes()),
@@ -84,7 +84,7 @@ pub(super) fn push_value(out: &mut Vec<u8>, value: &Value<'_>) -> Outcome {
             out.push(b'}');
         }
         _ if value.as_double().is_some_and(|double| !double.is_finite()) => {
-            return Err(Fault::about(value, "is not a finite number, which text needs").into());
+            return Err(ValueError::about(value, "is not a finite number, which text needs").into());
         }
         _ => out.extend_from_slice(value.borrowed().into_text()?.as_bytes()),
     }

@@ -50,4 +50,4 @@ pub use imputer::{ModelError, TrainedModel};
 pub use plan::{Plan, RecordFormat};
 pub use runner::Runner;
 pub use stream::{BadRecord, Position, Stream, StreamError};
-pub(crate) use stream::{Messages, Unconverted};
+pub(crate) use stream::{MessageConverter, MessageError};

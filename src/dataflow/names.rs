@@ -9,12 +9,12 @@ const DENSE: usize = 512;
 
 /// The position of each name in a list.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Names {
+pub(super) struct NameIndex {
     few: Vec<Box<[u8]>>,
     many: HashMap<Box<[u8]>, usize>,
 }
 
-impl Names {
+impl NameIndex {
     pub fn new<'n>(names: impl IntoIterator<Item = &'n str>) -> Self {
         let names: Vec<Box<[u8]>> = names.into_iter().map(|name| name.as_bytes().into()).collect();
         if names.len() <= FEW {
@@ -34,12 +34,12 @@ impl Names {
 
 /// The position of each Protobuf field or enum number in a list. Of aliases, the first counts.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Numbers {
+pub(super) struct NumberIndex {
     dense: Vec<Option<u32>>,
     sparse: HashMap<u32, u32>,
 }
 
-impl Numbers {
+impl NumberIndex {
     pub fn new(numbers: impl IntoIterator<Item = u32>) -> Self {
         let mut table = Self::default();
         for (number, position) in numbers.into_iter().zip(0..) {

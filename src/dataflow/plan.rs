@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::PlanError;
 use super::Runner;
-use super::read::Shapes;
-use super::write::{Program, Syntax, compile};
+use super::read::ReadTree;
+use super::write::{OutputSyntax, WriteProgram, compile};
 use crate::schema::model::{AvroType, Encoding, Kind};
 use crate::schema::{Format, Model, Path};
 use crate::stl::Checked;
@@ -39,12 +39,12 @@ impl fmt::Display for RecordFormat {
 /// A mapping that is ready to convert records. It is cheap to clone and can be shared by threads,
 /// each of which converts with a [`Runner`] of its own.
 #[derive(Clone, Debug)]
-pub struct Plan(pub(super) Arc<Compiled>);
+pub struct Plan(pub(super) Arc<CompiledPlan>);
 
 #[derive(Debug)]
-pub(super) struct Compiled {
-    pub shapes: Shapes,
-    pub program: Program,
+pub(super) struct CompiledPlan {
+    pub shapes: ReadTree,
+    pub program: WriteProgram,
     pub target: Arc<Model>,
     pub from: Codec,
     pub to: Codec,
@@ -56,7 +56,7 @@ pub(super) struct Compiled {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Codec {
     pub format: RecordFormat,
-    pub syntax: Syntax,
+    pub syntax: OutputSyntax,
     /// Confluent writes a top-level Avro `bytes` without its length.
     pub is_raw: bool,
 }
@@ -87,11 +87,11 @@ impl Plan {
             )));
         }
         if later.is_empty() {
-            return Ok(Self(Compiled::new(mapping, from, to)?.into()));
+            return Ok(Self(CompiledPlan::new(mapping, from, to)?.into()));
         }
         let between = RecordFormat::Confluent;
         let next = Some(Self::chain(later, between, to)?);
-        Ok(Self(Compiled { next, ..Compiled::new(mapping, from, between)? }.into()))
+        Ok(Self(CompiledPlan { next, ..CompiledPlan::new(mapping, from, between)? }.into()))
     }
 
     /// A plan from JSON to JSON that shows as much of each record as it can.
@@ -99,8 +99,8 @@ impl Plan {
     /// A field that is MISSING or fails is left out, and a value past the target's limits is kept.
     /// [`Runner::tolerated`] has the errors.
     pub fn preview(mapping: &Checked) -> Result<Self, PlanError> {
-        let compiled = Compiled::new(mapping, RecordFormat::Json, RecordFormat::Json)?;
-        Ok(Self(Compiled { is_preview: true, ..compiled }.into()))
+        let compiled = CompiledPlan::new(mapping, RecordFormat::Json, RecordFormat::Json)?;
+        Ok(Self(CompiledPlan { is_preview: true, ..compiled }.into()))
     }
 
     /// It keeps its buffers from record to record, so make one for each thread and reuse it.
@@ -109,7 +109,7 @@ impl Plan {
     }
 
     /// The plan that writes the result.
-    pub(super) fn last(&self) -> &Compiled {
+    pub(super) fn last(&self) -> &CompiledPlan {
         self.0.next.as_ref().map_or(&self.0, Self::last)
     }
 }
@@ -121,13 +121,13 @@ impl RecordFormat {
     }
 }
 
-impl Compiled {
+impl CompiledPlan {
     fn new(mapping: &Checked, from: RecordFormat, to: RecordFormat) -> Result<Self, PlanError> {
         let from = Codec::new(from, &mapping.source, "source")?;
         let to = Codec::new(to, &mapping.target, "target")?;
-        let mut shapes = Shapes::new(mapping.source.clone())?;
+        let mut shapes = ReadTree::new(mapping.source.clone())?;
         let program = compile(mapping, to.syntax, &mut shapes)?;
-        if matches!(from.syntax, Syntax::Json | Syntax::Row) {
+        if matches!(from.syntax, OutputSyntax::Json | OutputSyntax::Row) {
             for path in &mapping.refuse_undeclared {
                 let record = shapes.reach(path)?;
                 shapes.refuse_undeclared(record);
@@ -144,12 +144,12 @@ impl Codec {
         let has_fields =
             matches!(model.root.kind, Kind::Record(id) if !model.record(id).fields.is_empty());
         let syntax = match (format, model.format) {
-            (RecordFormat::Json, _) | (RecordFormat::Confluent, Format::Json) => Syntax::Json,
-            (RecordFormat::Avro | RecordFormat::Confluent, Format::Avro) => Syntax::Avro,
+            (RecordFormat::Json, _) | (RecordFormat::Confluent, Format::Json) => OutputSyntax::Json,
+            (RecordFormat::Avro | RecordFormat::Confluent, Format::Avro) => OutputSyntax::Avro,
             (RecordFormat::Protobuf | RecordFormat::Confluent, Format::Protobuf) => {
-                Syntax::Protobuf
+                OutputSyntax::Protobuf
             }
-            (RecordFormat::Csv, _) if has_fields => Syntax::Row,
+            (RecordFormat::Csv, _) if has_fields => OutputSyntax::Row,
             (RecordFormat::Csv, _) => {
                 return Err(PlanError(format!(
                     "csv needs a record with fields, and the {side} schema is not one"

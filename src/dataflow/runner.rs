@@ -1,20 +1,20 @@
 //! Converts records one at a time, in buffers that it keeps.
 
-use super::binary::{Cursor, push_zigzag};
+use super::binary::{ByteCursor, push_zigzag};
 use super::bounds::{MAX_RECORD_BYTES, too_large};
-use super::error::{Outcome, RecordError};
+use super::error::{RecordError, RecordResult};
 use super::plan::Plan;
-use super::read::{Cells, Columns, Reader, Record, Slot, Slots};
-use super::write::{Output, Syntax, Writer, column_names};
+use super::read::{Cells, ColumnBindings, DecodedRecord, RecordReader, Slot, Slots};
+use super::write::{OutputBuffer, OutputSyntax, RecordWriter, column_names};
 
 /// Runs a [`Plan`] on one thread.
 pub struct Runner {
     plan: Plan,
     slots: Slots,
     scopes: Vec<Slot>,
-    out: Output,
+    out: OutputBuffer,
     cells: Cells,
-    columns: Option<Columns>,
+    columns: Option<ColumnBindings>,
     /// Raw Avro bytes with their length put back.
     delimited: Vec<u8>,
     /// The runner of the next plan in a chain, and its input.
@@ -23,7 +23,7 @@ pub struct Runner {
 
 impl Runner {
     pub(super) fn new(plan: Plan) -> Self {
-        let out = Output::new(plan.0.is_preview.then(Vec::new));
+        let out = OutputBuffer::new(plan.0.is_preview.then(Vec::new));
         let (slots, scopes, cells, columns, delimited) = Default::default();
         let next = plan.0.next.as_ref().map(|next| Box::new((next.runner(), Vec::new())));
         Self { plan, slots, scopes, out, cells, columns, delimited, next }
@@ -37,7 +37,7 @@ impl Runner {
         if record.len() > MAX_RECORD_BYTES {
             return Err(too_large("record", MAX_RECORD_BYTES).in_source());
         }
-        if self.plan.0.from.syntax == Syntax::Row && self.columns.is_none() {
+        if self.plan.0.from.syntax == OutputSyntax::Row && self.columns.is_none() {
             self.read_header(&column_names(&self.plan.0.shapes.model))?;
         }
         self.run(record, true, out).map(drop)
@@ -45,11 +45,11 @@ impl Runner {
 
     /// Takes the header row that names the columns of the CSV to come. Fails if it repeats a name.
     pub fn read_header(&mut self, row: &[u8]) -> Result<(), RecordError> {
-        if self.plan.0.from.syntax != Syntax::Row {
+        if self.plan.0.from.syntax != OutputSyntax::Row {
             return Err(RecordError::new("only CSV has a header"));
         }
         self.cells.split(row)?;
-        self.columns = Some(Columns::new(self.cells.texts(), &self.plan.0.shapes)?);
+        self.columns = Some(ColumnBindings::new(self.cells.texts(), &self.plan.0.shapes)?);
         Ok(())
     }
 
@@ -60,17 +60,17 @@ impl Runner {
 
     /// Converts the first of the Avro records in `block`, and tells its length.
     #[inline]
-    pub(crate) fn convert_first(&mut self, block: &[u8], out: &mut Vec<u8>) -> Outcome<usize> {
+    pub(crate) fn convert_first(&mut self, block: &[u8], out: &mut Vec<u8>) -> RecordResult<usize> {
         self.run(block, false, out)
     }
 
     /// The length of the first of the Avro records in `block`, even if it cannot be converted.
-    pub(super) fn measure_first(&mut self, block: &[u8]) -> Outcome<usize> {
-        Reader::new(block, &self.plan.0.shapes, &mut self.slots, None).avro_length()
+    pub(super) fn measure_first(&mut self, block: &[u8]) -> RecordResult<usize> {
+        RecordReader::new(block, &self.plan.0.shapes, &mut self.slots, None).avro_length()
     }
 
     #[inline]
-    fn run(&mut self, bytes: &[u8], is_whole: bool, out: &mut Vec<u8>) -> Outcome<usize> {
+    fn run(&mut self, bytes: &[u8], is_whole: bool, out: &mut Vec<u8>) -> RecordResult<usize> {
         let Some(mut next) = self.next.take() else { return self.run_own(bytes, is_whole, out) };
         let (runner, between) = &mut *next;
         between.clear();
@@ -84,14 +84,14 @@ impl Runner {
         length
     }
 
-    fn run_own(&mut self, bytes: &[u8], is_whole: bool, out: &mut Vec<u8>) -> Outcome<usize> {
+    fn run_own(&mut self, bytes: &[u8], is_whole: bool, out: &mut Vec<u8>) -> RecordResult<usize> {
         let (plan, mut input) = (&*self.plan.0, bytes);
         if plan.from.is_raw {
             self.delimited.clear();
             push_zigzag(&mut self.delimited, bytes.len() as i64);
             self.delimited.extend_from_slice(bytes);
             input = &self.delimited;
-        } else if plan.from.syntax == Syntax::Row {
+        } else if plan.from.syntax == OutputSyntax::Row {
             self.cells.split(bytes).map_err(RecordError::in_source)?;
             input = &self.cells.bytes;
         }
@@ -99,11 +99,12 @@ impl Runner {
             notes.clear();
         }
 
-        let mut reader = Reader::new(input, &plan.shapes, &mut self.slots, self.out.notes.as_mut());
+        let mut reader =
+            RecordReader::new(input, &plan.shapes, &mut self.slots, self.out.notes.as_mut());
         let whole = |root| (root, input.len());
         let read = match (plan.from.syntax, &self.columns) {
-            (Syntax::Avro, _) => reader.avro(),
-            (Syntax::Protobuf, _) => reader.protobuf().map(whole),
+            (OutputSyntax::Avro, _) => reader.avro(),
+            (OutputSyntax::Protobuf, _) => reader.protobuf().map(whole),
             (_, Some(columns)) => reader.csv(&self.cells, columns).map(whole),
             (_, None) => reader.json().map(whole),
         };
@@ -116,9 +117,10 @@ impl Runner {
         }
 
         let (record, start) =
-            (Record { input, shapes: &plan.shapes, slots: &self.slots }, out.len());
+            (DecodedRecord { input, shapes: &plan.shapes, slots: &self.slots }, out.len());
         std::mem::swap(out, &mut self.out.bytes);
-        let written = Writer::write(&plan.program, (record, root), &mut self.scopes, &mut self.out);
+        let written =
+            RecordWriter::write(&plan.program, (record, root), &mut self.scopes, &mut self.out);
         std::mem::swap(out, &mut self.out.bytes);
         let is_unchecked = std::mem::take(&mut self.out.has_unchecked_values);
         written.inspect_err(|_| out.truncate(start))?;
@@ -136,10 +138,10 @@ impl Runner {
             }
         }
         if plan.to.is_raw {
-            let mut prefix = Cursor::new(&out[start..]);
+            let mut prefix = ByteCursor::new(&out[start..]);
             prefix.varint()?;
             out.drain(start..start + prefix.at);
-        } else if plan.to.syntax == Syntax::Row && out.len() == start {
+        } else if plan.to.syntax == OutputSyntax::Row && out.len() == start {
             // An empty line would not be a row.
             out.extend(b"\"\"");
         }

@@ -7,16 +7,16 @@ use serde_json::Value as Json;
 
 use super::file::Tidy;
 use super::impute::{added_type, impute, locate};
+use super::inferred_type::{InferredKind, InferredType, RawForm, RawSpelling};
 use super::output::{raw_schema, schema_text};
-use super::shape::{Form, Kind, Shape, Spelling};
-use super::{Flaw, Inference, Naming};
+use super::{DataFileError, Inference, SchemaNames};
 use crate::dataflow::{Plan, RecordFormat, Stream, TrainedModel};
-use crate::schema::{Format, Model, Path, Schema, Step};
+use crate::schema::{Format, Model, Path, PathSegment, Schema};
 use crate::stl::spelling::{DateOrder, DecimalMark};
 use crate::stl::syntax::{Command, Literal, TypeName};
 use crate::stl::{Environment, Mapping};
 
-pub(crate) struct Cleaning {
+pub(crate) struct CleaningMapping {
     pub raw: Arc<Model>,
     pub clean: Schema,
     pub mapping: Mapping,
@@ -29,13 +29,13 @@ impl Inference {
     pub fn cleaning(
         &self,
         format: Format,
-        naming: &Naming,
+        naming: &SchemaNames,
         models: &[TrainedModel],
-    ) -> Result<Cleaning, Flaw> {
+    ) -> Result<CleaningMapping, DataFileError> {
         let (name, mut shape) = (self.record_name(naming), self.shape_for(format, naming));
         let is_open = !self.scope.columns.is_empty() && !shape.fields().is_empty();
         let raw = Schema::parse(Format::Json, &raw_schema(&shape, name, is_open).to_string());
-        let raw = raw.and_then(|raw| raw.model()).map_err(Flaw::new)?;
+        let raw = raw.and_then(|raw| raw.model()).map_err(DataFileError::new)?;
 
         let imputations = models.iter().map(|model| impute(&mut shape, model));
         let imputations: Vec<Command> = imputations.collect::<Result<_, _>>()?;
@@ -44,63 +44,67 @@ impl Inference {
             model.clone().relocated(|feature| locate(feature, &shape)).add_to(&mut environment);
         }
 
-        let mut script = Script { format, definitions: Vec::new(), commands: Vec::new() };
+        let mut script = CleaningBuilder { format, definitions: Vec::new(), commands: Vec::new() };
         script.clean(&shape, &Path::root(), &Path::root());
         script.commands.extend(is_open.then(|| Command::DeleteUndeclared(Path::root())));
         script.commands.extend(imputations);
         let lines =
             script.definitions.into_iter().chain(script.commands.iter().map(Command::to_string));
-        let mapping = Mapping::from_lines(lines).map_err(Flaw::new)?;
-        let clean =
-            Schema::parse(format, &schema_text(&shape, format, name)?).map_err(Flaw::new)?;
-        Ok(Cleaning { raw, clean, mapping, environment })
+        let mapping = Mapping::from_lines(lines).map_err(DataFileError::new)?;
+        let clean = Schema::parse(format, &schema_text(&shape, format, name)?)
+            .map_err(DataFileError::new)?;
+        Ok(CleaningMapping { raw, clean, mapping, environment })
     }
 
-    /// The records that the inference has seen, as a plan from [`Cleaning::raw`] reads them.
-    pub fn raw_records(&self) -> Result<(impl Read + Send + 'static, RecordFormat), Flaw> {
+    /// The records that the inference has seen, as a plan from [`CleaningMapping::raw`] reads them.
+    pub fn raw_records(&self) -> Result<(impl Read + Send + 'static, RecordFormat), DataFileError> {
         let format = if self.is_table { RecordFormat::Csv } else { RecordFormat::Json };
         Ok((Tidy::new(self.reopen()?, self.scope.limit), format))
     }
 
     /// Shows each cleaned record as JSON, and gives their schema.
-    pub(super) fn each_cleaned(&self, visit: impl FnMut(&[u8])) -> Result<Arc<Model>, Flaw> {
-        let Cleaning { raw, clean, mapping, environment } =
-            self.cleaning(Format::Json, &Naming::default(), &[])?;
-        let model = clean.model().map_err(Flaw::new)?;
-        let checked = mapping.check(&raw, &model, &environment).map_err(Flaw::new)?;
+    pub(super) fn each_cleaned(
+        &self,
+        visit: impl FnMut(&[u8]),
+    ) -> Result<Arc<Model>, DataFileError> {
+        let CleaningMapping { raw, clean, mapping, environment } =
+            self.cleaning(Format::Json, &SchemaNames::default(), &[])?;
+        let model = clean.model().map_err(DataFileError::new)?;
+        let checked = mapping.check(&raw, &model, &environment).map_err(DataFileError::new)?;
         let (records, format) = self.raw_records()?;
-        let plan = Plan::compile(&checked, format, RecordFormat::Json).map_err(Flaw::new)?;
+        let plan =
+            Plan::compile(&checked, format, RecordFormat::Json).map_err(DataFileError::new)?;
         Stream::new(plan)
             .run(records, EachLine { visit, partial: Vec::new() })
-            .map_err(Flaw::new)?;
+            .map_err(DataFileError::new)?;
         Ok(model)
     }
 
     /// The model of `--output json-schema`, and up to `count` cleaned records from all over the file.
-    pub fn sample(&self, count: usize) -> Result<(Arc<Model>, Vec<Json>), Flaw> {
+    pub fn sample(&self, count: usize) -> Result<(Arc<Model>, Vec<Json>), DataFileError> {
         let mut sample = super::reservoir::Reservoir::new(count);
         let model = self.each_cleaned(|record| sample.offer(|| serde_json::from_slice(record)))?;
-        Ok((model, sample.items.into_iter().collect::<Result<_, _>>().map_err(Flaw::new)?))
+        Ok((model, sample.items.into_iter().collect::<Result<_, _>>().map_err(DataFileError::new)?))
     }
 }
 
-struct Script {
+struct CleaningBuilder {
     format: Format,
     definitions: Vec<String>,
     commands: Vec<Command>,
 }
 
-impl Script {
-    fn clean(&mut self, shape: &Shape, from: &Path, to: &Path) {
+impl CleaningBuilder {
+    fn clean(&mut self, shape: &InferredType, from: &Path, to: &Path) {
         let holds_values = match &shape.kind {
-            Kind::Record(fields) => {
+            InferredKind::Record(fields) => {
                 fields.iter().for_each(|it| {
                     self.clean(&it.shape, &from.field(&it.written), &to.field(&it.name))
                 });
                 return;
             }
-            Kind::Array(item) => Some((item, Step::Element)),
-            Kind::Map(item) => Some((item, Step::Entry)),
+            InferredKind::Array(item) => Some((item, PathSegment::Element)),
+            InferredKind::Map(item) => Some((item, PathSegment::Entry)),
             _ => None,
         };
         match holds_values {
@@ -109,10 +113,10 @@ impl Script {
         }
     }
 
-    fn clean_scalar(&mut self, shape: &Shape, from: &Path, to: &Path) {
+    fn clean_scalar(&mut self, shape: &InferredType, from: &Path, to: &Path) {
         match shape.form {
-            Form::Flag => return,
-            Form::Added => {
+            RawForm::Flag => return,
+            RawForm::Added => {
                 return self
                     .commands
                     .push(Command::Add { to: to.clone(), ty: added_type(&shape.kind) });
@@ -125,7 +129,7 @@ impl Script {
             arguments: None,
             to: to.clone(),
         };
-        if shape.form == Form::Mixed {
+        if shape.form == RawForm::Mixed {
             // A raw schema that allows any type also allows null.
             self.commands
                 .extend((!shape.nullable && !shape.is_estimated).then(|| apply("required")));
@@ -141,15 +145,15 @@ impl Script {
             self.commands.push(apply(name));
         }
         let ty = match shape.kind {
-            Kind::Decimal { precision, scale } => TypeName::Decimal { precision, scale },
-            _ if shape.form == Form::Typed => return,
-            Kind::Boolean => TypeName::Boolean,
-            Kind::Integer => TypeName::Long,
-            Kind::Double => TypeName::Double,
-            Kind::Enum(_) => TypeName::Enum,
-            Kind::Date => TypeName::Date,
-            Kind::Time(_) => TypeName::Time(None),
-            Kind::Timestamp { .. } => TypeName::Timestamp(None),
+            InferredKind::Decimal { precision, scale } => TypeName::Decimal { precision, scale },
+            _ if shape.form == RawForm::Typed => return,
+            InferredKind::Boolean => TypeName::Boolean,
+            InferredKind::Integer => TypeName::Long,
+            InferredKind::Double => TypeName::Double,
+            InferredKind::Enum(_) => TypeName::Enum,
+            InferredKind::Date => TypeName::Date,
+            InferredKind::Time(_) => TypeName::Time(None),
+            InferredKind::Timestamp { .. } => TypeName::Timestamp(None),
             _ => return,
         };
         self.commands.push(cast(ty));
@@ -161,13 +165,13 @@ impl Script {
 }
 
 /// The name and the GEN line of the function that reads a spelling.
-fn reader(spelling: Spelling) -> (&'static str, String) {
+fn reader(spelling: RawSpelling) -> (&'static str, String) {
     let (name, call) = match spelling {
-        Spelling::Number(mark) => {
+        RawSpelling::Number(mark) => {
             let name = if mark == DecimalMark::Point { "decimal_point" } else { "decimal_comma" };
             (name, format!("plain_number(x, '{}')", mark.symbol()))
         }
-        Spelling::Moment(order) => {
+        RawSpelling::Moment(order) => {
             let name = match order {
                 DateOrder::Dmy => "day_first",
                 DateOrder::Mdy => "month_first",

@@ -5,12 +5,12 @@ use crate::dataflow::Position;
 /// What is wrong with a data file, and where. Whoever knows the file's name adds it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{}{cause}", position.map(|position| format!("{position}: ")).unwrap_or_default())]
-pub(crate) struct Flaw {
+pub(crate) struct DataFileError {
     pub(super) position: Option<Position>,
     pub(super) cause: String,
 }
 
-impl Flaw {
+impl DataFileError {
     #[cold]
     pub fn new(cause: impl fmt::Display) -> Self {
         Self { position: None, cause: cause.to_string() }
@@ -27,7 +27,7 @@ impl Flaw {
     }
 }
 
-impl From<std::io::Error> for Flaw {
+impl From<std::io::Error> for DataFileError {
     fn from(error: std::io::Error) -> Self {
         Self::new(error)
     }

@@ -1,14 +1,14 @@
 use super::file::Records;
-use super::shape::Shape;
+use super::inferred_type::InferredType;
 use super::survey::survey;
-use super::{Flaw, Input, ReadOptions, Scope};
+use super::{DataFileError, FileInput, InferenceScope, ReadOptions};
 
 /// A data file, and what one pass over it has found.
 pub(crate) struct Inference {
-    pub(super) input: Input,
+    pub(super) input: FileInput,
     pub(super) options: ReadOptions,
-    pub(super) scope: Scope,
-    pub(super) shape: Shape,
+    pub(super) scope: InferenceScope,
+    pub(super) shape: InferredType,
     pub(super) is_table: bool,
     pub(super) rows: u64,
     warnings: Vec<String>,
@@ -16,7 +16,11 @@ pub(crate) struct Inference {
 }
 
 impl Inference {
-    pub fn of(input: Input, options: &ReadOptions, scope: &Scope) -> Result<Self, Flaw> {
+    pub fn of(
+        input: FileInput,
+        options: &ReadOptions,
+        scope: &InferenceScope,
+    ) -> Result<Self, DataFileError> {
         let mut warnings = Vec::new();
         let records = Records::open(&input, options, &mut warnings)?;
         let (is_table, options) = match &records {
@@ -47,11 +51,11 @@ impl Inference {
     }
 
     /// Fails if some values can be read in two ways. A type can rest on a guess, but a value cannot.
-    pub fn ensure_unambiguous(&self) -> Result<(), Flaw> {
-        self.doubts.first().map_or(Ok(()), |doubt| Err(Flaw::new(doubt)))
+    pub fn ensure_unambiguous(&self) -> Result<(), DataFileError> {
+        self.doubts.first().map_or(Ok(()), |doubt| Err(DataFileError::new(doubt)))
     }
 
-    pub(super) fn reopen(&self) -> Result<Records, Flaw> {
+    pub(super) fn reopen(&self) -> Result<Records, DataFileError> {
         Records::open(&self.input, &self.options, &mut Vec::new())
     }
 }

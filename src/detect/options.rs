@@ -41,7 +41,7 @@ pub(crate) struct ReadOptions {
 
 /// Which part of a file to infer from, and how closely to fit it.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub(crate) struct Scope {
+pub(crate) struct InferenceScope {
     /// Read only the first N records
     #[arg(long, value_name = "N")]
     pub limit: Option<u64>,
@@ -79,7 +79,7 @@ impl ReadOptions {
     }
 }
 
-impl Scope {
+impl InferenceScope {
     #[inline]
     pub(super) fn keeps(&self, column: &str) -> bool {
         self.columns.is_empty() || self.columns.iter().any(|kept| kept == column)

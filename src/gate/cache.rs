@@ -7,20 +7,20 @@ use foldhash::HashMap;
 const CAPACITY: usize = 100_000;
 
 /// Remembers the results of a pure function, and starts afresh when it is full.
-pub(super) struct Cache<K, V>(Mutex<Contents<K, V>>);
+pub(super) struct MemoCache<K, V>(Mutex<CacheContents<K, V>>);
 
-struct Contents<K, V> {
+struct CacheContents<K, V> {
     values: HashMap<K, V>,
     weight: usize,
 }
 
-impl<K, V> Default for Cache<K, V> {
+impl<K, V> Default for MemoCache<K, V> {
     fn default() -> Self {
-        Self(Mutex::new(Contents { values: HashMap::default(), weight: 0 }))
+        Self(Mutex::new(CacheContents { values: HashMap::default(), weight: 0 }))
     }
 }
 
-impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+impl<K: Eq + Hash, V: Clone> MemoCache<K, V> {
     /// `make` gives the value and its number of fields. It runs outside the lock.
     pub fn get_or(&self, key: K, make: impl FnOnce() -> (V, usize)) -> V {
         if let Some(known) = self.contents().values.get(&key) {
@@ -37,7 +37,7 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         value
     }
 
-    fn contents(&self) -> MutexGuard<'_, Contents<K, V>> {
+    fn contents(&self) -> MutexGuard<'_, CacheContents<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

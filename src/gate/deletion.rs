@@ -1,8 +1,8 @@
 //! What deleting a version would do to the routes that pass it.
 
-use super::{Hop, Lineage, Shape, Station};
+use super::{Hop, RecordSchema, RouteFinder, RouteNode};
 
-impl Lineage<'_> {
+impl RouteFinder<'_> {
     /// Two versions whose route would change if the one at `at` were deleted. What their schemas
     /// alone say would then take its place, and might be wrong without anyone knowing.
     pub fn relying_on(&self, at: usize, is_permanent: bool) -> Option<(i32, i32)> {
@@ -11,17 +11,18 @@ impl Lineage<'_> {
             true => _ = history.remove(at),
             false => history[at].deleted = true,
         }
-        let after = Lineage { history: &history, ..*self };
+        let after = RouteFinder { history: &history, ..*self };
         let shift = usize::from(is_permanent);
-        let moved = |Station { at: was, shape }| Station {
+        let moved = |RouteNode { at: was, shape }| RouteNode {
             at: if was > at { was - shift } else { was },
             shape,
         };
         let changes = |&(from, to): &(usize, usize)| {
-            Shape::roots(&self.history[from].schema).into_iter().any(|shape| {
+            RecordSchema::roots(&self.history[from].schema).into_iter().any(|shape| {
                 let schema = &self.history[to].schema;
-                let target = shape.counterpart(schema).unwrap_or_else(|| Shape::of(schema));
-                let (from, to) = (Station { at: from, shape }, Station { at: to, shape: target });
+                let target = shape.counterpart(schema).unwrap_or_else(|| RecordSchema::of(schema));
+                let (from, to) =
+                    (RouteNode { at: from, shape }, RouteNode { at: to, shape: target });
                 self.differ(&self.between(&from, &to), &after.between(&moved(from), &moved(to)))
             })
         };

@@ -6,29 +6,29 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Environments, Example, Shape, ShapeId};
+use super::{Environments, MappingExample, RecordSchema, RecordSchemaId};
 use crate::dataflow::{Plan, RecordFormat};
-use crate::report::{Report, Verdict, describe};
+use crate::report::{Completeness, MappingReport, describe};
 use crate::schema::Path;
 use crate::stl::syntax::Command;
 use crate::stl::{Checked, Mapping, StlError};
 
 const DIRECTIVES: [&str; 4] = ["source", "target", "example", "waive"];
 
-pub(crate) struct Document {
+pub(crate) struct MappingDocument {
     /// With the lines as they were written.
     mapping: Mapping,
     /// The schemas that it is pinned to.
-    pub source: Option<Marked<ShapeId>>,
-    pub target: Option<Marked<ShapeId>>,
-    pub examples: Vec<Marked<Example>>,
+    pub source: Option<WithLine<RecordSchemaId>>,
+    pub target: Option<WithLine<RecordSchemaId>>,
+    pub examples: Vec<WithLine<MappingExample>>,
     /// Whether it says that no mapping is needed this way.
     pub is_waiver: bool,
     /// The mapper's `-- review:` comments, which the author removes as each is settled.
-    pub doubts: Vec<Marked<String>>,
+    pub doubts: Vec<WithLine<String>>,
 }
 
-pub(crate) struct Marked<T> {
+pub(crate) struct WithLine<T> {
     pub line: usize,
     pub value: T,
 }
@@ -36,7 +36,7 @@ pub(crate) struct Marked<T> {
 /// One thing that is wrong with a mapping's text.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = MappingMistake)]
-pub(crate) struct Flaw {
+pub(crate) struct MappingTextError {
     /// A stable name for the kind, such as `unknown_field`.
     pub code: String,
     pub message: String,
@@ -49,34 +49,34 @@ pub(crate) struct Flaw {
     pub target: Option<String>,
 }
 
-impl Document {
-    pub fn parse(text: &str) -> Result<Self, Vec<Flaw>> {
-        let mapping = Mapping::parse(text).map_err(|error| Flaw::all(&error))?;
+impl MappingDocument {
+    pub fn parse(text: &str) -> Result<Self, Vec<MappingTextError>> {
+        let mapping = Mapping::parse(text).map_err(|error| MappingTextError::all(&error))?;
         let (source, target, examples) = Default::default();
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
         let doubts = Vec::from_iter(lines.clone().filter_map(|(line, text)| {
             let value = text.trim_start().strip_prefix("-- review:")?.trim().to_owned();
-            Some(Marked { line, value })
+            Some(WithLine { line, value })
         }));
         let mut document = Self { mapping, source, target, examples, is_waiver: false, doubts };
-        let flaws = Vec::from_iter(lines.filter_map(|(line, text)| {
+        let errors = Vec::from_iter(lines.filter_map(|(line, text)| {
             let (name, rest) = directive(text)?;
             let noted = document.note(line, name, rest);
-            noted.err().map(|cause| Flaw::new("invalid_directive", line, cause))
+            noted.err().map(|cause| MappingTextError::new("invalid_directive", line, cause))
         }));
-        if flaws.is_empty() { Ok(document) } else { Err(flaws) }
+        if errors.is_empty() { Ok(document) } else { Err(errors) }
     }
 
     fn note(&mut self, line: usize, name: &str, rest: &str) -> Result<(), String> {
         match name {
             "source" | "target" => {
-                let value = rest.parse::<ShapeId>().map_err(|error| error.to_string())?;
+                let value = rest.parse::<RecordSchemaId>().map_err(|error| error.to_string())?;
                 let pin = if name == "source" { &mut self.source } else { &mut self.target };
-                if pin.replace(Marked { line, value }).is_some() {
+                if pin.replace(WithLine { line, value }).is_some() {
                     return Err(format!("there is more than one @{name}"));
                 }
             }
-            "example" => self.examples.push(Marked { line, value: Example::parse(rest)? }),
+            "example" => self.examples.push(WithLine { line, value: MappingExample::parse(rest)? }),
             "waive" => self.is_waiver = true,
             // A slip of the pen must not turn a test into a remark.
             _ if DIRECTIVES.iter().any(|known| strsim::osa_distance(known, name) <= 1) => {
@@ -88,7 +88,7 @@ impl Document {
     }
 
     /// `stl` under the pins that tie it to two schemas.
-    pub fn pinned(stl: &str, source: &ShapeId, target: &ShapeId) -> String {
+    pub fn pinned(stl: &str, source: &RecordSchemaId, target: &RecordSchemaId) -> String {
         format!("-- @source {source}\n-- @target {target}\n{stl}")
     }
 
@@ -107,27 +107,27 @@ impl Document {
         without(&["source", "target"], &self.mapping.to_string())
     }
 
-    /// Checks the pins and the commands, and runs the examples. A MISSING is no flaw, but shows in
+    /// Checks the pins and the commands, and runs the examples. A MISSING is no error, but shows in
     /// the report, whose evidence carries over from `earlier`.
     pub fn verify(
         &self,
-        source: &Shape,
-        target: &Shape,
+        source: &RecordSchema,
+        target: &RecordSchema,
         environments: Environments<'_>,
-        earlier: Option<&Report>,
-    ) -> Result<Report, Vec<Flaw>> {
+        earlier: Option<&MappingReport>,
+    ) -> Result<MappingReport, Vec<MappingTextError>> {
         let pins = [(&self.source, source, "source"), (&self.target, target, "target")];
         let stale = Vec::from_iter(pins.into_iter().filter_map(|(pin, shape, side)| {
             let pin = pin.as_ref().filter(|pin| pin.value != shape.id)?;
             let message = format!("it was written for another {side} schema than {}", shape.id);
-            Some(Flaw::new("stale_pin", pin.line, message))
+            Some(MappingTextError::new("stale_pin", pin.line, message))
         }));
         if !stale.is_empty() {
             return Err(stale);
         }
         if self.is_waiver {
-            return Ok(Report {
-                verdict: earlier.map_or(Verdict::Incomplete, |report| report.verdict),
+            return Ok(MappingReport {
+                verdict: earlier.map_or(Completeness::Incomplete, |report| report.verdict),
                 stl: self.text(),
                 commands: self.mapping.json_commands(),
                 fields: earlier.map(|report| report.fields.clone()).unwrap_or_default(),
@@ -142,14 +142,14 @@ impl Document {
         if earlier.is_none() {
             self.flag_doubts(&checked, &mut report);
         }
-        Ok(Report { stl: self.text(), ..report })
+        Ok(MappingReport { stl: self.text(), ..report })
     }
 
     /// A doubt that the author left in the text is about what the command below it writes.
-    fn flag_doubts(&self, checked: &Checked, report: &mut Report) {
+    fn flag_doubts(&self, checked: &Checked, report: &mut MappingReport) {
         let commands = Vec::from_iter(self.mapping.numbered_commands());
         let mut by_target = BTreeMap::<_, Vec<_>>::new();
-        for Marked { line, value } in &self.doubts {
+        for WithLine { line, value } in &self.doubts {
             let below = &commands[commands.partition_point(|(at, _)| at < line)..];
             let targets = below.iter().map(|(_, it)| it.targets()).find(|it| !it.is_empty());
             for target in targets.into_iter().flatten() {
@@ -166,13 +166,13 @@ impl Document {
     }
 
     /// What keeps a mapping that is otherwise valid from running.
-    pub fn gaps(&self) -> Vec<Flaw> {
+    pub fn gaps(&self) -> Vec<MappingTextError> {
         let missing =
             self.mapping.numbered_commands().filter_map(|(line, command)| match command {
-                Command::Missing { to, .. } if !self.is_waiver => Some(Flaw {
+                Command::Missing { to, .. } if !self.is_waiver => Some(MappingTextError {
                     help: Some("give it a source or a DEFAULT, or waive this way".to_owned()),
                     target: Some(to.to_string()),
-                    ..Flaw::new("incomplete", line, format!("nothing supplies `{to}`"))
+                    ..MappingTextError::new("incomplete", line, format!("nothing supplies `{to}`"))
                 }),
                 _ => None,
             });
@@ -181,11 +181,11 @@ impl Document {
 
     fn check(
         &self,
-        source: &Shape,
-        target: &Shape,
+        source: &RecordSchema,
+        target: &RecordSchema,
         environments: Environments<'_>,
-    ) -> Result<Checked, Vec<Flaw>> {
-        let unusable = |cause| vec![Flaw::new("unusable_schema", 1, cause)];
+    ) -> Result<Checked, Vec<MappingTextError>> {
+        let unusable = |cause| vec![MappingTextError::new("unusable_schema", 1, cause)];
         let (source, target) =
             (source.model().map_err(unusable)?, target.model().map_err(unusable)?);
         let environment = environments(&self.mapping).map_err(|cause| {
@@ -193,18 +193,21 @@ impl Document {
             let pin = pins.find(|pin| cause.contains(&pin.name)).map(ToString::to_string);
             let mut commands = self.mapping.numbered_commands();
             let user = pin.and_then(|pin| commands.find(|(_, it)| it.to_string().contains(&pin)));
-            vec![Flaw::new("unknown_pin", user.map_or(1, |(line, _)| line), cause)]
+            vec![MappingTextError::new("unknown_pin", user.map_or(1, |(line, _)| line), cause)]
         })?;
-        self.mapping.check(&source, &target, &environment).map_err(|error| Flaw::all(&error))
+        self.mapping
+            .check(&source, &target, &environment)
+            .map_err(|error| MappingTextError::all(&error))
     }
 
-    fn run_examples(&self, checked: &Checked) -> Result<(), Vec<Flaw>> {
+    fn run_examples(&self, checked: &Checked) -> Result<(), Vec<MappingTextError>> {
         let plan = Plan::compile(checked, RecordFormat::Json, RecordFormat::Json);
-        let plan = plan.map_err(|error| vec![Flaw::new("not_runnable", 1, error.to_string())])?;
+        let plan = plan
+            .map_err(|error| vec![MappingTextError::new("not_runnable", 1, error.to_string())])?;
         let mut runner = plan.runner();
         let failures = Vec::from_iter(self.examples.iter().filter_map(|example| {
             let failure = example.value.run(&mut runner).err()?;
-            Some(Flaw::new("failed_example", example.line, failure))
+            Some(MappingTextError::new("failed_example", example.line, failure))
         }));
         if failures.is_empty() { Ok(()) } else { Err(failures) }
     }
@@ -222,23 +225,23 @@ fn without(directives: &[&str], stl: &str) -> String {
     stl.split_inclusive('\n').filter(is_kept).collect::<String>().trim_start().to_owned()
 }
 
-impl Flaw {
+impl MappingTextError {
     pub fn new(code: &str, line: usize, message: String) -> Self {
         Self { code: code.to_owned(), message, help: None, line, column: 1, target: None }
     }
 
     pub fn all(error: &StlError) -> Vec<Self> {
-        let flaws = error.mistakes().iter().map(|mistake| Self {
+        let errors = error.mistakes().iter().map(|mistake| Self {
             help: mistake.help().map(str::to_owned),
             column: mistake.position().1,
             target: mistake.target().map(ToString::to_string),
             ..Self::new(mistake.code(), mistake.position().0, mistake.message().to_owned())
         });
-        flaws.collect()
+        errors.collect()
     }
 }
 
-impl fmt::Display for Flaw {
+impl fmt::Display for MappingTextError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}, column {}: {}", self.line, self.column, self.message)?;
         self.help.iter().try_for_each(|help| write!(f, "; {help}"))

@@ -6,21 +6,21 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use crate::dataflow::Runner;
-use crate::schema::{Path, Step};
+use crate::schema::{Path, PathSegment};
 
 /// Lets an example give a computed double to ten digits.
 const TOLERANCE: f64 = 1e-10;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = MappingExample)]
-pub(crate) struct Example {
+pub(crate) struct MappingExample {
     #[schema(value_type = Value)]
     pub input: Box<RawValue>,
     #[schema(value_type = Value)]
     pub output: Box<RawValue>,
 }
 
-impl Example {
+impl MappingExample {
     /// Reads `INPUT => OUTPUT`.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let mut values = serde_json::Deserializer::from_str(text).into_iter();
@@ -51,7 +51,7 @@ fn compare(found: &Json, expected: &Json, at: &Path) -> Result<(), String> {
             return keys.try_for_each(|key| compare(&found[key], &expected[key], &at.field(key)));
         }
         (Json::Array(ours), Json::Array(theirs)) if ours.len() == theirs.len() => {
-            let at = at.join(Step::Element);
+            let at = at.join(PathSegment::Element);
             return ours.iter().zip(theirs).try_for_each(|(a, b)| compare(a, b, &at));
         }
         (Json::Number(a), Json::Number(b)) if a.is_f64() || b.is_f64() => {

@@ -1,7 +1,7 @@
 //! The verdict on a new version, and the mapping from one version to another.
 //!
 //! Nothing here reads a database, a clock or a file, so the registry and an offline check give the
-//! same answer for the same [`Case`]. Nor does anything here guess: what nobody has reviewed comes
+//! same answer for the same [`GateInput`]. Nor does anything here guess: what nobody has reviewed comes
 //! from [`crate::resolve`], and the gate only says which mappings someone must propose.
 
 mod cache;
@@ -17,32 +17,35 @@ mod judge;
 mod reassess;
 mod resolved;
 
+mod checked_hop;
+mod mapping_states;
+mod record_schema;
 mod route;
-mod shape;
-mod shelf;
-mod stage;
 
 mod verdict;
 
 use std::sync::Arc;
 
-pub(crate) use diff::{Difference, DifferenceKind, Renames, diff, diff_files};
-pub(crate) use document::{Document, Flaw};
-pub(crate) use example::Example;
-pub(crate) use judge::{Case, Consumer, Draft, Given, Ruling, Wanted};
-pub(crate) use origins::Loss;
-pub(crate) use reassess::{Objection, reassess};
-pub(crate) use route::{Earlier, Hop, Lineage, Station, Way};
-pub(crate) use shape::{Shape, ShapeId};
-pub(crate) use shelf::{Shelf, Standing};
+pub(crate) use diff::{DifferenceKind, Renames, SchemaDifference, diff, diff_files};
+pub(crate) use document::{MappingDocument, MappingTextError};
+pub(crate) use example::MappingExample;
+pub(crate) use judge::{
+    DeclaredConsumer, GateDecision, GateInput, GivenMapping, MappingDraft, WantedMapping,
+};
+pub(crate) use mapping_states::{MappingState, MappingStates};
+pub(crate) use origins::LostField;
+pub(crate) use reassess::{ReviewReason, reassess};
+pub(crate) use record_schema::{RecordSchema, RecordSchemaId};
+pub(crate) use route::{Hop, HopMapping, RouteFinder, RouteNode, SubjectVersionSchema};
 pub(crate) use verdict::{
-    Drift, End, GivenOutcome, GivenState, Impact, Need, NeedStatus, Stored, Unresolved, Verdict,
+    AffectedConsumer, GateVerdict, GivenOutcome, GivenState, MappingEnd, MappingLink,
+    MeaningChange, NeedStatus, NeededMapping, UnresolvedPlace,
 };
 
-use self::cache::Cache;
-use self::compose::Summary;
-use self::stage::Stage;
-use crate::report::Report;
+use self::cache::MemoCache;
+use self::checked_hop::CheckedHop;
+use self::compose::RouteSummary;
+use crate::report::MappingReport;
 use crate::resolve::Resolution;
 use crate::stl::{Environment, Mapping};
 
@@ -52,9 +55,9 @@ pub(crate) type Environments<'a> = &'a dyn Fn(&Mapping) -> Result<Environment, S
 /// What has been worked out about pairs of schemas and routes. Every method takes CPU time.
 #[derive(Default)]
 pub(crate) struct Gate {
-    resolutions: Cache<(ShapeId, ShapeId), Result<Arc<Resolution>, String>>,
-    derived: Cache<(ShapeId, ShapeId), Option<(Arc<Report>, bool)>>,
+    resolutions: MemoCache<(RecordSchemaId, RecordSchemaId), Result<Arc<Resolution>, String>>,
+    derived: MemoCache<(RecordSchemaId, RecordSchemaId), Option<(Arc<MappingReport>, bool)>>,
     /// By a hash of the schemas and the text of each hop.
-    stages: Cache<[u8; 32], Option<Arc<Stage>>>,
-    summaries: Cache<[u8; 32], Arc<Summary>>,
+    stages: MemoCache<[u8; 32], Option<Arc<CheckedHop>>>,
+    summaries: MemoCache<[u8; 32], Arc<RouteSummary>>,
 }

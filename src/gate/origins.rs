@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::{Environments, Gate, Hop, ShapeId};
+use super::{Environments, Gate, Hop, RecordSchemaId};
 use crate::report::sources_of;
 use crate::resolve::Resolution;
 use crate::schema::model::Kind;
@@ -13,7 +13,7 @@ use crate::stl::syntax::Command;
 
 /// A leaf of the route's last schema.
 #[derive(PartialEq)]
-pub(super) struct Origin {
+pub(super) struct FieldOrigin {
     pub field: Path,
     /// The fields of the first schema that it is made from.
     pub sources: BTreeSet<Path>,
@@ -21,26 +21,26 @@ pub(super) struct Origin {
 
 /// A field that both ends of a route have, and that does not get from one to the other.
 #[derive(Clone)]
-pub(crate) struct Loss {
+pub(crate) struct LostField {
     pub field: Path,
     /// The schema on the way in which it is last filled with something else.
-    pub at: ShapeId,
+    pub at: RecordSchemaId,
 }
 
 impl Gate {
     /// A hop that has no mapping yet counts with the fields that its schemas pair.
-    pub(super) fn origins(&self, hops: &[Hop], environments: Environments<'_>) -> Vec<Origin> {
+    pub(super) fn origins(&self, hops: &[Hop], environments: Environments<'_>) -> Vec<FieldOrigin> {
         self.trace(hops, environments).into_iter().map(|(origin, _)| origin).collect()
     }
 
-    pub(super) fn losses(&self, hops: &[Hop], environments: Environments<'_>) -> Vec<Loss> {
+    pub(super) fn losses(&self, hops: &[Hop], environments: Environments<'_>) -> Vec<LostField> {
         let [first, .., last] = hops else { return Vec::new() };
         let Ok(direct) = self.resolution(&first.source, &last.target) else { return Vec::new() };
-        let direct = Pairs::of(&direct);
+        let direct = FieldSources::of(&direct);
         let lost = self.trace(hops, environments).into_iter().filter_map(
-            |(Origin { field, sources }, at)| {
+            |(FieldOrigin { field, sources }, at)| {
                 (sources.is_empty() && direct.source_of(&field).is_some())
-                    .then_some(Loss { field, at: at? })
+                    .then_some(LostField { field, at: at? })
             },
         );
         lost.collect()
@@ -51,15 +51,15 @@ impl Gate {
         &self,
         hops: &[Hop],
         environments: Environments<'_>,
-    ) -> Vec<(Origin, Option<ShapeId>)> {
+    ) -> Vec<(FieldOrigin, Option<RecordSchemaId>)> {
         let Some(Ok(last)) = hops.last().map(|hop| hop.target.model()) else { return Vec::new() };
-        let start = |field: Path| (Origin { sources: [field.clone()].into(), field }, None);
+        let start = |field: Path| (FieldOrigin { sources: [field.clone()].into(), field }, None);
         let mut traced = Vec::from_iter(last.leaves().into_iter().map(|leaf| start(leaf.path)));
         for (position, hop) in hops.iter().enumerate().rev() {
             let stage = self.stage(hop, environments);
             let resolution =
                 stage.is_none().then(|| self.resolution(&hop.source, &hop.target).ok()).flatten();
-            let pairs = resolution.as_deref().map(Pairs::of);
+            let pairs = resolution.as_deref().map(FieldSources::of);
             let sources = |path: &Path| match (&stage, &pairs) {
                 (Some(stage), _) => {
                     let (source, target) = (&stage.checked.source, &stage.checked.target);
@@ -97,9 +97,9 @@ fn is_undeclared(model: &Model, path: &Path) -> bool {
 }
 
 /// The source of each target place, or that it has none.
-struct Pairs<'r>(HashMap<&'r Path, Option<&'r Path>>);
+struct FieldSources<'r>(HashMap<&'r Path, Option<&'r Path>>);
 
-impl<'r> Pairs<'r> {
+impl<'r> FieldSources<'r> {
     fn of(resolution: &'r Resolution) -> Self {
         Self(
             resolution

@@ -4,23 +4,23 @@
 
 use std::fmt;
 
-use super::Shape;
-use crate::resolve::{Aliases, Outcome, Resolution};
+use super::RecordSchema;
+use crate::resolve::{Aliases, FindingKind, Resolution};
 use crate::schema::model::{Kind, Presence, Type};
-use crate::schema::{Format, Path, Step};
+use crate::schema::{Format, Path, PathSegment};
 use crate::stl::checked::{Formula, Node, Op, Term, Unlisted};
 use crate::stl::value::Cast;
 use crate::stl::{Checked, Environment, Mapping};
 
 /// Why a mapping that approved itself needs a person after all.
 #[derive(Clone, Debug)]
-pub(crate) struct Objection {
+pub(crate) struct ReviewReason {
     pub reason: String,
     /// If not, the worst that it does is to refuse a record.
     pub may_be_wrong: bool,
 }
 
-impl fmt::Display for Objection {
+impl fmt::Display for ReviewReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = match self.may_be_wrong {
             true => "It can give a wrong record, so it is not served until someone decides.",
@@ -34,15 +34,19 @@ impl fmt::Display for Objection {
     }
 }
 
-pub(crate) fn reassess(stl: &str, source: &Shape, target: &Shape) -> Option<Objection> {
-    let wrong = |reason: &str| Some(Objection { reason: reason.to_owned(), may_be_wrong: true });
+pub(crate) fn reassess(
+    stl: &str,
+    source: &RecordSchema,
+    target: &RecordSchema,
+) -> Option<ReviewReason> {
+    let wrong = |reason: &str| Some(ReviewReason { reason: reason.to_owned(), may_be_wrong: true });
     let resolution = match source.model().and_then(|source| Ok((source, target.model()?))) {
         Ok((source, target)) => Resolution::new(&source, &target, Aliases::OfBoth),
         Err(cause) => return wrong(&cause),
     };
     let mut harms = resolution.findings.iter().filter(|it| !it.outcome.is_harmless());
     let first_harm = harms.clone().next().map(ToString::to_string);
-    if let Some(harm) = harms.find(|it| it.outcome != Outcome::Partial) {
+    if let Some(harm) = harms.find(|it| it.outcome != FindingKind::Partial) {
         return wrong(&harm.to_string());
     }
     let proved = match resolution.mapping() {
@@ -55,7 +59,7 @@ pub(crate) fn reassess(stl: &str, source: &Shape, target: &Shape) -> Option<Obje
     let Ok(stored) = stored else { return wrong("it does not pass the checker") };
     let drops_undeclared =
         proved.stranded_open_records().any(|it| !stored.refuse_undeclared.contains(it));
-    let comparison = Comparison { stored: &stored, proved };
+    let comparison = Reassessment { stored: &stored, proved };
     match (
         comparison.difference(&stored.root, &proved.root, &proved.target.root, Path::root()),
         first_harm,
@@ -66,16 +70,16 @@ pub(crate) fn reassess(stl: &str, source: &Shape, target: &Shape) -> Option<Obje
         (Some(_), Some(harm)) => {
             wrong(&format!("{harm}, and the mapping does not refuse such a value"))
         }
-        (None, harm) => harm.map(|reason| Objection { reason, may_be_wrong: drops_undeclared }),
+        (None, harm) => harm.map(|reason| ReviewReason { reason, may_be_wrong: drops_undeclared }),
     }
 }
 
-struct Comparison<'c> {
+struct Reassessment<'c> {
     stored: &'c Checked,
     proved: &'c Checked,
 }
 
-impl Comparison<'_> {
+impl Reassessment<'_> {
     /// The first target place at which the two may give different values.
     fn difference(&self, stored: &Node, proved: &Node, ty: &Type, path: Path) -> Option<Path> {
         let is_same = match (stored, proved, &ty.kind) {
@@ -126,7 +130,7 @@ impl Comparison<'_> {
                                     ours,
                                     theirs,
                                     &branch.ty,
-                                    path.join(Step::Branch(branch.name.clone())),
+                                    path.join(PathSegment::Branch(branch.name.clone())),
                                 )
                                 .is_none()
                     })
@@ -157,7 +161,7 @@ impl Comparison<'_> {
             }
             (Node::Union(arms), Kind::Union(branches)) => arms.iter().all(|(at, arm)| {
                 let part = if let Kind::Union(_) = source.ty.kind {
-                    from.join(Step::Branch(branches[*at].name.clone()))
+                    from.join(PathSegment::Branch(branches[*at].name.clone()))
                 } else {
                     from.clone()
                 };

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::coverage::with_deletes;
-use super::{Environments, Gate, Hop, Shape};
-use crate::report::{Report, describe};
-use crate::resolve::{Aliases, Entry, Resolution};
+use super::{Environments, Gate, Hop, RecordSchema};
+use crate::report::{MappingReport, describe};
+use crate::resolve::{Aliases, Resolution, ResolvedPlace};
 use crate::schema::Path;
 use crate::stl::Mapping;
 use crate::stl::syntax::Command;
@@ -14,8 +14,8 @@ impl Gate {
     /// Fails for a schema that has no model.
     pub(super) fn resolution(
         &self,
-        source: &Shape,
-        target: &Shape,
+        source: &RecordSchema,
+        target: &RecordSchema,
     ) -> Result<Arc<Resolution>, String> {
         self.resolutions.get_or((source.id.clone(), target.id.clone()), || {
             let resolve =
@@ -27,7 +27,11 @@ impl Gate {
     }
 
     /// What the target's format makes of the source's records, and whether every value survives it.
-    pub(super) fn derived(&self, source: &Shape, target: &Shape) -> Option<(Arc<Report>, bool)> {
+    pub(super) fn derived(
+        &self,
+        source: &RecordSchema,
+        target: &RecordSchema,
+    ) -> Option<(Arc<MappingReport>, bool)> {
         self.derived.get_or((source.id.clone(), target.id.clone()), || {
             let derived = self.resolution(source, target).ok().and_then(|mut it| {
                 if it.outreads_avro {
@@ -41,7 +45,7 @@ impl Gate {
     }
 
     /// The mapping, if it needs nobody's approval.
-    pub fn routine(&self, source: &Shape, target: &Shape) -> Option<Report> {
+    pub fn routine(&self, source: &RecordSchema, target: &RecordSchema) -> Option<MappingReport> {
         report(&*self.resolution(source, target).ok().filter(|it| it.is_routine())?)
     }
 
@@ -51,9 +55,9 @@ impl Gate {
         &self,
         stl: &str,
         hops: &[Hop],
-        target: &Shape,
+        target: &RecordSchema,
         environments: Environments<'_>,
-    ) -> Option<Report> {
+    ) -> Option<MappingReport> {
         let mapping = Mapping::parse(stl).ok()?;
         let commands = Vec::from_iter(
             mapping.commands().filter(|it| !matches!(it, Command::Delete(_))).cloned(),
@@ -62,7 +66,7 @@ impl Gate {
         let is_read =
             |path: &Path| read.iter().any(|it| it.starts_with(path) || path.starts_with(it));
         let is_unchanged =
-            |it: &Entry| it.from == it.to && it.steps.is_empty() && it.findings.is_empty();
+            |it: &ResolvedPlace| it.from == it.to && it.steps.is_empty() && it.findings.is_empty();
         for hop in hops {
             let resolution = self.resolution(&hop.source, &hop.target).ok()?;
             if resolution
@@ -80,9 +84,9 @@ impl Gate {
     }
 }
 
-fn report(resolution: &Resolution) -> Option<Report> {
+fn report(resolution: &Resolution) -> Option<MappingReport> {
     let (mapping, checked) = resolution.mapping().ok()?;
     let warnings = resolution.findings.iter().filter(|it| !it.outcome.is_harmless());
     let report = describe(mapping, checked, None, "as the target schema reads it");
-    Some(Report { warnings: warnings.map(ToString::to_string).collect(), ..report })
+    Some(MappingReport { warnings: warnings.map(ToString::to_string).collect(), ..report })
 }

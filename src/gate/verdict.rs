@@ -5,32 +5,32 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Difference, Flaw, ShapeId};
+use super::{MappingTextError, RecordSchemaId, SchemaDifference};
 use crate::compat::Level;
 
-use crate::report::Report;
+use crate::report::MappingReport;
 use crate::store::Evolution;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = GateVerdict)]
-pub(crate) struct Verdict {
+pub(crate) struct GateVerdict {
     pub accepted: bool,
     pub compatibility: Level,
     pub evolution: Evolution,
     /// What differs from the latest version.
-    pub changes: Vec<Difference>,
+    pub changes: Vec<SchemaDifference>,
     /// What the classic check finds.
-    pub incompatibilities: Vec<Fault>,
+    pub incompatibilities: Vec<VersionIncompatibility>,
     /// What it lets through and still alters data: warnings in `strict`, holds in `mapped`.
-    pub meaning_changes: Vec<Drift>,
+    pub meaning_changes: Vec<MeaningChange>,
     /// In `mapped`, the places where a value would be refused or rounded, or has no reading at all.
     #[serde(default)]
-    pub unresolved: Vec<Unresolved>,
+    pub unresolved: Vec<UnresolvedPlace>,
     /// Those that would break without a mapping.
-    pub consumers: Vec<Impact>,
+    pub consumers: Vec<AffectedConsumer>,
     /// The mappings that the version needs.
-    pub mappings: Vec<Need>,
+    pub mappings: Vec<NeededMapping>,
     /// The mappings that came with the request, in its order.
     pub given: Vec<GivenOutcome>,
     /// Reasons for a refusal that no approval would remove.
@@ -40,7 +40,7 @@ pub(crate) struct Verdict {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Incompatibility)]
-pub(crate) struct Fault {
+pub(crate) struct VersionIncompatibility {
     /// The earlier version.
     pub version: i32,
     pub rule: String,
@@ -50,7 +50,7 @@ pub(crate) struct Fault {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = MeaningChange)]
-pub(crate) struct Drift {
+pub(crate) struct MeaningChange {
     /// The earlier version.
     pub version: i32,
     /// `unit`, `time_precision`, `decimal_scale` or `logical_type`. Or, where the meaning only may
@@ -63,7 +63,7 @@ pub(crate) struct Drift {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = UnresolvedPlace)]
-pub(crate) struct Unresolved {
+pub(crate) struct UnresolvedPlace {
     /// `partial`, `lossy` or `open`.
     pub kind: String,
     pub path: String,
@@ -74,7 +74,7 @@ pub(crate) struct Unresolved {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = AffectedConsumer)]
-pub(crate) struct Impact {
+pub(crate) struct AffectedConsumer {
     pub name: String,
     /// In the consumer's schema.
     pub fields: Vec<String>,
@@ -82,15 +82,15 @@ pub(crate) struct Impact {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = NeededMapping)]
-pub(crate) struct Need {
-    pub source: End,
-    pub target: End,
+pub(crate) struct NeededMapping {
+    pub source: MappingEnd,
+    pub target: MappingEnd,
     pub status: NeedStatus,
     #[serde(flatten)]
-    pub stored: Option<Stored>,
+    pub stored: Option<MappingLink>,
     /// Present while it awaits approval. Its `stl` is pinned to both schemas.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub proposal: Option<Report>,
+    pub proposal: Option<MappingReport>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -111,7 +111,7 @@ pub(crate) enum NeedStatus {
 /// Where a registry keeps a mapping.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = MappingLink)]
-pub(crate) struct Stored {
+pub(crate) struct MappingLink {
     pub id: i32,
     pub revision: i32,
     pub url: String,
@@ -120,7 +120,7 @@ pub(crate) struct Stored {
 /// A mapping's source or target. With no version and no consumer, the schema is not registered.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = MappingEnd)]
-pub(crate) struct End {
+pub(crate) struct MappingEnd {
     pub fingerprint: String,
     /// The Protobuf message, unless it is the file's first.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -136,9 +136,9 @@ pub(crate) struct End {
 pub(crate) struct GivenOutcome {
     pub name: String,
     pub state: GivenState,
-    pub flaws: Vec<Flaw>,
+    pub flaws: Vec<MappingTextError>,
     #[serde(flatten)]
-    pub stored: Option<Stored>,
+    pub stored: Option<MappingLink>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -151,14 +151,14 @@ pub(crate) enum GivenState {
     Invalid,
 }
 
-impl Verdict {
+impl GateVerdict {
     /// Whether mappings decide. The level NONE bypasses them.
     pub fn is_mapped(&self) -> bool {
         self.evolution == Evolution::Mapped && self.compatibility != Level::None
     }
 
     /// The unresolved places, unless the classic check has already said why the version is held.
-    pub fn further_unresolved(&self) -> &[Unresolved] {
+    pub fn further_unresolved(&self) -> &[UnresolvedPlace] {
         if self.incompatibilities.is_empty() { &self.unresolved } else { &[] }
     }
 }
@@ -169,14 +169,14 @@ impl NeedStatus {
     }
 }
 
-impl Stored {
+impl MappingLink {
     pub fn new(id: i32, revision: i32) -> Self {
         Self { id, revision, url: format!("/api/v1/mappings/{id}") }
     }
 }
 
-impl End {
-    pub fn new(id: &ShapeId, version: Option<i32>, consumer: Option<&str>) -> Self {
+impl MappingEnd {
+    pub fn new(id: &RecordSchemaId, version: Option<i32>, consumer: Option<&str>) -> Self {
         Self {
             fingerprint: id.fingerprint.to_string(),
             message: id.message.as_deref().map(str::to_owned),
@@ -185,26 +185,26 @@ impl End {
         }
     }
 
-    pub fn id(&self) -> ShapeId {
+    pub fn id(&self) -> RecordSchemaId {
         let message = self.message.as_deref().map(Into::into);
-        ShapeId { fingerprint: self.fingerprint.as_str().into(), message }
+        RecordSchemaId { fingerprint: self.fingerprint.as_str().into(), message }
     }
 }
 
-impl Drift {
+impl MeaningChange {
     pub fn is_certain(&self) -> bool {
         !matches!(self.kind.as_str(), "hidden_rename" | "reused_number" | "default")
     }
 }
 
-impl fmt::Display for Unresolved {
+impl fmt::Display for UnresolvedPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let way = if self.back { "on the way back, " } else { "" };
         write!(f, "{way}`{}` needs a review: {}", self.path, self.message)
     }
 }
 
-impl fmt::Display for End {
+impl fmt::Display for MappingEnd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.version, &self.consumer) {
             (Some(version), _) => write!(f, "version {version}")?,
@@ -215,7 +215,7 @@ impl fmt::Display for End {
     }
 }
 
-impl fmt::Display for Need {
+impl fmt::Display for NeededMapping {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = match self.status {
             NeedStatus::Approved => "is approved",
@@ -231,14 +231,14 @@ impl fmt::Display for Need {
     }
 }
 
-impl fmt::Display for Impact {
+impl fmt::Display for AffectedConsumer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "consumer {} would break", self.name)?;
         if self.fields.is_empty() { Ok(()) } else { write!(f, " on {}", self.fields.join(", ")) }
     }
 }
 
-impl fmt::Display for Drift {
+impl fmt::Display for MeaningChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has = if self.is_certain() { "has" } else { "may have" };
         write!(

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::gate::{Flaw, Impact, Need};
+use crate::gate::{AffectedConsumer, MappingTextError, NeededMapping};
 use crate::registry::Error;
 use crate::store::StoreError;
 
@@ -19,21 +19,21 @@ pub struct ApiError {
     error_code: u16,
     message: String,
     #[serde(flatten)]
-    details: Box<Details>,
+    details: Box<ErrorDetails>,
 }
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 #[schema(as = ErrorDetails)]
-struct Details {
+struct ErrorDetails {
     /// With 40901 and 40461: the mappings that are not approved.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    mappings: Vec<Need>,
+    mappings: Vec<NeededMapping>,
     /// With 40901: the declared consumers that would break.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    consumers: Vec<Impact>,
+    consumers: Vec<AffectedConsumer>,
     /// With 42230: each mistake in the mapping, with its place.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    mistakes: Vec<Flaw>,
+    mistakes: Vec<MappingTextError>,
 }
 
 impl ApiError {
@@ -100,7 +100,7 @@ impl From<Error> for ApiError {
                     (hold.mappings.clone(), hold.consumers.clone())
             }
             Error::NotMapped(mappings) => details.mappings = mappings,
-            Error::InvalidMapping(flaws) => details.mistakes = flaws,
+            Error::InvalidMapping(errors) => details.mistakes = errors,
             _ => {}
         }
         answer

@@ -100,10 +100,11 @@ impl FromRequestParts<App> for SubjectPath {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         #[derive(Deserialize)]
-        struct Named {
+        struct SubjectParam {
             subject: String,
         }
-        let PathParams(Named { subject }) = PathParams::from_request_parts(parts, app).await?;
+        let PathParams(SubjectParam { subject }) =
+            PathParams::from_request_parts(parts, app).await?;
         let Ok(home) = Context::from_request_parts(parts, app).await;
         Ok(Self(Subject::parse(&subject, &home)))
     }

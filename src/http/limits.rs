@@ -23,7 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub const SMALL_BODY_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Limits {
+pub struct RequestLimits {
     /// The largest request body
     #[arg(long, env = "COMPOUND_MAX_BODY_BYTES", value_name = "BYTES", default_value_t = 16 << 20)]
     pub max_body_bytes: usize,
@@ -32,8 +32,8 @@ pub struct Limits {
     pub max_jobs: NonZeroU16,
 }
 
-impl Limits {
-    /// One for each place in the [`Queues`], and two for each core for all other work. With a thread
+impl RequestLimits {
+    /// One for each place in the [`JobQueues`], and two for each core for all other work. With a thread
     /// for each request, a flood of small, slow ones would take the processors from reads by id.
     pub fn computing_threads(&self) -> usize {
         2 * (usize::from(self.max_jobs.get()) + available_parallelism().map_or(1, usize::from))
@@ -41,12 +41,12 @@ impl Limits {
 }
 
 /// Each has `--max-jobs` places. They are two so that no registration waits for an LLM.
-pub struct Queues {
+pub struct JobQueues {
     jobs: Arc<Semaphore>,
     large_schemas: Arc<Semaphore>,
 }
 
-impl Queues {
+impl JobQueues {
     pub fn new(places: NonZeroU16) -> Self {
         let queue = || Arc::new(Semaphore::new(places.get().into()));
         Self { jobs: queue(), large_schemas: queue() }

@@ -5,11 +5,11 @@ mod api;
 mod confluent;
 mod error;
 mod extract;
-mod front;
 mod health;
 mod limits;
 mod metrics;
 mod openapi;
+mod pre_router;
 mod request_log;
 mod router;
 mod tls;
@@ -26,10 +26,10 @@ use tls_listener::rustls::TlsAcceptor;
 use tokio::net::TcpListener;
 
 pub(crate) use self::access::{AccessOptions, Authentication};
-use self::front::Front;
-pub(crate) use self::limits::Limits;
-use self::limits::Queues;
+use self::limits::JobQueues;
+pub(crate) use self::limits::RequestLimits;
 use self::metrics::Metrics;
+use self::pre_router::PreRouter;
 pub(crate) use self::tls::TlsOptions;
 use crate::mapper::Mapper;
 use crate::mapper::llm::Llm;
@@ -37,15 +37,15 @@ use crate::registry::Replica;
 
 /// What handlers share. They take the registry as a `Registry`, which has only the caller's rights.
 #[derive(Clone)]
-pub(crate) struct App(Arc<Shared>);
+pub(crate) struct App(Arc<AppState>);
 
-struct Shared {
+struct AppState {
     replica: Arc<Replica>,
     mapper: Mapper,
     llm: Option<Arc<Llm>>,
     authentication: Authentication,
-    limits: Limits,
-    queues: Queues,
+    limits: RequestLimits,
+    queues: JobQueues,
     metrics: Metrics,
 }
 
@@ -55,11 +55,11 @@ impl App {
         mapper: Mapper,
         llm: Option<Llm>,
         authentication: Authentication,
-        limits: Limits,
+        limits: RequestLimits,
     ) -> Self {
         let (llm, metrics) = (llm.map(Arc::new), Metrics::new());
-        let queues = Queues::new(limits.max_jobs);
-        Self(Arc::new(Shared { replica, mapper, llm, authentication, limits, queues, metrics }))
+        let queues = JobQueues::new(limits.max_jobs);
+        Self(Arc::new(AppState { replica, mapper, llm, authentication, limits, queues, metrics }))
     }
 
     /// Serves until `stop`, and then until the requests under way are answered.
@@ -69,7 +69,7 @@ impl App {
         tls: Option<TlsAcceptor>,
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> io::Result<()> {
-        let front = Front::new(router::router(&self), self).into_make_service();
+        let front = PreRouter::new(router::router(&self), self).into_make_service();
         // Setting `nodelay` fails only for a peer that has already gone.
         match tls {
             None => {

@@ -23,10 +23,10 @@ pub const PAGE: &str = "/docs";
     components(schemas(ApiError)),
     security(("basic" = []), ("bearer" = []), ())
 )]
-struct Base;
+struct BaseDocument;
 
 pub fn base() -> OpenApi {
-    <Base as utoipa::OpenApi>::openapi()
+    <BaseDocument as utoipa::OpenApi>::openapi()
 }
 
 pub fn router(mut document: OpenApi) -> Router<App> {

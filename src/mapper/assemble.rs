@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Candidate, Decision, Effect, MapError, Request};
+use super::{Effect, FieldCandidate, FieldDecision, MapError, MapperRequest};
 use crate::schema::model::{Kind, Place};
 use crate::schema::{Model, Path};
 use crate::stl::syntax::Command;
 use crate::stl::{Checked, Environment, Mapping, Mistake, StlError};
 
-/// Each round of the checker finds all that is wrong, but one repair may uncover another fault.
+/// Each round of the checker finds all that is wrong, but one repair may uncover another problem.
 const ROUNDS: usize = 12;
 /// Starts the comment that states a doubt, above its field.
 pub(super) const DOUBT: &str = "-- review: ";
 
-pub(super) struct Assembly<'m> {
+pub(super) struct MappingAssembler<'m> {
     source: &'m Arc<Model>,
     target: &'m Arc<Model>,
     /// Lines about a record or an array as a whole, which belong to no one field.
@@ -26,8 +26,8 @@ pub(super) struct Assembly<'m> {
     pub rejected: Vec<(usize, Mistake)>,
 }
 
-impl<'m> Assembly<'m> {
-    pub fn new(request: &Request<'m>, shared: &[String]) -> Self {
+impl<'m> MappingAssembler<'m> {
+    pub fn new(request: &MapperRequest<'m>, shared: &[String]) -> Self {
         let (source, target) = (request.source.model, request.target.model);
         Self {
             source,
@@ -40,7 +40,7 @@ impl<'m> Assembly<'m> {
 
     /// Checks the fields together. One that may be null where the target allows none is made to
     /// refuse such records, and one with any other mistake gives way to its next alternative.
-    pub fn check(&mut self, fields: &mut [Decision]) -> Result<Checked, MapError> {
+    pub fn check(&mut self, fields: &mut [FieldDecision]) -> Result<Checked, MapError> {
         let mut failure = String::new();
         for _ in 0..ROUNDS {
             let lines = self.lines(fields, false);
@@ -62,7 +62,7 @@ impl<'m> Assembly<'m> {
     }
 
     /// The mapping of fields that have been checked, with each doubt as a comment above its field.
-    pub fn mapping(&self, fields: &[Decision]) -> Result<Mapping, MapError> {
+    pub fn mapping(&self, fields: &[FieldDecision]) -> Result<Mapping, MapError> {
         let undeclared =
             self.undeclared.iter().map(|path| Command::DeleteUndeclared(path.clone()).to_string());
         let lines = self.lines(fields, true).into_iter().map(|(line, _)| line).chain(undeclared);
@@ -70,10 +70,10 @@ impl<'m> Assembly<'m> {
     }
 
     /// Each line, with the position of the field that it is for.
-    fn lines(&self, fields: &[Decision], with_doubts: bool) -> Vec<(String, Option<usize>)> {
+    fn lines(&self, fields: &[FieldDecision], with_doubts: bool) -> Vec<(String, Option<usize>)> {
         let mut lines = vec![(Command::matching(self.source, self.target).to_string(), None)];
         let mut earlier = HashSet::default();
-        for (at, Decision { chosen, .. }) in fields.iter().enumerate() {
+        for (at, FieldDecision { chosen, .. }) in fields.iter().enumerate() {
             let comments = chosen
                 .doubts
                 .iter()
@@ -95,7 +95,7 @@ impl<'m> Assembly<'m> {
         &mut self,
         error: &StlError,
         lines: &[(String, Option<usize>)],
-        fields: &mut [Decision],
+        fields: &mut [FieldDecision],
     ) {
         let mut repaired = HashSet::default();
         for mistake in error.mistakes() {
@@ -133,7 +133,7 @@ impl<'m> Assembly<'m> {
     }
 
     /// Settles what happens where the source has no value for `place`. False if that was tried.
-    fn demand(&mut self, place: &Place<'_>, field: &mut Decision) -> bool {
+    fn demand(&mut self, place: &Place<'_>, field: &mut FieldDecision) -> bool {
         let path = &place.path;
         let (line, note) = match place.ty.kind {
             Kind::Array(_) => (format!("DEFAULT {path} TO []"), None),
@@ -155,10 +155,10 @@ impl<'m> Assembly<'m> {
     }
 }
 
-fn give_way(field: &mut Decision, mistake: &Mistake) {
+fn give_way(field: &mut FieldDecision, mistake: &Mistake) {
     let why = "no valid conversion was found";
     if field.alternatives.is_empty() {
-        field.alternatives.push(Candidate {
+        field.alternatives.push(FieldCandidate {
             from: Vec::new(),
             lines: vec![Command::Missing { to: field.to.clone(), why: why.to_owned() }.to_string()],
             effect: Effect::Missing,

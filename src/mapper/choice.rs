@@ -4,23 +4,23 @@ use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::assemble::{DOUBT, unread};
-use crate::report::Report;
+use crate::report::MappingReport;
 use crate::schema::{Description, Model};
 use crate::stl::Mapping;
 use crate::stl::syntax::Command;
 
 #[derive(Deserialize)]
-pub(crate) struct Choice {
+pub(crate) struct FieldChoice {
     /// The target field.
     to: String,
     /// A position among its alternatives.
     alternative: usize,
 }
 
-impl Choice {
+impl FieldChoice {
     /// The STL of `report` with the field's lines exchanged, and with DELETEs for what is then
     /// unread. Every other line stays as it was written. `None` if there is no such alternative.
-    pub fn made_in(&self, report: &Report, source: &Model) -> Option<String> {
+    pub fn made_in(&self, report: &MappingReport, source: &Model) -> Option<String> {
         let field = report.fields.iter().find(|field| field.to == self.to)?;
         let chosen = field.alternatives.get(self.alternative)?;
         let others = report.fields.iter().filter(|it| it.to != self.to).map(|it| &it.chosen);

@@ -18,29 +18,29 @@ pub(crate) mod llm;
 mod precedent;
 pub(crate) mod profile;
 mod proposal;
+mod resolved_fields;
 mod review;
 mod rules;
 pub(crate) mod score;
-mod settled;
-mod specimens;
-mod trial;
+mod synthetic_records;
+mod test_run;
 
 use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-pub(crate) use choice::Choice;
+pub(crate) use choice::FieldChoice;
 pub(crate) use lexicon::Glossary;
 pub(crate) use precedent::Precedents;
-pub(crate) use proposal::{Candidate, Decision, Effect, Proposal};
+pub(crate) use proposal::{Effect, FieldCandidate, FieldDecision, Proposal};
 pub(crate) use score::NameSimilarity;
-pub(crate) use specimens::specimens;
+pub(crate) use synthetic_records::synthetic_records;
 
-use self::lexicon::Reader;
-use self::profile::{Columns, Table};
-use self::rules::Scene;
-use self::score::Measured;
-use self::settled::Settled;
+use self::lexicon::WordSplitter;
+use self::profile::{Columns, TableProfile};
+use self::resolved_fields::ResolvedFields;
+use self::rules::RuleContext;
+use self::score::PairFeatures;
 use crate::schema::Model;
 
 /// The most leaves that either schema may have.
@@ -58,16 +58,16 @@ pub(crate) struct Mapper {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Request<'a> {
-    pub source: Side<'a>,
-    pub target: Side<'a>,
+pub(crate) struct MapperRequest<'a> {
+    pub source: MapperSchema<'a>,
+    pub target: MapperSchema<'a>,
     /// Whether these are two versions of one subject, and so presumed to describe one entity.
     pub same_subject: bool,
     pub precedents: Option<&'a Precedents>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Side<'a> {
+pub(crate) struct MapperSchema<'a> {
     pub model: &'a Arc<Model>,
     /// Records as plain JSON.
     pub samples: &'a [Json],
@@ -83,10 +83,10 @@ pub(crate) enum MapError {
     Unmappable(String),
 }
 
-impl<'a> Request<'a> {
+impl<'a> MapperRequest<'a> {
     /// For two schemas with no samples and no history.
     pub fn new(source: &'a Arc<Model>, target: &'a Arc<Model>) -> Self {
-        let side = |model| Side { model, samples: &[] };
+        let side = |model| MapperSchema { model, samples: &[] };
         Self { source: side(source), target: side(target), same_subject: false, precedents: None }
     }
 }
@@ -103,17 +103,20 @@ impl Default for Mapper {
 
 impl Mapper {
     /// Takes CPU time, up to seconds for thousands of fields: call it off the async workers.
-    pub fn propose(&self, request: &Request<'_>) -> Result<Proposal, MapError> {
+    pub fn propose(&self, request: &MapperRequest<'_>) -> Result<Proposal, MapError> {
         let columns = [request.source.columns("source")?, request.target.columns("target")?];
-        let reader = Reader::new(&self.glossary, columns.iter().flat_map(Columns::names));
-        let [source, target] = columns.map(|columns| Table::new(columns, &reader));
+        let reader = WordSplitter::new(&self.glossary, columns.iter().flat_map(Columns::names));
+        let [source, target] = columns.map(|columns| TableProfile::new(columns, &reader));
 
-        let settled =
-            if request.same_subject { Settled::between(request) } else { Settled::default() };
+        let settled = if request.same_subject {
+            ResolvedFields::between(request)
+        } else {
+            ResolvedFields::default()
+        };
         let mut known = request.precedents.map(|it| it.pairs(&source, &target)).unwrap_or_default();
         known.extend(score::declared(&source, &target, request.same_subject));
         known.extend(settled.pairs(&source, &target));
-        let mut pairs = Measured::new(&source, &target, &known, self.similarity.as_deref())
+        let mut pairs = PairFeatures::new(&source, &target, &known, self.similarity.as_deref())
             .score(&self.weights);
         pairs.retain(|it| {
             settled.allows(source.fields[it.source].path(), target.fields[it.target].path())
@@ -124,15 +127,16 @@ impl Mapper {
             return Proposal::mismatch("too few of their telling fields correspond");
         }
 
-        let scene = Scene::new([&source, &target], &reader, request.same_subject, &assigned);
-        let fields = decide::fields(&scene, request.target.model, &settled, &pairs, &assigned);
+        let context =
+            RuleContext::new([&source, &target], &reader, request.same_subject, &assigned);
+        let fields = decide::fields(&context, request.target.model, &settled, &pairs, &assigned);
         let mut proposal = Proposal::of(request, fields, settled.shared)?;
         proposal.warnings.extend(settled.warnings);
         Ok(Proposal { changes: settled.changes, ..proposal })
     }
 }
 
-impl Side<'_> {
+impl MapperSchema<'_> {
     fn columns(&self, side: &'static str) -> Result<Columns, MapError> {
         if self.model.leaves().len() > MAX_FIELDS {
             return Err(MapError::TooManyFields(side));

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::profile::Table;
-use super::score::Pair;
+use super::profile::TableProfile;
+use super::score::FieldPair;
 use crate::schema::Path;
 use crate::stl::Mapping;
 use crate::stl::syntax::Command;
@@ -41,7 +41,7 @@ impl Precedents {
     }
 
     /// The pairs that were approved, but for those in which a field is still there under its name.
-    pub(super) fn pairs(&self, source: &Table, target: &Table) -> Vec<Pair> {
+    pub(super) fn pairs(&self, source: &TableProfile, target: &TableProfile) -> Vec<FieldPair> {
         let (sources, targets) = (source.positions(), target.positions());
         let mut pairs = Vec::new();
         for (at, field) in target
@@ -54,7 +54,7 @@ impl Precedents {
             let found = partners
                 .filter(|path| !targets.contains_key(path))
                 .filter_map(|path| sources.get(path));
-            pairs.extend(found.map(|&source| Pair {
+            pairs.extend(found.map(|&source| FieldPair {
                 source,
                 target: at,
                 probability: APPROVED_BEFORE,

@@ -1,39 +1,39 @@
 //! What the mapper answers: a decision for each target field, and the mapping that they make.
 
-use super::assemble::Assembly;
-use super::{MapError, Request, trial};
-use crate::report::{CandidateReport, FieldReport, Report, Verdict};
-use crate::resolve::Finding;
+use super::assemble::MappingAssembler;
+use super::{MapError, MapperRequest, test_run};
+use crate::report::{CandidateReport, Completeness, FieldReport, MappingReport};
+use crate::resolve::PlaceFinding;
 use crate::schema::Path;
 use crate::stl::Mapping;
 use crate::stl::syntax::Command;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Proposal {
-    pub verdict: Verdict,
+    pub verdict: Completeness,
     /// It passes the checker, unless the verdict is a mismatch and it says `MATCH NONE`.
     pub mapping: Mapping,
     /// One for each target leaf, in the order declared. A mismatch has none.
-    pub fields: Vec<Decision>,
+    pub fields: Vec<FieldDecision>,
     pub warnings: Vec<String>,
     /// Between versions, the fields whose meaning differs or may differ.
-    pub changes: Vec<Finding>,
+    pub changes: Vec<PlaceFinding>,
     /// The lines about source fields that the schemas settle and no target field reads.
     pub shared: Vec<String>,
 }
 
 /// How one target field is filled, and how else it could be.
 #[derive(Clone, Debug)]
-pub(crate) struct Decision {
+pub(crate) struct FieldDecision {
     pub to: Path,
-    pub chosen: Candidate,
+    pub chosen: FieldCandidate,
     /// The likeliest first.
-    pub alternatives: Vec<Candidate>,
+    pub alternatives: Vec<FieldCandidate>,
 }
 
 /// One way to fill a target field.
 #[derive(Clone, Debug)]
-pub(crate) struct Candidate {
+pub(crate) struct FieldCandidate {
     /// The source places that it reads.
     pub from: Vec<Path>,
     /// Every STL line that the field needs, GEN included. The fields of a record that is copied whole
@@ -61,14 +61,15 @@ pub(crate) enum Effect {
 impl Proposal {
     /// Assembles the fields into a mapping, checks it and tries it on records.
     pub(super) fn of(
-        request: &Request<'_>,
-        mut fields: Vec<Decision>,
+        request: &MapperRequest<'_>,
+        mut fields: Vec<FieldDecision>,
         shared: Vec<String>,
     ) -> Result<Self, MapError> {
-        let mut assembly = Assembly::new(request, &shared);
+        let mut assembly = MappingAssembler::new(request, &shared);
         let checked = assembly.check(&mut fields)?;
-        let warnings = trial::run(&checked, request.source.samples, &mut fields);
-        let verdict = if checked.is_complete() { Verdict::Complete } else { Verdict::Incomplete };
+        let warnings = test_run::run(&checked, request.source.samples, &mut fields);
+        let verdict =
+            if checked.is_complete() { Completeness::Complete } else { Completeness::Incomplete };
         let (mapping, changes) = (assembly.mapping(&fields)?, Vec::new());
         Ok(Self { verdict, mapping, fields, warnings, changes, shared })
     }
@@ -77,7 +78,7 @@ impl Proposal {
         let mapping = Mapping::from_lines([Command::MatchNone { why: why.to_owned() }]);
         let mapping = mapping.map_err(|error| MapError::Unmappable(error.to_string()))?;
         Ok(Self {
-            verdict: Verdict::Mismatch,
+            verdict: Completeness::Mismatch,
             mapping,
             fields: Vec::new(),
             warnings: Vec::new(),
@@ -86,18 +87,18 @@ impl Proposal {
         })
     }
 
-    pub fn report(&self) -> Report {
-        Report {
+    pub fn report(&self) -> MappingReport {
+        MappingReport {
             verdict: self.verdict,
             stl: self.mapping.to_string(),
             commands: self.mapping.json_commands(),
-            fields: self.fields.iter().map(Decision::report).collect(),
+            fields: self.fields.iter().map(FieldDecision::report).collect(),
             warnings: self.warnings.clone(),
         }
     }
 }
 
-impl Decision {
+impl FieldDecision {
     pub fn needs_review(&self) -> bool {
         !self.chosen.doubts.is_empty()
     }
@@ -107,12 +108,12 @@ impl Decision {
             to: self.to.to_string(),
             chosen: self.chosen.report(),
             review: self.needs_review(),
-            alternatives: self.alternatives.iter().map(Candidate::report).collect(),
+            alternatives: self.alternatives.iter().map(FieldCandidate::report).collect(),
         }
     }
 }
 
-impl Candidate {
+impl FieldCandidate {
     fn report(&self) -> CandidateReport {
         CandidateReport {
             from: self.from.iter().map(Path::to_string).collect(),

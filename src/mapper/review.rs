@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::profile::{Family, Profile};
-use super::rules::Scene;
-use super::score::{Pair, clash, mention, says_more};
-use super::{Candidate, Decision, Effect};
+use super::profile::{ColumnProfile, ValueFamily};
+use super::rules::RuleContext;
+use super::score::{FieldPair, clash, mention, says_more};
+use super::{Effect, FieldCandidate, FieldDecision};
 use crate::schema::{Model, Path};
 
 /// A source that is this likely casts doubt on leaving a field empty, or on another source.
@@ -15,38 +15,39 @@ const SPOKEN_FOR: f32 = 0.9;
 
 /// `decisions` has one for each target field, and `pairs` are in order of target.
 pub(super) fn add_doubts(
-    scene: &Scene<'_>,
+    context: &RuleContext<'_>,
     model: &Model,
-    pairs: &[Pair],
-    decisions: &mut [Decision],
+    pairs: &[FieldPair],
+    decisions: &mut [FieldDecision],
 ) {
     let read_with = |confidence: f32| -> HashSet<Path> {
         let chosen = decisions.iter().map(|decision| &decision.chosen);
         chosen.filter(|it| it.confidence >= confidence).flat_map(|it| it.from.clone()).collect()
     };
     let (read, spoken_for) = (read_with(0.0), read_with(SPOKEN_FOR));
-    for (at, (decision, target)) in decisions.iter_mut().zip(&scene.target.fields).enumerate() {
-        let compared = Pair::of_target(pairs, at).iter().map(|it| &scene.source.fields[it.source]);
+    for (at, (decision, target)) in decisions.iter_mut().zip(&context.target.fields).enumerate() {
+        let compared =
+            FieldPair::of_target(pairs, at).iter().map(|it| &context.source.fields[it.source]);
         let others = compared.filter(|source| !decision.chosen.from.contains(source.path()));
         let unread = others.clone().filter(|source| !read.contains(source.path()));
         let compared = others.clone();
         let loose = others.filter(|source| !spoken_for.contains(source.path()));
         let rival = likely_alternative(decision, &read)
-            .or_else(|| better_sampled(scene, &decision.chosen, target, compared))
-            .or_else(|| lookalike(&decision.chosen, target, unread, scene.same_subject))
-            .or_else(|| loose_end(scene, &decision.chosen, target, loose));
+            .or_else(|| better_sampled(context, &decision.chosen, target, compared))
+            .or_else(|| lookalike(&decision.chosen, target, unread, context.same_subject))
+            .or_else(|| loose_end(context, &decision.chosen, target, loose));
         let doubt = rival.map(|rival| format!("{rival} may be its source"));
         decision.chosen.doubts.extend(doubt);
     }
-    if !scene.same_subject {
-        doubt_contested(scene, pairs, decisions);
+    if !context.same_subject {
+        doubt_contested(context, pairs, decisions);
     }
     doubt_recursion(decisions, model);
 }
 
-fn likely_alternative<'d>(decision: &'d Decision, read: &HashSet<Path>) -> Option<&'d Path> {
+fn likely_alternative<'d>(decision: &'d FieldDecision, read: &HashSet<Path>) -> Option<&'d Path> {
     let chosen = &decision.chosen;
-    let is_likely = |other: &&Candidate| {
+    let is_likely = |other: &&FieldCandidate| {
         let is_in_use = other.from.iter().all(|path| read.contains(path));
         other.from != chosen.from
             && !other.from.is_empty()
@@ -58,26 +59,26 @@ fn likely_alternative<'d>(decision: &'d Decision, read: &HashSet<Path>) -> Optio
 
 /// A source whose samples meet the target's, where those of the chosen one do not.
 fn better_sampled<'t>(
-    scene: &Scene<'t>,
-    chosen: &Candidate,
-    target: &Profile,
-    mut others: impl Iterator<Item = &'t Profile>,
+    context: &RuleContext<'t>,
+    chosen: &FieldCandidate,
+    target: &ColumnProfile,
+    mut others: impl Iterator<Item = &'t ColumnProfile>,
 ) -> Option<&'t Path> {
-    let meets = |source: &Profile| {
-        let are_words = target.family == Family::Text && target.samples.numbers.is_empty();
+    let meets = |source: &ColumnProfile| {
+        let are_words = target.family == ValueFamily::Text && target.samples.numbers.is_empty();
         are_words && source.samples.overlap(&target.samples) > 0.2
     };
-    let rival = others.find(|source| !scene.same_subject && meets(source))?;
-    let own = scene.source.fields.iter().find(|field| chosen.from == [field.path().clone()])?;
+    let rival = others.find(|source| !context.same_subject && meets(source))?;
+    let own = context.source.fields.iter().find(|field| chosen.from == [field.path().clone()])?;
     (own.samples.count > 0 && !meets(own)).then(|| rival.path())
 }
 
 /// A source that is dropped although it has the target's name in its own, or for an empty target a
 /// part of that. The scores miss what no rule can convert.
 fn lookalike<'t>(
-    chosen: &Candidate,
-    target: &Profile,
-    mut unread: impl Iterator<Item = &'t Profile>,
+    chosen: &FieldCandidate,
+    target: &ColumnProfile,
+    mut unread: impl Iterator<Item = &'t ColumnProfile>,
     same_subject: bool,
 ) -> Option<&'t Path> {
     let least = match chosen.effect {
@@ -86,39 +87,39 @@ fn lookalike<'t>(
         Effect::Defaulted | Effect::Missing => 0.6,
         Effect::Kept | Effect::Changed => 0.95,
     };
-    let is_alike = |source: &&Profile| {
+    let is_alike = |source: &&ColumnProfile| {
         (chosen.from.is_empty() || source.family == target.family)
             && mention(source, target) > least
     };
     unread
         .find(|source| is_alike(source) && !clash(&source.roles, &target.roles))
-        .map(Profile::path)
+        .map(ColumnProfile::path)
 }
 
 /// Two makers need not share a word for one thing, so between their schemas any source that is left
 /// over may be what an empty field lacks. Between versions, fields just come and go.
 fn loose_end<'t>(
-    scene: &Scene<'t>,
-    chosen: &Candidate,
-    target: &Profile,
-    loose: impl Iterator<Item = &'t Profile>,
+    context: &RuleContext<'t>,
+    chosen: &FieldCandidate,
+    target: &ColumnProfile,
+    loose: impl Iterator<Item = &'t ColumnProfile>,
 ) -> Option<&'t Path> {
-    let mut fitting = loose.filter(|source| !scene.same_subject && could_fill(source, target));
+    let mut fitting = loose.filter(|source| !context.same_subject && could_fill(source, target));
     let found = match (chosen.effect, &chosen.from[..]) {
         (Effect::Defaulted, _) if target.column.default.is_none() => {
             fitting.max_by(|a, b| mention(a, target).total_cmp(&mention(b, target)))
         }
         (Effect::Kept | Effect::Changed, [from]) => fitting.find(|other| {
-            let own = scene.source.fields.iter().find(|field| field.path() == from);
+            let own = context.source.fields.iter().find(|field| field.path() == from);
             other.family == target.family && own.is_some_and(|own| says_more(other, own, target))
         }),
         _ => None,
     };
-    found.map(Profile::path)
+    found.map(ColumnProfile::path)
 }
 
 /// Whether nothing that is known of their values tells the two apart.
-fn could_fill(source: &Profile, target: &Profile) -> bool {
+fn could_fill(source: &ColumnProfile, target: &ColumnProfile) -> bool {
     fn agree<T: PartialEq>(own: Option<T>, other: Option<T>) -> bool {
         own.zip(other).is_none_or(|(own, other)| own == other)
     }
@@ -130,14 +131,19 @@ fn could_fill(source: &Profile, target: &Profile) -> bool {
 
 /// A name can pass to another field, as a `water_level` does to a `depth_to_water`. The signs are a
 /// field that is left wanting, and a namesake that needs a description.
-fn doubt_contested(scene: &Scene<'_>, pairs: &[Pair], decisions: &mut [Decision]) {
-    let mut claims: HashMap<&Path, (&Profile, &Path)> = HashMap::default();
-    for (at, (decision, target)) in decisions.iter().zip(&scene.target.fields).enumerate() {
+fn doubt_contested(
+    context: &RuleContext<'_>,
+    pairs: &[FieldPair],
+    decisions: &mut [FieldDecision],
+) {
+    let mut claims: HashMap<&Path, (&ColumnProfile, &Path)> = HashMap::default();
+    for (at, (decision, target)) in decisions.iter().zip(&context.target.fields).enumerate() {
         let is_wanting = match decision.chosen.from[..] {
             [] => decision.needs_review(),
             _ => decision.chosen.confidence < SPOKEN_FOR,
         };
-        let compared = Pair::of_target(pairs, at).iter().map(|it| &scene.source.fields[it.source]);
+        let compared =
+            FieldPair::of_target(pairs, at).iter().map(|it| &context.source.fields[it.source]);
         let claimed = compared.filter(|source| {
             is_wanting
                 && !decision.chosen.from.contains(source.path())
@@ -148,8 +154,8 @@ fn doubt_contested(scene: &Scene<'_>, pairs: &[Pair], decisions: &mut [Decision]
         });
         claims.extend(claimed.map(|source| (source.path(), (source, target.path()))));
     }
-    for (decision, target) in decisions.iter_mut().zip(&scene.target.fields) {
-        let is_described = |field: &Profile| !field.column.doc.is_empty();
+    for (decision, target) in decisions.iter_mut().zip(&context.target.fields) {
+        let is_described = |field: &ColumnProfile| !field.column.doc.is_empty();
         let mut claims = decision.chosen.from.iter().filter_map(|path| claims.get(path));
         let claim = claims.find(|(source, _)| is_described(source) || is_described(target));
         let doubt =
@@ -159,11 +165,11 @@ fn doubt_contested(scene: &Scene<'_>, pairs: &[Pair], decisions: &mut [Decision]
 }
 
 /// A record inside itself is mapped as the outer one is, and so shares its doubts.
-fn doubt_recursion(decisions: &mut [Decision], model: &Model) {
-    if !decisions.iter().any(Decision::needs_review) {
+fn doubt_recursion(decisions: &mut [FieldDecision], model: &Model) {
+    if !decisions.iter().any(FieldDecision::needs_review) {
         return;
     }
-    let recurs = |field: &&mut Decision| {
+    let recurs = |field: &&mut FieldDecision| {
         !field.chosen.from.is_empty() && model.place(&field.to).is_some_and(|place| place.recurs())
     };
     for field in decisions.iter_mut().filter(recurs) {

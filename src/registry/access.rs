@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rpds::{HashTrieMapSync, RedBlackTreeMapSync};
 
-use super::{Error, Plan, Result, View};
+use super::{Error, PendingWrite, Result, View};
 use crate::store::{
     Actor, Change, Context, Grant, Principal, PrincipalRow, Right, Subject, hash_secret, now_ms,
 };
@@ -109,7 +109,7 @@ impl Principals {
 }
 
 /// Replaces the grants of `name`. A new key gets `secret`, and the answer is whether it did.
-pub fn grant(view: &View, name: &Principal, grants: &[Grant], secret: &str) -> Plan<bool> {
+pub fn grant(view: &View, name: &Principal, grants: &[Grant], secret: &str) -> PendingWrite<bool> {
     let known = view.principals().get(name).and_then(|row| row.secret_sha256.clone());
     let is_new_key = name.is_key() && known.is_none();
     let row = PrincipalRow {
@@ -118,15 +118,15 @@ pub fn grant(view: &View, name: &Principal, grants: &[Grant], secret: &str) -> P
         secret_sha256: known.or_else(|| is_new_key.then(|| hash_secret(secret))),
         updated_at_ms: now_ms(),
     };
-    Plan::new("grant", &everything(), vec![Change::PrincipalSet(row)], is_new_key)
+    PendingWrite::new("grant", &everything(), vec![Change::PrincipalSet(row)], is_new_key)
 }
 
-pub fn revoke(view: &View, name: &Principal) -> Result<Plan<()>> {
+pub fn revoke(view: &View, name: &Principal) -> Result<PendingWrite<()>> {
     if view.principals().get(name).is_none() {
         return Err(Error::NotPermitted(format!("{name} has no grants")));
     }
     let removal = Change::PrincipalRemoved { name: name.clone() };
-    Ok(Plan::new("revoke_access", &everything(), vec![removal], ()))
+    Ok(PendingWrite::new("revoke_access", &everything(), vec![removal], ()))
 }
 
 fn everything() -> Subject {

@@ -1,29 +1,31 @@
 //! Consumers that declare the schema with which they read a subject.
 
-use super::mappings::Filing;
+use super::mappings::MappingChanges;
 use super::view::copy_of;
-use super::{Caller, Deleted, Error, Plan, Reader, Result, VersionSpec, View, Writer};
-use crate::gate::{Draft, Shape, Wanted};
+use super::{
+    Caller, DeletedFilter, Error, PendingWrite, ReaderSpec, Result, VersionSpec, View, WriterSpec,
+};
+use crate::gate::{MappingDraft, RecordSchema, WantedMapping};
 use crate::store::{Actor, Change, ConsumerRow, Right, Subject, now_ms};
 
 const MAX_NAME_BYTES: usize = 255;
 
 /// A declaration that has been checked, and is yet to be stored.
-pub struct Declaration {
+pub struct CheckedConsumer {
     subject: Subject,
     name: String,
-    reader: Shape,
+    reader: RecordSchema,
     /// The mapping that ties its schema to a version, unless it has a way there already.
-    anchor: Option<Draft>,
+    anchor: Option<MappingDraft>,
 }
 
-impl Declaration {
+impl CheckedConsumer {
     /// `reads` and `message` say which records the consumer's schema was written for.
     pub fn new(
         view: &View,
         subject: &Subject,
         name: &str,
-        reader: Shape,
+        reader: RecordSchema,
         (reads, message): (VersionSpec, Option<&str>),
     ) -> Result<Self> {
         if name.trim().is_empty() || name.len() > MAX_NAME_BYTES || name.contains(char::is_control)
@@ -34,20 +36,21 @@ impl Declaration {
         }
         reader.model().map_err(Error::InvalidSchema)?;
         let subject = view.resolve_alias(subject);
-        let schema = view.parsed(&view.version(&subject, reads, Deleted::Shown)?.schema)?;
+        let schema = view.parsed(&view.version(&subject, reads, DeletedFilter::Shown)?.schema)?;
         let source = match message {
-            Some(_) => Shape::new(&schema, message).map_err(Error::InvalidSchema)?,
-            None => reader.counterpart(&schema).unwrap_or_else(|| Shape::of(&schema)),
+            Some(_) => RecordSchema::new(&schema, message).map_err(Error::InvalidSchema)?,
+            None => reader.counterpart(&schema).unwrap_or_else(|| RecordSchema::of(&schema)),
         };
-        let (writer, wanted) = (Writer::Version(reads), Reader::Schema(reader.id.clone()));
+        let (writer, wanted) = (WriterSpec::Version(reads), ReaderSpec::Schema(reader.id.clone()));
         let is_served = view.end(&subject, &reader.id).version.is_some()
             || view.serve(&subject, &writer, source.id.message.as_deref(), &wanted).is_ok();
         let propose = || match view.gate().gate.routine(&source, &reader) {
-            Some(report) => {
-                Ok(Draft { is_routine: true, ..Draft::for_review(source, reader.clone(), report) })
-            }
+            Some(report) => Ok(MappingDraft {
+                is_routine: true,
+                ..MappingDraft::for_review(source, reader.clone(), report)
+            }),
             None => {
-                let wanted = Wanted { source, target: reader.clone(), route: Vec::new() };
+                let wanted = WantedMapping { source, target: reader.clone(), route: Vec::new() };
                 view.proposer(&view.environments()).draft(&wanted).map_err(Error::InvalidSchema)
             }
         };
@@ -55,13 +58,13 @@ impl Declaration {
         Ok(Self { subject, name: name.to_owned(), reader, anchor })
     }
 
-    pub fn decide(&self, view: &View, caller: &Caller) -> Result<Plan<()>> {
+    pub fn decide(&self, view: &View, caller: &Caller) -> Result<PendingWrite<()>> {
         let (Self { subject, name, reader, anchor }, actor) = (self, caller.actor());
-        view.existing(subject, Deleted::Hidden)?;
-        let mut filing = Filing::new(view, subject, &actor);
-        anchor.iter().try_for_each(|draft| filing.propose(draft).map(drop))?;
-        filing.propose_missing(reader, usize::MAX)?;
-        let mut changes = filing.finish();
+        view.existing(subject, DeletedFilter::Hidden)?;
+        let mut mapping_changes = MappingChanges::new(view, subject, &actor);
+        anchor.iter().try_for_each(|draft| mapping_changes.propose(draft).map(drop))?;
+        mapping_changes.propose_missing(reader, usize::MAX)?;
+        let mut changes = mapping_changes.finish();
         let known = view.consumer(subject, name).ok();
         if known.is_none_or(|known| known.reader.id != reader.id) {
             // Another schema ends its protection just as removing it would.
@@ -85,7 +88,7 @@ impl Declaration {
         if !changes.is_empty() {
             view.ensure_writable(subject)?;
         }
-        Ok(Plan::new("declare_consumer", subject, changes, ()))
+        Ok(PendingWrite::new("declare_consumer", subject, changes, ()))
     }
 }
 
@@ -99,18 +102,19 @@ pub(super) fn proposals_after(
     if view.consumers(subject).next().is_none() {
         return Ok(Vec::new());
     }
-    let mut filing = Filing::new(&view.with(registered.to_vec(), view.position()), subject, actor);
+    let mut mapping_changes =
+        MappingChanges::new(&view.with(registered.to_vec(), view.position()), subject, actor);
     for consumer in view.consumers(subject) {
-        filing.propose_missing(&consumer.reader.shape()?, 1)?;
+        mapping_changes.propose_missing(&consumer.reader.shape()?, 1)?;
     }
-    Ok(filing.finish())
+    Ok(mapping_changes.finish())
 }
 
 /// Its mappings stay, for any other reader with the same schema.
-pub fn remove_consumer(view: &View, subject: &Subject, name: &str) -> Result<Plan<String>> {
+pub fn remove_consumer(view: &View, subject: &Subject, name: &str) -> Result<PendingWrite<String>> {
     let subject = view.resolve_alias(subject);
     let name = view.consumer(&subject, name)?.name.clone();
     view.ensure_writable(&subject)?;
     let removal = Change::ConsumerRemoved { subject: subject.clone(), name: name.clone() };
-    Ok(Plan::new("remove_consumer", &subject, vec![removal], name))
+    Ok(PendingWrite::new("remove_consumer", &subject, vec![removal], name))
 }

@@ -1,6 +1,6 @@
 //! Contexts, which appear with their first registration.
 
-use super::{Error, Plan, Result, View};
+use super::{Error, PendingWrite, Result, View};
 use crate::store::{Change, Context, Subject};
 
 impl View {
@@ -15,7 +15,7 @@ impl View {
     }
 }
 
-pub fn delete_context(view: &View, context: &Context) -> Result<Plan<()>> {
+pub fn delete_context(view: &View, context: &Context) -> Result<PendingWrite<()>> {
     let scope = Subject::whole(context.clone());
     if view.histories_from(scope.clone()).next().is_some() {
         return Err(Error::ContextNotEmpty(context.clone()));
@@ -25,5 +25,5 @@ pub fn delete_context(view: &View, context: &Context) -> Result<Plan<()>> {
         max_id: space.max_id,
         deleted: true,
     });
-    Ok(Plan::new("delete_context", &scope, deletion.into_iter().collect(), ()))
+    Ok(PendingWrite::new("delete_context", &scope, deletion.into_iter().collect(), ()))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Deleted, Error, Plan, Result, Version, VersionSpec, View};
+use super::{DeletedFilter, Error, PendingWrite, Result, Version, VersionSpec, View};
 use crate::store::{Change, Context, SchemaId, Setting, Subject, VersionNumber, VersionRow};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +18,9 @@ pub fn delete_subject(
     view: &View,
     subject: &Subject,
     deletion: Deletion,
-) -> Result<Plan<Vec<VersionNumber>>> {
+) -> Result<PendingWrite<Vec<VersionNumber>>> {
     let subject = view.resolve_alias(subject);
-    let history = view.existing(&subject, Deleted::Shown)?;
+    let history = view.existing(&subject, DeletedFilter::Shown)?;
     let (action, versions): (_, Vec<_>) = match (deletion, history.latest()) {
         (Deletion::Soft, None) => return Err(Error::SubjectSoftDeleted(subject)),
         (Deletion::Hard, Some(_)) => return Err(Error::SubjectNotSoftDeleted(subject)),
@@ -32,7 +32,7 @@ pub fn delete_subject(
         ensure_unreferenced(view, version, deletion, |referrer| referrer.subject == subject)?;
     }
     let changes = changes(view, &subject, &versions, deletion);
-    Ok(Plan::new(
+    Ok(PendingWrite::new(
         action,
         &subject,
         changes,
@@ -45,9 +45,9 @@ pub fn delete_version(
     subject: &Subject,
     spec: VersionSpec,
     deletion: Deletion,
-) -> Result<Plan<VersionNumber>> {
+) -> Result<PendingWrite<VersionNumber>> {
     let subject = view.resolve_alias(subject);
-    let version = view.version(&subject, spec, Deleted::Shown)?;
+    let version = view.version(&subject, spec, DeletedFilter::Shown)?;
     let action = match (deletion, version.deleted) {
         (Deletion::Soft, true) => return Err(Error::VersionSoftDeleted(subject, version.number)),
         (Deletion::Hard, false) => {
@@ -72,7 +72,7 @@ pub fn delete_version(
             consumer: consumer.name.clone(),
         });
     }
-    Ok(Plan::new(action, &subject, changes, version.number))
+    Ok(PendingWrite::new(action, &subject, changes, version.number))
 }
 
 /// Live referrers block any delete, and soft-deleted ones a hard delete, unless they go too.

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::{Hold, Verdict};
-use crate::gate::{Flaw, Need};
+use super::{BlockedRegistration, RegistrationVerdict};
+use crate::gate::{MappingTextError, NeededMapping};
 use crate::store::{Context, MappingId, RevisionNumber, StoreError, Subject, VersionNumber};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,13 +33,13 @@ pub enum Error {
     #[error("Subject '{0}' does not have subject-level mode configured")]
     NoMode(Subject),
     #[error("{}", incompatible(subject, &verdict.messages()))]
-    Incompatible { subject: Subject, verdict: Arc<Verdict> },
+    Incompatible { subject: Subject, verdict: Arc<RegistrationVerdict> },
     #[error("{0}")]
-    Held(Arc<Hold>),
+    Held(Arc<BlockedRegistration>),
     #[error("Mapping {0} not found")]
     MappingNotFound(String),
     #[error("There is no approved mapping: {}", unmapped(.0))]
-    NotMapped(Vec<Need>),
+    NotMapped(Vec<NeededMapping>),
     #[error("{0}")]
     ReaderNotFound(String),
     #[error("Library {0} not found")]
@@ -60,15 +60,15 @@ pub enum Error {
     )]
     TooManyProposals(Subject, usize),
     #[error("Invalid mapping: {}", list(.0))]
-    InvalidMapping(Vec<Flaw>),
+    InvalidMapping(Vec<MappingTextError>),
     #[error("{0}")]
     InvalidRequest(String),
     #[error("Invalid schema: {0}")]
     InvalidSchema(String),
     #[error(
-        "Invalid schema: the reference '{name}' is to version {version} of subject '{subject}', which {fault}"
+        "Invalid schema: the reference '{name}' is to version {version} of subject '{subject}', which {problem}"
     )]
-    BadReference { name: String, subject: Subject, version: VersionNumber, fault: &'static str },
+    BadReference { name: String, subject: Subject, version: VersionNumber, problem: &'static str },
     #[error(
         "The specified version '{0}' is not a valid version id. Allowed values are between \
          [1, 2^31-1] and the string \"latest\""
@@ -95,8 +95,8 @@ pub enum Error {
         "Consumer {consumer} reads subject '{subject}' by way of version {version}. Declare it with another version or remove it first"
     )]
     StillRead { subject: Subject, version: VersionNumber, consumer: String },
-    #[error("The specified subject '{}' is not valid: {fault}", subject.to_string().escape_debug())]
-    InvalidSubject { subject: Subject, fault: &'static str },
+    #[error("The specified subject '{}' is not valid: {problem}", subject.to_string().escape_debug())]
+    InvalidSubject { subject: Subject, problem: &'static str },
     #[error("Invalid rule set: {0}")]
     InvalidRuleSet(String),
     #[error("The specified context '{0}' is not empty")]
@@ -140,7 +140,7 @@ pub(super) fn incompatible(subject: &Subject, details: &[String]) -> String {
     )
 }
 
-fn unmapped(needs: &[Need]) -> String {
+fn unmapped(needs: &[NeededMapping]) -> String {
     match needs.iter().any(|need| need.stored.is_none()) {
         true => format!("{}; {HOW_TO_PROPOSE}", list(needs)),
         false => list(needs),

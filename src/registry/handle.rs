@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Caller, Plan, Replica, Result, View};
-use crate::store::{Actor, Audited, Right, StoreError, Subject};
+use super::{Caller, PendingWrite, Replica, Result, View};
+use crate::store::{Actor, AuditedWrite, Right, StoreError, Subject};
 
 /// Its views show only what the caller may read, and it writes only where the caller may.
 /// The methods are those of [`Replica`].
@@ -61,7 +61,7 @@ impl Registry {
     pub async fn write<T: Send + 'static>(
         &self,
         actor: Actor,
-        mut decide: impl FnMut(&View) -> Result<Plan<T>> + Send + 'static,
+        mut decide: impl FnMut(&View) -> Result<PendingWrite<T>> + Send + 'static,
     ) -> Result<T> {
         let caller = self.caller.clone();
         let permitted = move |view: &View| {
@@ -80,7 +80,7 @@ impl Registry {
         subject: Option<&Subject>,
         before: i64,
         limit: u16,
-    ) -> Result<Vec<Audited>> {
+    ) -> Result<Vec<AuditedWrite>> {
         match subject.filter(|subject| !subject.to_string().is_empty()) {
             Some(subject) => self.caller.ensure(Right::Read, subject)?,
             None => self.caller.ensure_everywhere(Right::Read)?,

@@ -62,19 +62,19 @@ pub fn merge_rules(mut lower: RuleSet, mut upper: RuleSet) -> RuleSet {
 pub fn validate_rules(rule_set: &RuleSet) -> Result<()> {
     let mut names = HashSet::new();
     for (index, rule) in rule_set.rules().enumerate() {
-        let fault = if names.insert(&rule.name) {
-            rule_fault(rule, index < rule_set.migration_rules.len())
+        let problem = if names.insert(&rule.name) {
+            rule_problem(rule, index < rule_set.migration_rules.len())
         } else {
             Some("has the name of another")
         };
-        if let Some(fault) = fault {
-            return Err(Error::InvalidRuleSet(format!("the rule '{}' {fault}", rule.name)));
+        if let Some(problem) = problem {
+            return Err(Error::InvalidRuleSet(format!("the rule '{}' {problem}", rule.name)));
         }
     }
     Ok(())
 }
 
-fn rule_fault(rule: &Rule, migrates: bool) -> Option<&'static str> {
+fn rule_problem(rule: &Rule, migrates: bool) -> Option<&'static str> {
     let has_migration_mode =
         matches!(rule.mode, RuleMode::Upgrade | RuleMode::Downgrade | RuleMode::UpDown);
     let is_well_named = rule.name.starts_with(|first: char| first.is_alphabetic() || first == '_')

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::mappings::storable;
-use super::{Error, Plan, Result, VersionSpec, View};
-use crate::gate::Flaw;
+use super::{Error, PendingWrite, Result, VersionSpec, View};
+use crate::gate::MappingTextError;
 use crate::stl::syntax::Pin;
 use crate::stl::{Environment, Mapping, StlError};
 use crate::store::{Actor, Change, Context, LibraryRow, Subject, now_ms};
@@ -53,7 +53,7 @@ pub fn register_library(
     actor: &Actor,
     name: &str,
     stl: &str,
-) -> Result<Plan<LibraryRow>> {
+) -> Result<PendingWrite<LibraryRow>> {
     let is_word = name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     if !is_word
         || !name.starts_with(|it: char| it.is_ascii_alphabetic())
@@ -64,13 +64,13 @@ pub fn register_library(
         )));
     }
     let library = add(&mut Environment::default(), name, 1, stl);
-    let library = library.map_err(|error| Error::InvalidMapping(Flaw::all(&error)))?;
+    let library = library.map_err(|error| Error::InvalidMapping(MappingTextError::all(&error)))?;
     if library.commands().next().is_none() {
         return Err(Error::InvalidRequest("The library has no GEN line".to_owned()));
     }
     let stl = storable(&library.to_string())?;
     if let Some(same) = view.libraries().find(|known| known.name == name && known.stl == stl) {
-        return Ok(Plan::done(LibraryRow::clone(same)));
+        return Ok(PendingWrite::done(LibraryRow::clone(same)));
     }
     let everywhere = Subject::whole(Context::default());
     view.ensure_writable(&everywhere)?;
@@ -83,7 +83,12 @@ pub fn register_library(
         actor: actor.to_string(),
         at_ms: now_ms(),
     };
-    Ok(Plan::new("register_library", &everywhere, vec![Change::LibraryAdded(row.clone())], row))
+    Ok(PendingWrite::new(
+        "register_library",
+        &everywhere,
+        vec![Change::LibraryAdded(row.clone())],
+        row,
+    ))
 }
 
 fn add(

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::candidate::{Candidate, Parser};
 use super::inherit::{VERSION_PROPERTY, inherit, property};
 use super::migration::{differ_only_by_decisions, given_rules};
-use super::view::History;
-use super::{Deleted, Error, Result, Submission, Version, View};
+use super::submission::{ParsedSubmission, SubmissionParser};
+use super::view::SubjectHistory;
+use super::{DeletedFilter, Error, Result, Submission, Version, View};
 use crate::schema::Format;
 use crate::store::{Config, Content, Metadata, Subject};
 
@@ -15,13 +15,13 @@ pub struct Lookup {
     pub subject: Subject,
     pub submission: Submission,
     pub normalize: bool,
-    pub deleted: Deleted,
+    pub deleted: DeletedFilter,
 }
 
 impl Lookup {
     pub fn run(&self, view: &View) -> Result<Arc<Version>> {
         let subject = view.resolve_alias(&self.subject);
-        let mut parser = Parser::default();
+        let mut parser = SubmissionParser::default();
         match self.under(view, &subject, &mut parser) {
             Err(miss) if miss.is_miss() => {
                 let mut others = view.namesakes(&subject);
@@ -31,7 +31,12 @@ impl Lookup {
         }
     }
 
-    fn under(&self, view: &View, subject: &Subject, parser: &mut Parser) -> Result<Arc<Version>> {
+    fn under(
+        &self,
+        view: &View,
+        subject: &Subject,
+        parser: &mut SubmissionParser,
+    ) -> Result<Arc<Version>> {
         let history = view.existing(subject, self.deleted)?;
         let config = view.config(subject);
         let content = self.submission.content()?;
@@ -42,7 +47,7 @@ impl Lookup {
         let as_sent = parser.parse(view, subject.context(), content)?;
         // The text as sent is tried too, since what was stored before `normalize` must find itself.
         let forms = normalize.then(|| as_sent.clone().normalized()).into_iter().chain([as_sent]);
-        let find = |candidate: &Candidate| {
+        let find = |candidate: &ParsedSubmission| {
             let found =
                 matching(view, history, candidate).filter(|it| self.deleted.admits(it.deleted));
             found.min_by_key(|version| version.deleted).cloned()
@@ -61,7 +66,7 @@ impl Lookup {
 }
 
 /// As a registration inherits, but without the latest version's number.
-pub(super) fn inherit_for_lookup(content: &mut Content, history: &History, config: &Config) {
+pub(super) fn inherit_for_lookup(content: &mut Content, history: &SubjectHistory, config: &Config) {
     let numbered = property(content, VERSION_PROPERTY).is_some();
     inherit(content, history.latest().map(|latest| latest.content()), config);
     if let Some(metadata) = content.metadata.as_mut().filter(|_| !numbered) {
@@ -72,8 +77,8 @@ pub(super) fn inherit_for_lookup(content: &mut Content, history: &History, confi
 /// The versions, soft-deleted or not, that have the candidate's content. Newest first.
 pub(super) fn matching<'a>(
     view: &View,
-    history: &'a History,
-    candidate: &Candidate,
+    history: &'a SubjectHistory,
+    candidate: &ParsedSubmission,
 ) -> impl Iterator<Item = &'a Arc<Version>> {
     let content = &candidate.content;
     // Avro serializers send a schema with its referenced types written out.
@@ -88,7 +93,7 @@ pub(super) fn matching<'a>(
 
 /// The versions that have this very text. It needs no parsing, since stored text is canonical.
 pub(super) fn verbatim<'a>(
-    history: &'a History,
+    history: &'a SubjectHistory,
     content: &Content,
 ) -> impl Iterator<Item = &'a Arc<Version>> {
     history.with_text(&content.text).filter(|version| {

@@ -5,11 +5,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::candidate::Parser;
 use super::delete::removals;
 use super::settings::validate_scope;
-use super::view::Settings;
-use super::{Error, Plan, Result, StoredSchema, View, has_generated_rules};
+use super::submission::SubmissionParser;
+use super::view::ScopeSettings;
+use super::{Error, PendingWrite, Result, StoredSchema, View, has_generated_rules};
 use crate::store::{
     Change, Content, Context, Guid, SchemaId, SchemaRow, Setting, Subject, VersionNumber,
     VersionRow,
@@ -20,13 +20,13 @@ pub type VersionKey = (Subject, VersionNumber);
 /// All of a registry that Confluent's API shows.
 #[derive(Default)]
 pub struct Inventory {
-    pub versions: BTreeMap<VersionKey, Copied>,
-    pub settings: BTreeMap<Subject, Settings>,
+    pub versions: BTreeMap<VersionKey, CopiedVersion>,
+    pub settings: BTreeMap<Subject, ScopeSettings>,
     pub max_ids: BTreeMap<Context, SchemaId>,
 }
 
 #[derive(Clone)]
-pub struct Copied {
+pub struct CopiedVersion {
     pub row: VersionRow,
     pub content: Content,
     /// Messages may name a schema by it, so it is kept even where ours would differ.
@@ -35,18 +35,18 @@ pub struct Copied {
 
 /// A part of a copy, which can be written on its own once those before it are.
 #[derive(Clone)]
-pub enum Step {
+pub enum CopyStep {
     Remove(Vec<VersionKey>),
     MaxId(Context, SchemaId),
-    Version(Box<Copied>),
-    Settings(Subject, Settings),
+    Version(Box<CopiedVersion>),
+    Settings(Subject, ScopeSettings),
 }
 
 /// What a copy would do.
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct CopyDryRun {
     /// Only those that change something.
-    pub steps: Vec<Step>,
+    pub steps: Vec<CopyStep>,
     /// With any, the copy must not start.
     pub conflicts: Vec<Error>,
     /// The schemas that are stored as they came, because they do not parse here.
@@ -62,7 +62,7 @@ impl Inventory {
             let histories = view.histories_from(Subject::whole(context.clone()));
             for version in histories.flat_map(|(_, history)| history.all()) {
                 let content = served(view, &version.schema);
-                inventory.add(Copied {
+                inventory.add(CopiedVersion {
                     row: version.row(),
                     content,
                     guid: Some(version.schema.guid),
@@ -73,12 +73,12 @@ impl Inventory {
         inventory
     }
 
-    pub fn add(&mut self, copied: Copied) {
+    pub fn add(&mut self, copied: CopiedVersion) {
         self.versions.insert(copied.key(), copied);
     }
 
     /// Each version comes after those that it refers to.
-    pub fn in_reference_order(&self) -> Vec<&Copied> {
+    pub fn in_reference_order(&self) -> Vec<&CopiedVersion> {
         let (mut ordered, mut met) = (Vec::new(), BTreeSet::new());
         let mut pending = Vec::from_iter(self.versions.values().rev().map(|it| (it, false)));
         while let Some((copied, references_done)) = pending.pop() {
@@ -96,8 +96,8 @@ impl Inventory {
     }
 
     /// With `prune`, the versions that the inventory lacks, or has under another id, are removed.
-    pub fn rehearse(&self, view: &View, prune: bool) -> Rehearsal {
-        let mut rehearsal = Rehearsal::default();
+    pub fn dry_run(&self, view: &View, prune: bool) -> CopyDryRun {
+        let mut dry_run = CopyDryRun::default();
         let mut view = view.clone();
         let mut doomed = Vec::new();
         for (key, here) in Self::of(&view).versions {
@@ -105,30 +105,30 @@ impl Inventory {
                 Some(there) if there.row.id == here.row.id => {}
                 _ if prune => doomed.push(key),
                 Some(_) => {}
-                None => rehearsal.only_here.push(key),
+                None => dry_run.only_here.push(key),
             }
         }
-        rehearsal.take(&mut view, Step::Remove(doomed));
+        dry_run.take(&mut view, CopyStep::Remove(doomed));
         for (context, max_id) in &self.max_ids {
-            rehearsal.take(&mut view, Step::MaxId(context.clone(), *max_id));
+            dry_run.take(&mut view, CopyStep::MaxId(context.clone(), *max_id));
         }
         for copied in self.in_reference_order() {
             let mut copied = copied.clone();
             match canonical(&view, copied.row.subject.context(), &copied.content) {
                 Ok(content) => copied.content = content,
-                Err(error) => rehearsal.unparsed.push((copied.key(), error)),
+                Err(error) => dry_run.unparsed.push((copied.key(), error)),
             }
-            rehearsal.take(&mut view, Step::Version(Box::new(copied)));
+            dry_run.take(&mut view, CopyStep::Version(Box::new(copied)));
         }
         for (scope, settings) in &self.settings {
-            rehearsal.take(&mut view, Step::Settings(scope.clone(), settings.clone()));
+            dry_run.take(&mut view, CopyStep::Settings(scope.clone(), settings.clone()));
         }
-        rehearsal
+        dry_run
     }
 }
 
-impl Rehearsal {
-    fn take(&mut self, view: &mut View, step: Step) {
+impl CopyDryRun {
+    fn take(&mut self, view: &mut View, step: CopyStep) {
         match step.changes(view) {
             Ok(changes) if changes.is_empty() => {}
             Ok(changes) => {
@@ -141,14 +141,14 @@ impl Rehearsal {
 }
 
 /// `steps` as one write.
-pub fn plan(view: &View, steps: &[Step]) -> Result<Plan<()>> {
+pub fn plan(view: &View, steps: &[CopyStep]) -> Result<PendingWrite<()>> {
     let (mut view, mut all) = (view.clone(), Vec::new());
     for step in steps {
         let changes = step.changes(&view)?;
         view = view.with(changes.clone(), view.position());
         all.extend(changes);
     }
-    Ok(Plan::new("import_registry", &Subject::whole(Context::default()), all, ()))
+    Ok(PendingWrite::new("import_registry", &Subject::whole(Context::default()), all, ()))
 }
 
 /// Whether `id` stands for `content` here, whatever the layout of its text.
@@ -171,10 +171,10 @@ fn served(view: &View, schema: &Arc<StoredSchema>) -> Content {
 
 /// Clients find a schema by our canonical text, and other registries may lay theirs out otherwise.
 fn canonical(view: &View, context: &Context, content: &Content) -> Result<Content> {
-    Ok(Parser::default().parse(view, context, content.clone())?.content)
+    Ok(SubmissionParser::default().parse(view, context, content.clone())?.content)
 }
 
-impl Step {
+impl CopyStep {
     fn changes(&self, view: &View) -> Result<Vec<Change>> {
         match self {
             Self::Remove(keys) => {
@@ -203,7 +203,7 @@ impl Step {
     }
 }
 
-impl Copied {
+impl CopiedVersion {
     pub fn key(&self) -> VersionKey {
         (self.row.subject.clone(), self.row.version)
     }
@@ -212,9 +212,9 @@ impl Copied {
         let VersionRow { subject, version, id, deleted, .. } = &self.row;
         validate_scope(subject)?;
         let context = subject.context();
-        let conflict = |fault: String| {
+        let conflict = |problem: String| {
             Err(Error::NotPermitted(format!(
-                "version {version} of '{subject}' has id {id}, {fault}"
+                "version {version} of '{subject}' has id {id}, {problem}"
             )))
         };
         let mut changes = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Error, Plan, Result, VersionSpec, View};
+use super::{Error, PendingWrite, Result, VersionSpec, View};
 use crate::dataflow::TrainedModel;
 use crate::stl::syntax::Pin;
 use crate::stl::{Environment, Mapping};
@@ -47,7 +47,7 @@ impl View {
 }
 
 /// Stores a model under the name and version in its file, unless it is there already.
-pub fn publish_model(view: &View, actor: &Actor, file: &str) -> Result<Plan<ModelRow>> {
+pub fn publish_model(view: &View, actor: &Actor, file: &str) -> Result<PendingWrite<ModelRow>> {
     let invalid =
         |cause: &dyn std::fmt::Display| Error::InvalidRequest(format!("Invalid model: {cause}"));
     let file = TrainedModel::parse(file).map_err(|error| invalid(&error))?.file;
@@ -55,7 +55,9 @@ pub fn publish_model(view: &View, actor: &Actor, file: &str) -> Result<Plan<Mode
     let (content, name) =
         (serde_json::to_string(&file).map_err(|error| invalid(&error))?, file.name);
     match view.trained_model(&name, VersionSpec::Number(version)) {
-        Ok(known) if known.content == content => return Ok(Plan::done(ModelRow::clone(known))),
+        Ok(known) if known.content == content => {
+            return Ok(PendingWrite::done(ModelRow::clone(known)));
+        }
         Ok(_) => {
             let next = i64::from(view.trained_model(&name, VersionSpec::Latest)?.version) + 1;
             return Err(Error::ModelExists { pin: format!("{name}@{version}"), next });
@@ -65,5 +67,5 @@ pub fn publish_model(view: &View, actor: &Actor, file: &str) -> Result<Plan<Mode
     let everywhere = Subject::whole(Context::default());
     view.ensure_writable(&everywhere)?;
     let row = ModelRow { name, version, content, actor: actor.to_string(), at_ms: now_ms() };
-    Ok(Plan::new("publish_model", &everywhere, vec![Change::ModelAdded(row.clone())], row))
+    Ok(PendingWrite::new("publish_model", &everywhere, vec![Change::ModelAdded(row.clone())], row))
 }

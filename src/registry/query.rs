@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::view::{Held, History};
+use super::view::{SchemaUsage, SubjectHistory};
 use super::{Error, Result, StoredSchema, Version, View};
 use crate::store::{Context, Guid, SchemaId, Subject, VersionNumber};
 
@@ -39,13 +39,13 @@ impl FromStr for VersionSpec {
 
 /// What a read does with soft-deleted things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deleted {
+pub enum DeletedFilter {
     Hidden,
     Shown,
     Only,
 }
 
-impl Deleted {
+impl DeletedFilter {
     pub fn shown_if(shown: bool) -> Self {
         if shown { Self::Shown } else { Self::Hidden }
     }
@@ -85,7 +85,7 @@ impl View {
     pub fn subjects<'a>(
         &'a self,
         prefix: &'a SubjectPrefix,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> impl Iterator<Item = &'a Subject> {
         let contexts = self.id_spaces().map(|(context, _)| prefix.start.within(context));
         contexts
@@ -101,7 +101,7 @@ impl View {
     pub fn versions(
         &self,
         subject: &Subject,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> Result<impl DoubleEndedIterator<Item = &Arc<Version>> + use<'_>> {
         let history = self.existing(subject, deleted)?;
         Ok(history.all().filter(move |version| deleted.admits(version.deleted)))
@@ -112,7 +112,7 @@ impl View {
         &self,
         subject: &Subject,
         spec: VersionSpec,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> Result<&Arc<Version>> {
         let history = self.existing(subject, deleted)?;
         let found = match spec {
@@ -127,7 +127,7 @@ impl View {
         &self,
         subject: &Subject,
         spec: VersionSpec,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> Result<Arc<Version>> {
         let subject = self.resolve_alias(subject);
         let here = self.version(&subject, spec, deleted);
@@ -143,14 +143,14 @@ impl View {
         &self,
         subject: &Subject,
         has_properties: impl Fn(&Version) -> bool,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> Result<Arc<Version>> {
         let mut versions = self.versions(&self.resolve_alias(subject), deleted)?;
         versions.rfind(|version| has_properties(version)).cloned().ok_or(Error::SchemaNotFound)
     }
 
     /// The ids of the schemas that refer to a version, in order.
-    pub fn referenced_by(&self, target: &Version, deleted: Deleted) -> BTreeSet<SchemaId> {
+    pub fn referenced_by(&self, target: &Version, deleted: DeletedFilter) -> BTreeSet<SchemaId> {
         let referrers = self
             .referrers(target)
             .filter(|it| deleted.admits(it.deleted) && self.shows(&it.subject));
@@ -184,7 +184,7 @@ impl View {
         &self,
         id: SchemaId,
         asked: &Subject,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> Result<Vec<Arc<Version>>> {
         let holders = self.shown_holders(&self.holder(id, asked)?.schema);
         Ok(holders.filter(|version| deleted.admits(version.deleted)).cloned().collect())
@@ -210,10 +210,14 @@ impl View {
     }
 
     /// A subject whose versions are all soft-deleted exists only for a read that shows them.
-    pub(super) fn existing(&self, subject: &Subject, deleted: Deleted) -> Result<&Arc<History>> {
+    pub(super) fn existing(
+        &self,
+        subject: &Subject,
+        deleted: DeletedFilter,
+    ) -> Result<&Arc<SubjectHistory>> {
         self.ensure_shown(subject)?;
         self.history(subject)
-            .filter(|history| deleted != Deleted::Hidden || history.latest().is_some())
+            .filter(|history| deleted != DeletedFilter::Hidden || history.latest().is_some())
             .ok_or_else(|| Error::SubjectNotFound(subject.clone()))
     }
 
@@ -228,7 +232,8 @@ impl View {
         &self,
         schema: &StoredSchema,
     ) -> impl Iterator<Item = &Arc<Version>> + use<'_> {
-        let holders = self.held(&schema.context, schema.id).into_iter().flat_map(Held::holders);
+        let holders =
+            self.held(&schema.context, schema.id).into_iter().flat_map(SchemaUsage::holders);
         holders.filter(|version| self.shows(&version.subject))
     }
 

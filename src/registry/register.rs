@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use super::candidate::{Candidate, Parser};
+use super::blocked;
 use super::consumers::proposals_after;
 use super::delete::{ensure_unreferenced, removals, version_removal};
-use super::hold;
 use super::inherit::{adds_anything, inherit, stamp_version, validate_rules};
 use super::lookup::{inherit_for_lookup, matching, verbatim};
-use super::migration::Newcomer;
+use super::migration::PendingVersion;
 use super::settings::validate_scope;
-use super::verdict::{Against, Judge};
-use super::view::History;
-use super::{Caller, Deletion, Error, Plan, Result, StoredSchema, Submission, Version, View};
+use super::submission::{ParsedSubmission, SubmissionParser};
+use super::verdict::{ComparedVersions, VerdictCache};
+use super::view::SubjectHistory;
+use super::{
+    Caller, Deletion, Error, PendingWrite, Result, StoredSchema, Submission, Version, View,
+};
 use crate::compat::Level;
-use crate::gate::{Given, Ruling};
+use crate::gate::{GateDecision, GivenMapping};
 use crate::store::{
     Change, Config, Content, Context, Evolution, SchemaId, SchemaRow, Subject, VersionNumber,
     VersionRow, now_ms,
@@ -28,23 +30,23 @@ pub struct Registration {
     pub normalize: bool,
     /// Skips the compatibility check.
     pub force: bool,
-    parser: Parser,
-    judge: Judge,
+    parser: SubmissionParser,
+    judge: VerdictCache,
     /// Why the migration rules of the last plan would fail.
-    rule_faults: Vec<String>,
+    rule_problems: Vec<String>,
 }
 
 /// The subject being written to, as one view has it.
-struct Target<'a> {
+struct TargetSubject<'a> {
     view: &'a View,
     subject: Subject,
-    history: Arc<History>,
+    history: Arc<SubjectHistory>,
     config: Config,
 }
 
 impl Registration {
     pub fn new(subject: Subject, submission: Submission, caller: Caller) -> Self {
-        let (parser, judge, rule_faults) = Default::default();
+        let (parser, judge, rule_problems) = Default::default();
         Self {
             subject,
             submission,
@@ -53,20 +55,20 @@ impl Registration {
             force: false,
             parser,
             judge,
-            rule_faults,
+            rule_problems,
         }
     }
 
-    pub fn decide(&mut self, view: &View) -> Result<Plan<Arc<Version>>> {
-        let target = Target::new(view, &self.subject)?;
+    pub fn decide(&mut self, view: &View) -> Result<PendingWrite<Arc<Version>>> {
+        let target = TargetSubject::new(view, &self.subject)?;
         self.submission.rule_set.iter().try_for_each(validate_rules)?;
         let importing = view.mode(&target.subject).is_import();
         if let Some(version) = self.repeated(&target, importing) {
-            return Ok(Plan::done(version));
+            return Ok(PendingWrite::done(version));
         }
         view.ensure_writable(&target.subject)?;
         let refuse =
-            |fault| Err(Error::NotPermitted(format!("Subject '{}' {fault}", target.subject)));
+            |problem| Err(Error::NotPermitted(format!("Subject '{}' {problem}", target.subject)));
         match (self.asked_id(), importing) {
             (None, false) => self.register(&target),
             (Some(id), true) => self.import(&target, id),
@@ -75,33 +77,35 @@ impl Registration {
         }
     }
 
-    /// The version and the changes that it would come to were it accepted, and the gate's ruling.
-    pub(super) fn rehearse(
+    /// The version and the changes that it would come to were it accepted, and the gate's decision.
+    pub(super) fn dry_run(
         mut self,
         view: &View,
-        given: &[Given],
-    ) -> Result<(VersionNumber, Vec<Change>, Ruling)> {
-        self.judge = Judge::explaining(given);
+        given: &[GivenMapping],
+    ) -> Result<(VersionNumber, Vec<Change>, GateDecision)> {
+        self.judge = VerdictCache::explaining(given);
         let plan = self.decide(view)?;
         let version = plan.reply?;
         let changes = plan.entry.map(|entry| entry.changes).unwrap_or_default();
-        let mut ruling = self.judge.into_ruling(view, &version)?;
+        let mut gate_decision = self.judge.into_decision(view, &version)?;
         let latest = view.history(&version.subject).and_then(|history| history.latest());
         if let Some(latest) = latest.filter(|latest| latest.number > version.number) {
-            ruling.verdict.warnings.push(format!(
+            gate_decision.verdict.warnings.push(format!(
                 "version {} stays the latest, since registering an earlier one again changes nothing",
                 latest.number
             ));
         }
         // A registration that the gate refuses does not come as far as its rules.
-        if ruling.verdict.accepted {
+        if gate_decision.verdict.accepted {
             if !given.is_empty() {
-                self.rule_faults.extend(view.correction_faults(&version.subject, &ruling.shelf));
+                self.rule_problems.extend(
+                    view.correction_problems(&version.subject, &gate_decision.mapping_states),
+                );
             }
-            ruling.verdict.accepted = self.rule_faults.is_empty();
-            ruling.verdict.problems.extend(self.rule_faults);
+            gate_decision.verdict.accepted = self.rule_problems.is_empty();
+            gate_decision.verdict.problems.extend(self.rule_problems);
         }
-        Ok((version.number, changes, ruling))
+        Ok((version.number, changes, gate_decision))
     }
 
     fn asked_id(&self) -> Option<SchemaId> {
@@ -109,7 +113,7 @@ impl Registration {
     }
 
     /// The live version that is the submission just as it stands. It is answered in any mode.
-    fn repeated(&mut self, target: &Target, importing: bool) -> Option<Arc<Version>> {
+    fn repeated(&mut self, target: &TargetSubject, importing: bool) -> Option<Arc<Version>> {
         let inherits = adds_anything(&target.config) && self.asked_id().is_none();
         if !importing && (inherits || self.submission.edits_tags()) {
             return None;
@@ -124,14 +128,18 @@ impl Registration {
         self.duplicate(target, &candidate)
     }
 
-    fn duplicate(&self, target: &Target, candidate: &Candidate) -> Option<Arc<Version>> {
+    fn duplicate(
+        &self,
+        target: &TargetSubject,
+        candidate: &ParsedSubmission,
+    ) -> Option<Arc<Version>> {
         self.first_as_asked(target, matching(target.view, &target.history, candidate))
     }
 
     /// The first of `versions` that is live, and has the id and the number that were asked for.
     fn first_as_asked<'a>(
         &self,
-        target: &Target,
+        target: &TargetSubject,
         mut versions: impl Iterator<Item = &'a Arc<Version>>,
     ) -> Option<Arc<Version>> {
         let id = self.asked_id();
@@ -147,17 +155,22 @@ impl Registration {
             .cloned()
     }
 
-    fn parse(&mut self, target: &Target, content: Content, importing: bool) -> Result<Candidate> {
+    fn parse(
+        &mut self,
+        target: &TargetSubject,
+        content: Content,
+        importing: bool,
+    ) -> Result<ParsedSubmission> {
         let candidate = self.parser.parse(target.view, target.subject.context(), content)?;
         Ok(if self.normalizes(target, importing) { candidate.normalized() } else { candidate })
     }
 
-    fn normalizes(&self, target: &Target, importing: bool) -> bool {
+    fn normalizes(&self, target: &TargetSubject, importing: bool) -> bool {
         !importing && (self.normalize || target.config.normalize == Some(true))
     }
 
-    fn register(&mut self, target: &Target) -> Result<Plan<Arc<Version>>> {
-        let Target { view, subject, history, config } = target;
+    fn register(&mut self, target: &TargetSubject) -> Result<PendingWrite<Arc<Version>>> {
+        let TargetSubject { view, subject, history, config } = target;
         let latest = history.latest().map(|latest| latest.content());
         let mut content = self.content_after(latest)?;
         if self.submission.edits_tags() {
@@ -168,7 +181,7 @@ impl Registration {
         let mut inherited = candidate.clone();
         inherit_for_lookup(&mut inherited.content, history, config);
         if let Some(version) = self.duplicate(target, &inherited) {
-            return Ok(Plan::done(version));
+            return Ok(PendingWrite::done(version));
         }
         view.ensure_may_bring_rules(&self.caller, subject, self.submission.rule_set.as_ref())?;
         let (number, asked) = (target.next_number()?, self.submission.version);
@@ -176,17 +189,18 @@ impl Registration {
         stamp_version(&mut candidate.content, number, asked != 0);
         candidate.ensure_fit(view, subject.context(), config)?;
 
-        let judge = || self.judge.verdict(view, subject, &candidate, Against::Level);
+        let judge = || self.judge.verdict(view, subject, &candidate, ComparedVersions::Level);
         let verdict = (!self.force).then(judge).transpose()?;
         let mut approvals = Vec::new();
         if let Some(verdict) = &verdict {
-            match verdict.ruling() {
+            match verdict.gate_decision() {
                 _ if self.judge.is_explaining() => {}
                 _ if !verdict.is_compatible() => {
-                    return hold::refuse(view, subject, &self.caller.actor(), verdict.clone());
+                    return blocked::refuse(view, subject, &self.caller.actor(), verdict.clone());
                 }
-                Some(ruling) => {
-                    approvals = hold::self_approvals(view, subject, &self.caller.actor(), ruling)?
+                Some(gate_decision) => {
+                    approvals =
+                        blocked::self_approvals(view, subject, &self.caller.actor(), gate_decision)?
                 }
                 None => {}
             }
@@ -196,16 +210,16 @@ impl Registration {
                 "version {asked} was asked for, and the subject's next version is {number}"
             )));
         }
-        let newcomer = Newcomer {
+        let pending_version = PendingVersion {
             subject,
             number,
             schema: &candidate.schema,
             rule_set: self.submission.rule_set.as_ref(),
-            ruling: verdict.as_ref().and_then(|verdict| verdict.ruling()),
+            gate_decision: verdict.as_ref().and_then(|verdict| verdict.gate_decision()),
         };
-        self.rule_faults = view.add_migration_rules(&newcomer, &mut candidate.content)?;
-        if !self.rule_faults.is_empty() && !self.force && !self.judge.is_explaining() {
-            return Err(Error::InvalidRuleSet(self.rule_faults.join("; ")));
+        self.rule_problems = view.add_migration_rules(&pending_version, &mut candidate.content)?;
+        if !self.rule_problems.is_empty() && !self.force && !self.judge.is_explaining() {
+            return Err(Error::InvalidRuleSet(self.rule_problems.join("; ")));
         }
         let id = id_for(view, subject.context(), &candidate.content)?;
         let (version, mut changes) = target.store(id, number, candidate.content);
@@ -219,7 +233,7 @@ impl Registration {
             (Some(Level::None), Some(Evolution::Mapped)) => "unchecked_register",
             _ => "register",
         };
-        Ok(Plan::new(action, subject, changes, version))
+        Ok(PendingWrite::new(action, subject, changes, version))
     }
 
     /// An empty schema stands for the latest version's.
@@ -233,15 +247,19 @@ impl Registration {
         })
     }
 
-    fn tagged_text(&mut self, target: &Target, content: &Content) -> Result<String> {
+    fn tagged_text(&mut self, target: &TargetSubject, content: &Content) -> Result<String> {
         let plain = self.parser.parse(target.view, target.subject.context(), content.clone())?;
         let previous = target.history.latest().filter(|_| self.submission.propagate_schema_tags);
         let previous = previous.map(|latest| target.view.parsed(&latest.schema)).transpose()?;
         self.submission.retagged(&plain.schema, previous.as_deref())
     }
 
-    fn import(&mut self, target: &Target, id: SchemaId) -> Result<Plan<Arc<Version>>> {
-        let Target { view, subject, history, .. } = target;
+    fn import(
+        &mut self,
+        target: &TargetSubject,
+        id: SchemaId,
+    ) -> Result<PendingWrite<Arc<Version>>> {
+        let TargetSubject { view, subject, history, .. } = target;
         let content = self.parse(target, self.submission.content()?, true)?.content;
         if view.held(subject.context(), id).is_some_and(|held| held.schema.content != content) {
             return Err(Error::NotPermitted(format!(
@@ -261,17 +279,17 @@ impl Registration {
         }
         let (version, additions) = target.store(id, number, content);
         changes.extend(additions);
-        Ok(Plan::new("import", subject, changes, version))
+        Ok(PendingWrite::new("import", subject, changes, version))
     }
 }
 
-impl<'a> Target<'a> {
+impl<'a> TargetSubject<'a> {
     fn new(view: &'a View, subject: &Subject) -> Result<Self> {
         let subject = view.resolve_alias(subject);
         validate_scope(&subject)?;
         view.ensure_shown(&subject)?;
         if subject.is_whole_context() {
-            return Err(Error::InvalidSubject { subject, fault: "it has no name" });
+            return Err(Error::InvalidSubject { subject, problem: "it has no name" });
         }
         let history = view.history(&subject).cloned().unwrap_or_default();
         Ok(Self { view, history, config: view.config(&subject), subject })

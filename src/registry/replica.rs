@@ -12,8 +12,8 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tracing::Instrument;
 
-use super::{Error, GateSettings, Plan, Result, View};
-use crate::store::{Actor, Audited, News, Store, StoreError, Subject, now_ms};
+use super::{Error, GateSettings, PendingWrite, Result, View};
+use crate::store::{Actor, AuditedWrite, LogUpdates, Store, StoreError, Subject, now_ms};
 
 /// Bounds how stale a view gets when no announcement arrives, as on SQLite.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -127,7 +127,7 @@ impl Replica {
         subject: Option<&Subject>,
         before: i64,
         limit: u16,
-    ) -> Result<Vec<Audited>> {
+    ) -> Result<Vec<AuditedWrite>> {
         self.ensure_reachable()?;
         Ok(self.store.audit(subject, before, limit).await?)
     }
@@ -139,7 +139,7 @@ impl Replica {
     pub async fn write<T: Send + 'static>(
         self: &Arc<Self>,
         actor: Actor,
-        decide: impl FnMut(&View) -> Result<Plan<T>> + Send + 'static,
+        decide: impl FnMut(&View) -> Result<PendingWrite<T>> + Send + 'static,
     ) -> Result<T> {
         let replica = self.clone();
         let write = async move { replica.write_to_the_end(&actor, Job::new(decide)).await };
@@ -149,7 +149,7 @@ impl Replica {
     async fn write_to_the_end<T: Send + 'static>(
         &self,
         actor: &Actor,
-        decide: Job<Plan<T>>,
+        decide: Job<PendingWrite<T>>,
     ) -> Result<T> {
         let (seen, mut plan) = self.settle(&decide, |_| true).await?;
         if plan.entry.is_none() {
@@ -221,11 +221,11 @@ impl Replica {
         Ok(())
     }
 
-    async fn absorb(&self, known: Arc<View>, news: News) -> Result<Arc<View>, StoreError> {
+    async fn absorb(&self, known: Arc<View>, news: LogUpdates) -> Result<Arc<View>, StoreError> {
         Ok(match news {
-            News::None => known,
-            News::Changes { changes, head } => self.publish(known.with(changes, head)),
-            News::Rewound => {
+            LogUpdates::None => known,
+            LogUpdates::Changes { changes, head } => self.publish(known.with(changes, head)),
+            LogUpdates::Rewound => {
                 tracing::warn!("the database has lost writes that this replica saw; reloading");
                 self.publish(known.reloaded(&self.store).await?)
             }
@@ -244,10 +244,10 @@ impl Replica {
     }
 }
 
-type Rule<T> = dyn FnMut(&View) -> Result<T> + Send;
+type JobFn<T> = dyn FnMut(&View) -> Result<T> + Send;
 
 /// A rule that runs off the async workers, perhaps more than once.
-struct Job<T>(Arc<Mutex<Rule<T>>>);
+struct Job<T>(Arc<Mutex<JobFn<T>>>);
 
 impl<T: Send + 'static> Job<T> {
     fn new(rule: impl FnMut(&View) -> Result<T> + Send + 'static) -> Self {

@@ -8,7 +8,7 @@ use crate::schema::model::Kind;
 use crate::store::Content;
 
 /// A message for each reserved name that `new` uses as a top-level field, or no longer reserves.
-pub fn reserved_field_faults(
+pub fn reserved_field_problems(
     new: &Content,
     schema: &Schema,
     latest: Option<&Content>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::inherit::merge_rules;
-use super::{Deleted, Error, Result, Submission, VersionSpec, View};
+use super::{DeletedFilter, Error, Result, Submission, VersionSpec, View};
 use crate::schema::Schema;
 use crate::schema::tags::{Entity, visit_tags};
 use crate::store::{Metadata, RuleSet, Subject, maybe_quoted, null_as_default};
@@ -103,8 +103,8 @@ impl Retagging {
         spec: VersionSpec,
     ) -> Result<Submission> {
         let subject = view.resolve_alias(subject);
-        let base = view.version(&subject, spec, Deleted::Hidden)?.content();
-        let latest = view.version(&subject, VersionSpec::Latest, Deleted::Hidden)?.content();
+        let base = view.version(&subject, spec, DeletedFilter::Hidden)?.content();
+        let latest = view.version(&subject, VersionSpec::Latest, DeletedFilter::Hidden)?.content();
         Ok(Submission {
             schema: base.text.clone(),
             schema_type: Some(base.format.to_string()),
@@ -123,8 +123,8 @@ impl Retagging {
             return Ok(self.rule_set.clone());
         }
         if self.rule_set.is_some() {
-            let fault = "ruleSet cannot be given with rulesToMerge or rulesToRemove";
-            return Err(Error::InvalidRuleSet(fault.to_owned()));
+            let problem = "ruleSet cannot be given with rulesToMerge or rulesToRemove";
+            return Err(Error::InvalidRuleSet(problem.to_owned()));
         }
         let mut merged =
             latest.into_iter().chain(&self.rules_to_merge).cloned().reduce(merge_rules);

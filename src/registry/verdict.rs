@@ -4,20 +4,20 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::candidate::{Candidate, Parser};
-use super::hold::reasons;
+use super::blocked::reasons;
 use super::inherit::property;
-use super::reserved::reserved_field_faults;
-use super::view::{Dossier, History};
-use super::{Deleted, Result, Submission, Version, VersionSpec, View};
+use super::reserved::reserved_field_problems;
+use super::submission::{ParsedSubmission, SubmissionParser};
+use super::view::{SubjectHistory, SubjectMappings};
+use super::{DeletedFilter, Result, Submission, Version, VersionSpec, View};
 use crate::compat::{self, Incompatibility, Level};
-use crate::gate::{self, Consumer, Given, Ruling};
+use crate::gate::{self, DeclaredConsumer, GateDecision, GivenMapping};
 use crate::schema::{Format, Schema};
 use crate::store::{Config, Content, Evolution, Subject, VersionNumber};
 
 /// Which old versions a new one is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Against {
+pub(super) enum ComparedVersions {
     /// Those that the subject's level picks.
     Level,
     Only(VersionNumber),
@@ -26,34 +26,35 @@ pub(super) enum Against {
 }
 
 #[derive(Default)]
-pub struct Verdict {
+pub struct RegistrationVerdict {
     is_compatible: bool,
     /// What the classic check refuses it for, in Confluent's shape.
     findings: Vec<String>,
     /// Absent where the classic check has the last word, and nobody asked for more.
-    ruling: Option<Ruling>,
+    gate_decision: Option<GateDecision>,
 }
 
-impl fmt::Debug for Verdict {
+impl fmt::Debug for RegistrationVerdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.messages()).finish()
     }
 }
 
-impl Verdict {
+impl RegistrationVerdict {
     pub fn is_compatible(&self) -> bool {
         self.is_compatible
     }
 
     /// Why the version is refused. Empty if it is not.
     pub fn messages(&self) -> Vec<String> {
-        let gated = self.ruling.iter().flat_map(|ruling| reasons(&ruling.verdict));
+        let gated =
+            self.gate_decision.iter().flat_map(|gate_decision| reasons(&gate_decision.verdict));
         self.findings.iter().cloned().chain(gated).filter(|_| !self.is_compatible).collect()
     }
 
     /// What `mapped` would hold the version for, and `strict` lets pass.
     pub fn warnings(&self) -> Vec<String> {
-        let gated = self.ruling.iter().map(|ruling| &ruling.verdict);
+        let gated = self.gate_decision.iter().map(|gate_decision| &gate_decision.verdict);
         let warnings = gated.filter(|verdict| !verdict.is_mapped()).flat_map(|verdict| {
             let drifts = verdict.meaning_changes.iter().map(ToString::to_string);
             drifts.chain(verdict.consumers.iter().map(ToString::to_string))
@@ -65,33 +66,33 @@ impl Verdict {
         &self.findings
     }
 
-    pub(super) fn ruling(&self) -> Option<&Ruling> {
-        self.ruling.as_ref()
+    pub(super) fn gate_decision(&self) -> Option<&GateDecision> {
+        self.gate_decision.as_ref()
     }
 }
 
 /// Gives verdicts, and remembers the last so that confirming it under the lock is cheap.
 #[derive(Default)]
-pub(super) struct Judge {
-    last: Option<(Case, Arc<Verdict>)>,
-    /// If set, every verdict has a ruling, in which these mappings count as approved.
-    given: Option<Vec<Given>>,
+pub(super) struct VerdictCache {
+    last: Option<(VerdictInput, Arc<RegistrationVerdict>)>,
+    /// If set, every verdict has a decision, in which these mappings count as approved.
+    given: Option<Vec<GivenMapping>>,
 }
 
 /// All that a verdict depends on.
-struct Case {
+struct VerdictInput {
     subject: Subject,
     content: Content,
     schema: Arc<Schema>,
-    history: Option<Arc<History>>,
-    dossier: Option<Arc<Dossier>>,
+    history: Option<Arc<SubjectHistory>>,
+    subject_mappings: Option<Arc<SubjectMappings>>,
     config: Config,
     evolution: Evolution,
-    against: Against,
+    against: ComparedVersions,
 }
 
-impl Judge {
-    pub fn explaining(given: &[Given]) -> Self {
+impl VerdictCache {
+    pub fn explaining(given: &[GivenMapping]) -> Self {
         Self { last: None, given: Some(given.to_vec()) }
     }
 
@@ -99,28 +100,33 @@ impl Judge {
         self.given.is_some()
     }
 
-    /// The last ruling. If `version` needed none, one on the given mappings alone.
-    pub fn into_ruling(self, view: &View, version: &Version) -> Result<Ruling> {
+    /// The last decision. If `version` needed none, one on the given mappings alone.
+    pub fn into_decision(self, view: &View, version: &Version) -> Result<GateDecision> {
         let verdict = match self.last {
             Some((_, verdict)) => verdict,
             None => {
                 let schema = view.parsed(&version.schema)?;
-                let case =
-                    Case::new(view, &version.subject, version.content(), &schema, Against::Nothing);
+                let case = VerdictInput::new(
+                    view,
+                    &version.subject,
+                    version.content(),
+                    &schema,
+                    ComparedVersions::Nothing,
+                );
                 Arc::new(case.decide(view, self.given.as_deref())?)
             }
         };
-        Ok(verdict.ruling.clone().unwrap_or_default())
+        Ok(verdict.gate_decision.clone().unwrap_or_default())
     }
 
     pub fn verdict(
         &mut self,
         view: &View,
         subject: &Subject,
-        new: &Candidate,
-        against: Against,
-    ) -> Result<Arc<Verdict>> {
-        let case = Case::new(view, subject, &new.content, &new.schema, against);
+        new: &ParsedSubmission,
+        against: ComparedVersions,
+    ) -> Result<Arc<RegistrationVerdict>> {
+        let case = VerdictInput::new(view, subject, &new.content, &new.schema, against);
         if let Some((_, verdict)) = self.last.as_ref().filter(|(last, _)| last.is(&case)) {
             return Ok(verdict.clone());
         }
@@ -130,20 +136,20 @@ impl Judge {
     }
 }
 
-impl Case {
+impl VerdictInput {
     fn new(
         view: &View,
         subject: &Subject,
         content: &Content,
         schema: &Arc<Schema>,
-        against: Against,
+        against: ComparedVersions,
     ) -> Self {
         Self {
             subject: subject.clone(),
             content: content.clone(),
             schema: schema.clone(),
             history: view.history(subject).cloned(),
-            dossier: view.dossier(subject).cloned(),
+            subject_mappings: view.subject_mappings(subject).cloned(),
             config: view.config(subject),
             evolution: view.evolution(subject).unwrap_or_default(),
             against,
@@ -152,7 +158,8 @@ impl Case {
 
     fn is(&self, other: &Self) -> bool {
         self.history.as_ref().map(Arc::as_ptr) == other.history.as_ref().map(Arc::as_ptr)
-            && self.dossier.as_ref().map(Arc::as_ptr) == other.dossier.as_ref().map(Arc::as_ptr)
+            && self.subject_mappings.as_ref().map(Arc::as_ptr)
+                == other.subject_mappings.as_ref().map(Arc::as_ptr)
             && Arc::ptr_eq(&self.schema, &other.schema)
             && (&self.content, &self.config) == (&other.content, &other.config)
             && (self.evolution, self.against) == (other.evolution, other.against)
@@ -166,12 +173,13 @@ impl Case {
     fn compared(&self) -> impl Iterator<Item = &Arc<Version>> {
         let count = match self.level() {
             Level::None => 0,
-            level if level.is_transitive() && self.against == Against::Level => usize::MAX,
+            level if level.is_transitive() && self.against == ComparedVersions::Level => usize::MAX,
             _ => 1,
         };
         (self.history.iter().flat_map(|history| history.live().rev()))
             .filter(|old| {
-                self.against == Against::Level || self.against == Against::Only(old.number)
+                self.against == ComparedVersions::Level
+                    || self.against == ComparedVersions::Only(old.number)
             })
             .filter(|old| self.is_in_group(old))
             .take(count)
@@ -182,67 +190,79 @@ impl Case {
         group.is_none_or(|key| property(old.content(), key) == property(&self.content, key))
     }
 
-    fn decide(&self, view: &View, given: Option<&[Given]>) -> Result<Verdict> {
-        let reserved = self.reserved_faults();
+    fn decide(&self, view: &View, given: Option<&[GivenMapping]>) -> Result<RegistrationVerdict> {
+        let reserved = self.reserved_problems();
         let findings = self.findings(view, reserved.clone())?;
         let is_mapped = self.evolution == Evolution::Mapped && self.level() != Level::None;
         let breaks_consumers =
             !findings.is_empty() && view.consumers(&self.subject).next().is_some();
         if !is_mapped && !breaks_consumers && given.is_none() {
-            return Ok(Verdict { is_compatible: findings.is_empty(), findings, ruling: None });
+            return Ok(RegistrationVerdict {
+                is_compatible: findings.is_empty(),
+                findings,
+                gate_decision: None,
+            });
         }
-        let mut ruling = self.ruling(view, given)?;
-        ruling.verdict.accepted &= reserved.is_empty();
-        ruling.verdict.problems.extend(reserved);
-        Ok(Verdict { is_compatible: ruling.verdict.accepted, findings, ruling: Some(ruling) })
+        let mut gate_decision = self.gate_decision(view, given)?;
+        gate_decision.verdict.accepted &= reserved.is_empty();
+        gate_decision.verdict.problems.extend(reserved);
+        Ok(RegistrationVerdict {
+            is_compatible: gate_decision.verdict.accepted,
+            findings,
+            gate_decision: Some(gate_decision),
+        })
     }
 
-    fn ruling(&self, view: &View, given: Option<&[Given]>) -> Result<Ruling> {
+    fn gate_decision(&self, view: &View, given: Option<&[GivenMapping]>) -> Result<GateDecision> {
         let compared = self.compared().map(|old| view.parsed(&old.schema).map(|_| old.number));
         let compared = compared.collect::<Result<BTreeSet<_>>>()?;
         let history = self.history.iter().flat_map(|history| history.all());
         let history = history.filter(|old| self.is_in_group(old));
         let history = history.filter_map(|old| view.earlier(old, compared.contains(&old.number)));
         let consumers = view.consumers(&self.subject).map(|consumer| {
-            Ok(Consumer { name: consumer.name.clone(), shape: consumer.reader.shape()? })
+            Ok(DeclaredConsumer { name: consumer.name.clone(), shape: consumer.reader.shape()? })
         });
         let environments = &view.environments();
-        let mut ruling = view.gate().gate.judge(&gate::Case {
-            level: if self.against == Against::Nothing { Level::None } else { self.level() },
+        let mut gate_decision = view.gate().gate.judge(&gate::GateInput {
+            level: if self.against == ComparedVersions::Nothing {
+                Level::None
+            } else {
+                self.level()
+            },
             policy: self.config.compatibility_policy.unwrap_or_default(),
             evolution: self.evolution,
             new: &self.schema,
             history: &Vec::from_iter(history),
             consumers: &consumers.collect::<Result<Vec<_>>>()?,
-            shelf: &view.shelf(&self.subject),
+            mapping_states: &view.mapping_states(&self.subject),
             given: given.unwrap_or_default(),
             environments,
         });
-        if !ruling.wanted.is_empty() {
-            view.proposer(environments).complete(&mut ruling);
+        if !gate_decision.wanted.is_empty() {
+            view.proposer(environments).complete(&mut gate_decision);
         }
         let (verdict, latest) = (
-            &mut ruling.verdict,
+            &mut gate_decision.verdict,
             self.history.as_ref().and_then(|it| it.live().rfind(|old| self.is_in_group(old))),
         );
-        if self.against == Against::Nothing {
+        if self.against == ComparedVersions::Nothing {
             (verdict.compatibility, verdict.consumers) = (self.level(), Vec::new());
         } else if let Some(Ok(latest)) = given.and(latest).map(|it| view.parsed(&it.schema)) {
             view.proposer(environments).list_changes(verdict, &latest, &self.schema);
         }
-        Ok(ruling)
+        Ok(gate_decision)
     }
 
     fn validates_fields(&self) -> bool {
         self.config.validate_fields == Some(true)
     }
 
-    fn reserved_faults(&self) -> Vec<String> {
-        if !self.validates_fields() || self.against == Against::Nothing {
+    fn reserved_problems(&self) -> Vec<String> {
+        if !self.validates_fields() || self.against == ComparedVersions::Nothing {
             return Vec::new();
         }
         let latest = self.history.as_ref().and_then(|history| history.latest());
-        reserved_field_faults(&self.content, &self.schema, latest.map(|it| it.content()))
+        reserved_field_problems(&self.content, &self.schema, latest.map(|it| it.content()))
     }
 
     /// Like Confluent, it reports the newest version that the new one breaks with.
@@ -290,22 +310,28 @@ pub struct CompatibilityCheck {
 }
 
 impl CompatibilityCheck {
-    pub fn run(&self, view: &View) -> Result<Arc<Verdict>> {
+    pub fn run(&self, view: &View) -> Result<Arc<RegistrationVerdict>> {
         let subject = view.resolve_alias(&self.subject);
-        let against =
-            match self.version.map(|spec| (spec, view.version(&subject, spec, Deleted::Hidden))) {
-                Some((_, Ok(old))) => Against::Only(old.number),
-                Some((spec @ VersionSpec::Number(_), Err(_))) => return Err(spec.not_found()),
-                Some((VersionSpec::Latest, Err(_))) | None => Against::Level,
-            };
+        let against = match self
+            .version
+            .map(|spec| (spec, view.version(&subject, spec, DeletedFilter::Hidden)))
+        {
+            Some((_, Ok(old))) => ComparedVersions::Only(old.number),
+            Some((spec @ VersionSpec::Number(_), Err(_))) => return Err(spec.not_found()),
+            Some((VersionSpec::Latest, Err(_))) | None => ComparedVersions::Level,
+        };
         let config = view.config(&subject);
-        let mut new =
-            Parser::default().parse(view, subject.context(), self.submission.content()?)?;
+        let mut new = SubmissionParser::default().parse(
+            view,
+            subject.context(),
+            self.submission.content()?,
+        )?;
         new.ensure_fit(view, subject.context(), &config)?;
         if self.normalize || config.normalize == Some(true) {
             new = new.normalized();
         }
-        let mut judge = if self.warns { Judge::explaining(&[]) } else { Judge::default() };
+        let mut judge =
+            if self.warns { VerdictCache::explaining(&[]) } else { VerdictCache::default() };
         judge.verdict(view, &subject, &new, against)
     }
 }

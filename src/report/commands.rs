@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use crate::schema::Path;
 use crate::stl::syntax::{Command, Expr};
 
-pub(crate) struct Commands<'m> {
+pub(crate) struct CommandsByTarget<'m> {
     all: Vec<&'m Command>,
     by_target: BTreeMap<&'m Path, Vec<usize>>,
     definitions: HashMap<&'m str, usize>,
 }
 
-impl<'m> Commands<'m> {
+impl<'m> CommandsByTarget<'m> {
     pub fn of(commands: impl IntoIterator<Item = &'m Command>) -> Self {
         let all = Vec::from_iter(commands);
         let (mut by_target, mut definitions) = (BTreeMap::<_, Vec<_>>::new(), HashMap::default());

@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::{CandidateReport, Commands, FieldReport, Report, Verdict};
+use super::{CandidateReport, CommandsByTarget, Completeness, FieldReport, MappingReport};
 use crate::schema::model::{Kind, Place};
-use crate::schema::{Model, Path, Step};
+use crate::schema::{Model, Path, PathSegment};
 use crate::stl::checked::Node;
 use crate::stl::{Checked, Mapping};
 
@@ -13,10 +13,10 @@ use crate::stl::{Checked, Mapping};
 pub(crate) fn describe(
     mapping: &Mapping,
     checked: &Checked,
-    earlier: Option<&Report>,
+    earlier: Option<&MappingReport>,
     evidence: &str,
-) -> Report {
-    let commands = Commands::of(mapping.commands());
+) -> MappingReport {
+    let commands = CommandsByTarget::of(mapping.commands());
     let earlier = earlier.into_iter().flat_map(|report| &report.fields);
     let earlier = HashMap::from_iter(earlier.map(|field| (field.to.as_str(), field)));
     let row = |leaf: Place<'_>| {
@@ -37,8 +37,12 @@ pub(crate) fn describe(
         let chosen = same.into_iter().next().unwrap_or(written);
         FieldReport { to, review: !chosen.doubts.is_empty(), chosen, alternatives }
     };
-    Report {
-        verdict: if checked.is_complete() { Verdict::Complete } else { Verdict::Incomplete },
+    MappingReport {
+        verdict: if checked.is_complete() {
+            Completeness::Complete
+        } else {
+            Completeness::Incomplete
+        },
         stl: mapping.to_string(),
         commands: mapping.json_commands(),
         fields: checked.target.leaves().into_iter().map(row).collect(),
@@ -75,7 +79,7 @@ fn collect_sources<'n>(
     model: &Model,
     node: &'n Node,
     kind: &Kind,
-    steps: &[Step],
+    steps: &[PathSegment],
     found: &mut Vec<&'n Path>,
 ) {
     let Some((step, rest)) = steps.split_first() else { return found.extend(node.sources()) };
@@ -83,14 +87,14 @@ fn collect_sources<'n>(
         (Node::Or { first, .. } | Node::Unless { then: first, .. }, ..) => {
             return collect_sources(model, first, kind, steps, found);
         }
-        (Node::Record(record), Kind::Record(id), Step::Field(name)) => {
+        (Node::Record(record), Kind::Record(id), PathSegment::Field(name)) => {
             let fields = record.fields.iter().zip(&model.record(*id).fields);
             let named = fields.filter(|(_, field)| field.name == *name);
             named.map(|(node, field)| (node, &field.ty.kind)).collect()
         }
         (Node::Each { item, .. }, Kind::Array(ty) | Kind::Map(ty), _) => vec![(item, &ty.kind)],
         (Node::Items(items), Kind::Array(ty), _) => items.iter().map(|it| (it, &ty.kind)).collect(),
-        (Node::Union(arms), Kind::Union(branches), Step::Branch(name)) => {
+        (Node::Union(arms), Kind::Union(branches), PathSegment::Branch(name)) => {
             let arms = arms.iter().filter_map(|(at, node)| Some((node, branches.get(*at)?)));
             let named = arms.filter(|(_, branch)| branch.name == *name);
             named.map(|(node, branch)| (node, &branch.ty.kind)).collect()

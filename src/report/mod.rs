@@ -6,15 +6,15 @@ mod describe;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub(crate) use commands::Commands;
+pub(crate) use commands::CommandsByTarget;
 pub(crate) use describe::{describe, sources_of};
 
 use crate::stl::JsonCommand;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = MappingReport)]
-pub(crate) struct Report {
-    pub verdict: Verdict,
+pub(crate) struct MappingReport {
+    pub verdict: Completeness,
     /// The mapping as STL text.
     pub stl: String,
     /// The same mapping, one command at a time.
@@ -50,7 +50,7 @@ pub(crate) struct CandidateReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[schema(as = MappingVerdict)]
-pub(crate) enum Verdict {
+pub(crate) enum Completeness {
     Complete,
     /// A required target field has no source.
     Incomplete,

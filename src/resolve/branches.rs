@@ -3,17 +3,17 @@
 use std::mem::discriminant;
 
 use super::disjoint::{are_disjoint, share_a_discriminator};
-use super::walk::Walk;
-use super::{Entry, Outcome, scalars};
+use super::walk::ResolutionWalker;
+use super::{FindingKind, ResolvedPlace, scalars};
 use crate::schema::model::{AvroType, Encoding, Kind, Place, Type};
 use crate::schema::{Format, Model};
 use crate::stl::syntax::{Command, TypeName};
 
 /// The position of the target branch that a source branch is read as, and how.
-type Partner = Option<(usize, Entry)>;
+type BranchMatch = Option<(usize, ResolvedPlace)>;
 
-impl<'m> Walk<'m> {
-    pub fn branches(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+impl<'m> ResolutionWalker<'m> {
+    pub fn branches(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let (sources, targets) = (branches_of(self.source, from), branches_of(self.target, to));
         let partners =
             Vec::from_iter(sources.iter().map(|source| match self.both_are(Format::Json) {
@@ -32,18 +32,21 @@ impl<'m> Walk<'m> {
 
         let parts = sources.iter().zip(partners).map(|(source, partner)| match partner {
             Some((_, entry)) => entry,
-            None => Entry::only_in_source(source, Command::Refuse)
-                .noting(Outcome::Partial, "the target has no such branch"),
+            None => ResolvedPlace::only_in_source(source, Command::Refuse)
+                .noting(FindingKind::Partial, "the target has no such branch"),
         });
-        let mut entry = Entry { parts: parts.collect(), ..Entry::taking(from, to) };
+        let mut entry = ResolvedPlace { parts: parts.collect(), ..ResolvedPlace::taking(from, to) };
         if readers.iter().all(|&count| count == 0) {
             return scalars::unrelated(from, to);
         }
         if self.may_fit_two((from, &sources), (to, &targets), &positions) {
-            entry.note(Outcome::Partial, "a value may now fit more than one branch of the oneOf");
+            entry.note(
+                FindingKind::Partial,
+                "a value may now fit more than one branch of the oneOf",
+            );
         }
         let unread = targets.iter().zip(&readers).filter(|(_, count)| **count == 0);
-        entry.parts.extend(unread.map(|(branch, _)| Entry::only_in_target(branch)));
+        entry.parts.extend(unread.map(|(branch, _)| ResolvedPlace::only_in_target(branch)));
         match &to.ty.kind {
             _ if is_contested || is_merged && self.both_are(Format::Json) => {
                 entry.into_as_is(from, to)
@@ -94,7 +97,7 @@ impl<'m> Walk<'m> {
         source: &Place<'m>,
         sources: &[Place<'m>],
         targets: &[Place<'m>],
-    ) -> Partner {
+    ) -> BranchMatch {
         let is_alike = |place: &Place<'_>| place.ty.kind.json_type() == source.ty.kind.json_type();
         let alike = Vec::from_iter((0..targets.len()).filter(|&at| is_alike(&targets[at])));
         let sides = |at: usize| ((self.source, source.ty), (self.target, targets[at].ty));
@@ -113,7 +116,7 @@ impl<'m> Walk<'m> {
         };
         // The namesake is only tried first, since it is most often the same.
         candidates.sort_by_key(|&at| targets[at].path.steps().last() != source.path.steps().last());
-        let mut best: Option<([usize; 3], usize, Entry)> = None;
+        let mut best: Option<([usize; 3], usize, ResolvedPlace)> = None;
         for at in candidates {
             let entry = self.value(source, &targets[at]);
             let outcomes = entry.all().flat_map(|it| &it.findings).map(|it| it.outcome);
@@ -139,7 +142,7 @@ impl<'m> Walk<'m> {
         &self,
         sources: &[Place<'m>],
         targets: &[Place<'m>],
-        partners: &[Partner],
+        partners: &[BranchMatch],
     ) -> bool {
         sources.iter().zip(partners).any(|(source, partner)| {
             partner.as_ref().is_some_and(|(at, entry)| {
@@ -182,7 +185,7 @@ fn branches_of<'m>(model: &'m Model, place: &Place<'m>) -> Vec<Place<'m>> {
     }
 }
 
-fn into_union(mut entry: Entry, from: &Place<'_>, is_merged: bool) -> Entry {
+fn into_union(mut entry: ResolvedPlace, from: &Place<'_>, is_merged: bool) -> ResolvedPlace {
     if !matches!(from.ty.kind, Kind::Union(_)) {
         (entry.binding, entry.is_inherited) = (None, false);
     }
@@ -191,16 +194,17 @@ fn into_union(mut entry: Entry, from: &Place<'_>, is_merged: bool) -> Entry {
         entry.parts.iter_mut().for_each(|part| part.is_inherited = false);
         let inner = entry.parts.iter().flat_map(|part| &part.parts);
         if inner
-            .flat_map(Entry::all)
+            .flat_map(ResolvedPlace::all)
             .any(|it| it.to.is_some() && (!it.steps.is_empty() || !it.is_inherited))
         {
-            entry.note(Outcome::Open, "two of its branches become one, and not in the same way");
+            entry
+                .note(FindingKind::Open, "two of its branches become one, and not in the same way");
         }
     }
     entry
 }
 
-fn into_one_type(mut entry: Entry, to: &Place<'_>, is_merged: bool) -> Entry {
+fn into_one_type(mut entry: ResolvedPlace, to: &Place<'_>, is_merged: bool) -> ResolvedPlace {
     let (read, refused): (Vec<_>, Vec<_>) =
         entry.parts.into_iter().partition(|part| part.to.is_some());
     entry.parts = refused;
@@ -217,7 +221,7 @@ fn into_one_type(mut entry: Entry, to: &Place<'_>, is_merged: bool) -> Entry {
             }
             entry.parts.extend(part.parts);
         } else if !part.parts.is_empty() {
-            entry.note(Outcome::Open, "two of its branches become one");
+            entry.note(FindingKind::Open, "two of its branches become one");
         }
     }
     if is_merged {

@@ -5,10 +5,10 @@ use serde_json::Value as Json;
 use crate::schema::Model;
 use crate::schema::model::{Field, Kind, Presence, Record, Type};
 
-type Side<'m> = (&'m Model, &'m Type);
+type BranchSchema<'m> = (&'m Model, &'m Type);
 
 /// Whether it is proved that no value is valid under both.
-pub(super) fn are_disjoint(one: Side<'_>, other: Side<'_>) -> bool {
+pub(super) fn are_disjoint(one: BranchSchema<'_>, other: BranchSchema<'_>) -> bool {
     let (Some(ours), Some(theirs)) = (record(one), record(other)) else {
         return differ(one.1, other.1);
     };
@@ -22,7 +22,7 @@ pub(super) fn are_disjoint(one: Side<'_>, other: Side<'_>) -> bool {
 }
 
 /// Whether two objects fix a property to one value, and none to different ones.
-pub(super) fn share_a_discriminator(one: Side<'_>, other: Side<'_>) -> bool {
+pub(super) fn share_a_discriminator(one: BranchSchema<'_>, other: BranchSchema<'_>) -> bool {
     let (Some(ours), Some(theirs)) = (record(one), record(other)) else { return false };
     let constant = |field: &Field| listed(&field.ty).filter(|values| values.len() == 1);
     let agreements = ours
@@ -49,7 +49,7 @@ fn differ(one: &Type, other: &Type) -> bool {
         || lists.is_some_and(|(ours, theirs)| !ours.iter().any(|value| theirs.contains(value)))
 }
 
-fn record<'m>((model, ty): Side<'m>) -> Option<&'m Record> {
+fn record<'m>((model, ty): BranchSchema<'m>) -> Option<&'m Record> {
     if let Kind::Record(id) = ty.kind { Some(model.record(id)) } else { None }
 }
 

@@ -2,14 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Change, Entry, Outcome};
+use super::{FindingKind, ResolvedPlace, ValueChange};
 use crate::schema::model::{Enum, Symbol};
 use crate::stl::syntax::{Command, Literal, TypeName};
 
 /// How many symbols a reason lists.
 const NAMED: usize = 5;
 
-pub(super) fn pair(entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
+pub(super) fn pair(entry: ResolvedPlace, ours: &Enum, theirs: &Enum) -> ResolvedPlace {
     let is_numbered = |it: &Enum| it.symbols.iter().all(|symbol| symbol.number.is_some());
     match is_numbered(ours) && is_numbered(theirs) {
         true => by_number(entry, ours, theirs),
@@ -17,7 +17,7 @@ pub(super) fn pair(entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
     }
 }
 
-fn by_name(mut entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
+fn by_name(mut entry: ResolvedPlace, ours: &Enum, theirs: &Enum) -> ResolvedPlace {
     let known = HashSet::from_iter(theirs.names());
     let (kept, lost): (Vec<_>, Vec<_>) = ours.names().partition(|name| known.contains(name));
     if lost.is_empty() {
@@ -26,7 +26,7 @@ fn by_name(mut entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
     let loses = format!("it loses {}", list(&lost));
     if known.len() > kept.len() {
         entry.note(
-            Outcome::Doubtful(Change::HiddenRename),
+            FindingKind::Doubtful(ValueChange::HiddenRename),
             format!("{loses} while other symbols come"),
         );
     }
@@ -34,23 +34,23 @@ fn by_name(mut entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
         Some(default) => {
             let pairs = kept.iter().map(|name| (text(name), text(name))).collect();
             entry.step(|to| Command::Link { to, pairs, otherwise: Some(text(default)) });
-            entry.noting(Outcome::Lossy, format!("{loses}, which is then read as {default}"))
+            entry.noting(FindingKind::Lossy, format!("{loses}, which is then read as {default}"))
         }
-        None if kept.is_empty() => entry.noting(Outcome::Open, "it keeps none of its symbols"),
+        None if kept.is_empty() => entry.noting(FindingKind::Open, "it keeps none of its symbols"),
         None => {
             entry.cast(TypeName::Enum);
-            entry.noting(Outcome::Partial, loses)
+            entry.noting(FindingKind::Partial, loses)
         }
     }
 }
 
-fn by_number(mut entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
+fn by_number(mut entry: ResolvedPlace, ours: &Enum, theirs: &Enum) -> ResolvedPlace {
     let exact = HashSet::from_iter(theirs.symbols.iter().map(|it| (&it.name, it.number)));
     let numbered =
         HashMap::from_iter(theirs.symbols.iter().rev().map(|it| (it.number, it.name.as_str())));
     let is_kept = |symbol: &Symbol| exact.contains(&(&symbol.name, symbol.number));
     if ours.is_open && !theirs.is_open {
-        entry.note(Outcome::Partial, "it no longer holds a number that has no symbol");
+        entry.note(FindingKind::Partial, "it no longer holds a number that has no symbol");
     }
     if ours.symbols.iter().all(is_kept) {
         return entry;
@@ -77,18 +77,20 @@ fn by_number(mut entry: Entry, ours: &Enum, theirs: &Enum) -> Entry {
         }
     }
     if let Some(reason) = renamed {
-        entry.note(Outcome::Doubtful(Change::ReusedNumber), reason);
+        entry.note(FindingKind::Doubtful(ValueChange::ReusedNumber), reason);
     }
     match (&lost[..], theirs.is_open) {
         ([], _) => {}
         (_, true) => {
-            entry.note(Outcome::Lossy, format!("it keeps only the number of {}", list(&lost)))
+            entry.note(FindingKind::Lossy, format!("it keeps only the number of {}", list(&lost)))
         }
-        (_, false) if pairs.is_empty() => entry.note(Outcome::Open, "it keeps none of its numbers"),
+        (_, false) if pairs.is_empty() => {
+            entry.note(FindingKind::Open, "it keeps none of its numbers")
+        }
         (_, false) => {
             // A LINK must list every symbol of an enum, and refuses the text that it does not list.
             entry.cast(TypeName::String);
-            entry.note(Outcome::Partial, format!("it loses {}", list(&lost)));
+            entry.note(FindingKind::Partial, format!("it loses {}", list(&lost)));
         }
     }
     entry.step(|to| Command::Link { to, pairs, otherwise: None });

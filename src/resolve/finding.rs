@@ -5,8 +5,8 @@ use std::fmt;
 use crate::schema::Path;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Finding {
-    pub outcome: Outcome,
+pub(crate) struct PlaceFinding {
+    pub outcome: FindingKind,
     /// The place in the source. For an added field, it is the same as `to`.
     pub from: Path,
     /// The place in the target. For a removed field, it is the same as `from`.
@@ -15,7 +15,7 @@ pub(crate) struct Finding {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum FindingKind {
     /// A new field that is optional or has a default.
     Added,
     Removed,
@@ -24,15 +24,15 @@ pub(crate) enum Outcome {
     /// The format's own reading rounds or merges some values.
     Lossy,
     /// The format reads it, and no rule shows that it still means the same.
-    Doubtful(Change),
+    Doubtful(ValueChange),
     /// The bytes may fit, and the meaning does not.
-    Changed(Change),
+    Changed(ValueChange),
     /// The schemas give no answer.
     Open,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Change {
+pub(crate) enum ValueChange {
     /// A field or a symbol goes while another comes.
     HiddenRename,
     /// A Protobuf number has another name.
@@ -45,7 +45,7 @@ pub(crate) enum Change {
     LogicalType,
 }
 
-impl Outcome {
+impl FindingKind {
     pub fn is_harmless(self) -> bool {
         matches!(self, Self::Added | Self::Removed)
     }
@@ -54,7 +54,7 @@ impl Outcome {
         !matches!(self, Self::Changed(_) | Self::Open)
     }
 
-    pub fn change(self) -> Option<Change> {
+    pub fn change(self) -> Option<ValueChange> {
         match self {
             Self::Doubtful(change) | Self::Changed(change) => Some(change),
             _ => None,
@@ -70,19 +70,19 @@ impl Outcome {
             Self::Lossy => "lossy",
             Self::Open => "open",
             Self::Doubtful(change) | Self::Changed(change) => match change {
-                Change::HiddenRename => "hidden_rename",
-                Change::ReusedNumber => "reused_number",
-                Change::Default => "default",
-                Change::Unit => "unit",
-                Change::TimePrecision => "time_precision",
-                Change::DecimalScale => "decimal_scale",
-                Change::LogicalType => "logical_type",
+                ValueChange::HiddenRename => "hidden_rename",
+                ValueChange::ReusedNumber => "reused_number",
+                ValueChange::Default => "default",
+                ValueChange::Unit => "unit",
+                ValueChange::TimePrecision => "time_precision",
+                ValueChange::DecimalScale => "decimal_scale",
+                ValueChange::LogicalType => "logical_type",
             },
         }
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for PlaceFinding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.to, self.reason)
     }

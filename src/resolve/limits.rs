@@ -3,13 +3,13 @@
 use serde_json::Value as Json;
 
 use super::disjoint::listed;
-use super::{Entry, Outcome};
+use super::{FindingKind, ResolvedPlace};
 use crate::schema::Model;
 use crate::schema::json::Pattern;
 use crate::schema::model::{Constraint, Kind, Limits, Presence, Type};
 
 /// A union's own limits are those of its branches, which are compared one by one.
-pub(super) fn compare(entry: &mut Entry, (source, from): (&Model, &Type), to: &Type) {
+pub(super) fn compare(entry: &mut ResolvedPlace, (source, from): (&Model, &Type), to: &Type) {
     let is_union = [from, to].iter().any(|ty| matches!(ty.kind, Kind::Union(_)));
     let tighter = if is_union { None } else { tighter_limit(from, to) };
     if let Some((outcome, reason)) = tighter {
@@ -21,19 +21,22 @@ pub(super) fn compare(entry: &mut Entry, (source, from): (&Model, &Type), to: &T
     let is_edited = std::cell::LazyCell::new(|| entry.all().any(|it| it.edits));
     if let Some(constraint) = constraints.find(|it| *is_edited || !is_met(it, (source, from), to)) {
         entry.note(
-            Outcome::Partial,
+            FindingKind::Partial,
             format!("some values may not meet its `{}`", constraint.keyword),
         );
     }
 }
 
-fn tighter_limit(from: &Type, to: &Type) -> Option<(Outcome, String)> {
+fn tighter_limit(from: &Type, to: &Type) -> Option<(FindingKind, String)> {
     let (ours, theirs) = (&from.limits, &to.limits);
     let values = listed(from).filter(|_| !matches!(to.kind, Kind::Enum(_)));
     if let Some(values) = values.filter(|_| from.kind.json_type() == to.kind.json_type()) {
         let refused = values.iter().find(|value| !allows(to, value))?;
-        let outcome =
-            if values.iter().any(|it| allows(to, it)) { Outcome::Partial } else { Outcome::Open };
+        let outcome = if values.iter().any(|it| allows(to, it)) {
+            FindingKind::Partial
+        } else {
+            FindingKind::Open
+        };
         return Some((outcome, format!("it no longer allows {refused}")));
     }
     let [was, is] =
@@ -42,7 +45,7 @@ fn tighter_limit(from: &Type, to: &Type) -> Option<(Outcome, String)> {
         () if is_number(from) != is_number(to) => return None,
         () if was[0] > is[1] || was[1] < is[0] => {
             return Some((
-                Outcome::Open,
+                FindingKind::Open,
                 "its old and new limits have no value in common".to_owned(),
             ));
         }
@@ -64,7 +67,7 @@ fn tighter_limit(from: &Type, to: &Type) -> Option<(Outcome, String)> {
             theirs.format.as_ref().filter(|_| theirs.format != ours.format)?
         ),
     };
-    Some((Outcome::Partial, reason))
+    Some((FindingKind::Partial, reason))
 }
 
 fn allows(ty: &Type, value: &Json) -> bool {

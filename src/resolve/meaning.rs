@@ -1,6 +1,6 @@
 //! Changes that leave the bytes readable and alter what they say: logical types and units.
 
-use super::Change;
+use super::ValueChange;
 use crate::schema::Format;
 use crate::schema::model::{Field, Kind, Logical, Record, TimeUnit, Type};
 use crate::units::{Unit, quantity_named, split, unit_in_doc, unit_in_name, unit_named};
@@ -15,7 +15,7 @@ pub(super) fn changed_logical_type(
     from: &Type,
     to: &Type,
     formats: [Format; 2],
-) -> Option<(Change, String)> {
+) -> Option<(ValueChange, String)> {
     let is_one_format = formats[0] == formats[1];
     // A date that is text in JSON is text whatever its format says.
     let has_text = formats == [Format::Json; 2]
@@ -30,21 +30,23 @@ pub(super) fn changed_logical_type(
     };
     let (was, is) = (logical(from), logical(to));
     let precision =
-        |was, is| (Change::TimePrecision, format!("{} became {}", plural(was), plural(is)));
+        |was, is| (ValueChange::TimePrecision, format!("{} became {}", plural(was), plural(is)));
     Some(match (&was, &is) {
         _ if was == is => return None,
         (Some(Logical::Known(ours)), Some(Logical::Known(theirs))) => match (ours, theirs) {
             (Kind::Decimal { scale: was, .. }, Kind::Decimal { scale: is, .. }) => (was != is)
-                .then(|| (Change::DecimalScale, format!("{was} decimal places became {is}")))?,
+                .then(|| {
+                    (ValueChange::DecimalScale, format!("{was} decimal places became {is}"))
+                })?,
             (&Kind::Time(was), &Kind::Time(is)) => precision(was, is),
             (&Kind::Timestamp { unit: was, local }, &Kind::Timestamp { unit: is, local: same })
                 if local == same =>
             {
                 precision(was, is)
             }
-            _ => (Change::LogicalType, format!("{ours} became {theirs}")),
+            _ => (ValueChange::LogicalType, format!("{ours} became {theirs}")),
         },
-        _ => (Change::LogicalType, format!("{} became {}", named(was, from), named(is, to))),
+        _ => (ValueChange::LogicalType, format!("{} became {}", named(was, from), named(is, to))),
     })
 }
 

@@ -6,11 +6,11 @@
 
 mod branches;
 mod disjoint;
-mod entry;
 mod enums;
 mod finding;
 mod limits;
 mod meaning;
+mod place;
 mod presence;
 mod records;
 mod scalars;
@@ -18,11 +18,11 @@ mod walk;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use entry::Entry;
-pub(crate) use finding::{Change, Finding, Outcome};
+pub(crate) use finding::{FindingKind, PlaceFinding, ValueChange};
 pub(crate) use meaning::changed_meaning;
+pub(crate) use place::ResolvedPlace;
 
-use self::walk::Walk;
+use self::walk::ResolutionWalker;
 use crate::schema::Model;
 use crate::stl::syntax::Command;
 use crate::stl::{Checked, Environment, Mapping};
@@ -30,9 +30,9 @@ use crate::stl::{Checked, Environment, Mapping};
 pub(crate) struct Resolution {
     pub source: Arc<Model>,
     pub target: Arc<Model>,
-    pub root: Entry,
+    pub root: ResolvedPlace,
     /// A place that has none keeps every value, perhaps in a wider type.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<PlaceFinding>,
     /// Whether it follows an alias where Avro's readers would take a default.
     pub outreads_avro: bool,
     mapping: OnceLock<Result<(Mapping, Checked), String>>,
@@ -48,7 +48,7 @@ pub(crate) enum Aliases {
 
 impl Resolution {
     pub fn new(source: &Arc<Model>, target: &Arc<Model>, aliases: Aliases) -> Self {
-        let mut walk = Walk::new(source, target, aliases);
+        let mut walk = ResolutionWalker::new(source, target, aliases);
         let root = walk.pair(&source.root_place(), &target.root_place());
         let mut findings = Vec::from_iter(root.all().flat_map(|entry| entry.findings.clone()));
         findings.extend(replacements(&root));
@@ -86,19 +86,19 @@ impl Resolution {
     }
 
     /// The findings that tell of another meaning, or leave room for one.
-    pub fn changes(&self) -> impl Iterator<Item = (Change, &Finding)> {
+    pub fn changes(&self) -> impl Iterator<Item = (ValueChange, &PlaceFinding)> {
         self.findings.iter().filter_map(|finding| Some((finding.outcome.change()?, finding)))
     }
 }
 
 /// No rule tells a field that goes while another comes from a rename.
-fn replacements(root: &Entry) -> Vec<Finding> {
-    let removed = root.all().filter(|it| it.has(Outcome::Removed));
+fn replacements(root: &ResolvedPlace) -> Vec<PlaceFinding> {
+    let removed = root.all().filter(|it| it.has(FindingKind::Removed));
     let removed = Vec::from_iter(removed.filter_map(|it| it.from.as_ref()));
     let beside =
         foldhash::HashMap::from_iter(removed.iter().rev().map(|path| (path.parent(), *path)));
     let added = root.all().filter(|it| it.from.is_none() && !it.findings.is_empty());
-    let replacement = |entry: &Entry| {
+    let replacement = |entry: &ResolvedPlace| {
         let to = entry.to.clone()?;
         let from = (*beside.get(&to.parent()).or(removed.first())?).clone();
         let reason = match removed.len() {
@@ -106,7 +106,12 @@ fn replacements(root: &Entry) -> Vec<Finding> {
             1 => format!("it comes while `{from}` goes"),
             _ => format!("it comes while `{from}` and others go"),
         };
-        Some(Finding { outcome: Outcome::Doubtful(Change::HiddenRename), from, to, reason })
+        Some(PlaceFinding {
+            outcome: FindingKind::Doubtful(ValueChange::HiddenRename),
+            from,
+            to,
+            reason,
+        })
     };
     added.filter_map(replacement).collect()
 }

@@ -1,21 +1,21 @@
 //! What it means in each format for a place to have no value.
 
-use super::{Entry, Outcome};
+use super::{FindingKind, ResolvedPlace};
 use crate::schema::Path;
 use crate::schema::model::{Encoding, Kind, Place, Presence, ProtoType, Type};
 use crate::stl::syntax::{Command, Literal};
 
 pub(super) fn without_value(
-    mut entry: Entry,
+    mut entry: ResolvedPlace,
     from: &Place<'_>,
     to: &Place<'_>,
     is_protobuf: bool,
-) -> Entry {
+) -> ResolvedPlace {
     let presence = to.own_field().map(|field| field.presence);
     match presence {
         Some(Presence::Optional) if is_protobuf => unset_if_zero(&mut entry, from, to.ty),
         Some(Presence::Implicit) if from.is_optional() && !is_protobuf => {
-            entry.note(Outcome::Lossy, "null and zero become one value");
+            entry.note(FindingKind::Lossy, "null and zero become one value");
         }
         Some(Presence::Implicit) => {}
         _ if to.is_optional() => {}
@@ -25,7 +25,11 @@ pub(super) fn without_value(
 }
 
 /// JSON keeps absent and null apart, and a record that is valid under both schemas stays as it is.
-pub(super) fn without_json_value(mut entry: Entry, from: &Place<'_>, to: &Place<'_>) -> Entry {
+pub(super) fn without_json_value(
+    mut entry: ResolvedPlace,
+    from: &Place<'_>,
+    to: &Place<'_>,
+) -> ResolvedPlace {
     let may_be_absent =
         |place: &Place<'_>| place.own_field().is_some_and(|it| it.presence == Presence::Optional);
     let loses_null = from.ty.nullable && !to.ty.nullable;
@@ -37,14 +41,14 @@ pub(super) fn without_json_value(mut entry: Entry, from: &Place<'_>, to: &Place<
         entry = entry.into_as_is(from, to);
     }
     if loses_null {
-        entry.note(Outcome::Partial, "it may no longer be null");
+        entry.note(FindingKind::Partial, "it may no longer be null");
     }
     match default {
         Some(value) => {
             entry.step(|to| Command::Default { to, value: value.into() });
             entry.edits = true;
         }
-        None if becomes_required => entry.note(Outcome::Partial, "it becomes required"),
+        None if becomes_required => entry.note(FindingKind::Partial, "it becomes required"),
         None => {}
     }
     let may_lack = from.is_optional() || takes_a_branch(&entry);
@@ -54,9 +58,9 @@ pub(super) fn without_json_value(mut entry: Entry, from: &Place<'_>, to: &Place<
     entry
 }
 
-fn require(entry: &mut Entry, from: &Place<'_>) {
+fn require(entry: &mut ResolvedPlace, from: &Place<'_>) {
     if from.is_optional() {
-        entry.note(Outcome::Partial, "it becomes required");
+        entry.note(FindingKind::Partial, "it becomes required");
     }
     if from.is_optional() || takes_a_branch(entry) {
         entry.step(required);
@@ -67,12 +71,12 @@ fn required(to: Path) -> Command {
     Command::Apply { function: "required".into(), arguments: None, to }
 }
 
-fn takes_a_branch(entry: &Entry) -> bool {
+fn takes_a_branch(entry: &ResolvedPlace) -> bool {
     entry.binding.iter().flat_map(Command::sources).any(Path::is_branch)
 }
 
 /// A proto3 field with no presence is not written when it is zero, so a reader finds it unset.
-pub(super) fn unset_if_zero(entry: &mut Entry, from: &Place<'_>, to: &Type) {
+pub(super) fn unset_if_zero(entry: &mut ResolvedPlace, from: &Place<'_>, to: &Type) {
     let is_implicit = from.own_field().is_some_and(|field| field.presence == Presence::Implicit);
     if !is_implicit
         || !matches!(to.encoding, Encoding::Protobuf(ProtoType::Scalar(_) | ProtoType::Enum))

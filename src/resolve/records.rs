@@ -3,20 +3,20 @@
 use foldhash::{HashMap, HashSet};
 
 use super::meaning::{changed_field_unit, changed_record_unit};
-use super::walk::Walk;
-use super::{Aliases, Change, Entry, Outcome};
+use super::walk::ResolutionWalker;
+use super::{Aliases, FindingKind, ResolvedPlace, ValueChange};
 use crate::schema::Format;
 use crate::schema::json::Pattern;
 use crate::schema::model::{Field, Kind, Place, Presence, Record, RecordId};
 use crate::stl::syntax::{Command, TypeName};
 
-impl<'m> Walk<'m> {
+impl<'m> ResolutionWalker<'m> {
     pub fn record(
         &mut self,
         (from, one): (&Place<'m>, RecordId),
         (to, other): (&Place<'m>, RecordId),
-    ) -> Entry {
-        let mut entry = Entry::taking(from, to);
+    ) -> ResolvedPlace {
+        let mut entry = ResolvedPlace::taking(from, to);
         // A record inside itself is read as the outer one is.
         if self.within.contains(&(one, other)) {
             return entry;
@@ -39,31 +39,31 @@ impl<'m> Walk<'m> {
             sources.iter().zip(&ours.fields).enumerate().filter(|(at, _)| !read.contains(at))
         {
             entry.parts.push(match field.oneof.as_deref().filter(|name| oneofs.contains(name)) {
-                Some(oneof) => Entry::only_in_source(place, Command::Refuse)
-                    .noting(Outcome::Partial, format!("the oneof `{oneof}` no longer has it")),
+                Some(oneof) => ResolvedPlace::only_in_source(place, Command::Refuse)
+                    .noting(FindingKind::Partial, format!("the oneof `{oneof}` no longer has it")),
                 None => self.removed(place, field, to, theirs),
             });
         }
         if ours.open && !theirs.open {
-            entry.note(Outcome::Partial, "it no longer allows undeclared properties");
+            entry.note(FindingKind::Partial, "it no longer allows undeclared properties");
         }
         if let Some(oneof) = gathering_oneof(ours, theirs, &partners) {
             entry.note(
-                Outcome::Partial,
+                FindingKind::Partial,
                 format!("only one member of the oneof `{oneof}` may now be set"),
             );
         }
         if let Some(reason) = changed_record_unit(ours, theirs) {
-            entry.note(Outcome::Changed(Change::Unit), reason);
+            entry.note(FindingKind::Changed(ValueChange::Unit), reason);
         }
         let is_outermost = |place: &Place<'_>| place.path.is_root() && !place.ty.nullable;
-        Entry { is_outermost_record: is_outermost(from) && is_outermost(to), ..entry }
+        ResolvedPlace { is_outermost_record: is_outermost(from) && is_outermost(to), ..entry }
     }
 
     /// A JSON object that gains its first declared properties, or loses its last.
-    pub fn object(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+    pub fn object(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let (sources, targets) = (self.source.children(from), self.target.children(to));
-        let mut entry = Entry::taking(from, to);
+        let mut entry = ResolvedPlace::taking(from, to);
         let allows_the_rest = match (&from.ty.kind, &to.ty.kind, &targets[..]) {
             (_, Kind::Record(id), _) => {
                 let fields = targets.iter().zip(&self.target.record(*id).fields);
@@ -74,7 +74,7 @@ impl<'m> Walk<'m> {
                 for field in &sources {
                     let mut part = self.value(field, value);
                     if field.ty.nullable && !value.ty.nullable {
-                        part.note(Outcome::Partial, "it may no longer be null");
+                        part.note(FindingKind::Partial, "it may no longer be null");
                     }
                     entry.parts.push(part);
                 }
@@ -84,7 +84,7 @@ impl<'m> Walk<'m> {
             _ => false,
         };
         if !allows_the_rest {
-            entry.note(Outcome::Partial, "it allows fewer undeclared properties");
+            entry.note(FindingKind::Partial, "it allows fewer undeclared properties");
         }
         entry.into_as_is(from, to)
     }
@@ -123,19 +123,19 @@ impl<'m> Walk<'m> {
         &mut self,
         (from, ours): (&Place<'m>, &Field),
         (to, theirs): (&Place<'m>, &Field),
-    ) -> Entry {
+    ) -> ResolvedPlace {
         let mut entry = self.pair(from, to);
         entry.edits |= ours.name != theirs.name;
         if let Some(reason) = changed_field_unit(ours, theirs) {
-            entry.note(Outcome::Changed(Change::Unit), reason);
+            entry.note(FindingKind::Changed(ValueChange::Unit), reason);
         } else if let Some(number) = ours.number.filter(|_| self.both_are(Format::Protobuf)) {
             if ours.name != theirs.name {
                 let reason = format!("field number {number} was {}", ours.name);
-                entry.note(Outcome::Doubtful(Change::ReusedNumber), reason);
+                entry.note(FindingKind::Doubtful(ValueChange::ReusedNumber), reason);
             }
             if ours.default != theirs.default && ours.presence != Presence::Required {
                 entry.note(
-                    Outcome::Doubtful(Change::Default),
+                    FindingKind::Doubtful(ValueChange::Default),
                     "it reads as another value where it is not set",
                 );
             }
@@ -143,8 +143,8 @@ impl<'m> Walk<'m> {
         entry
     }
 
-    fn added(&self, to: &Place<'m>, field: &Field) -> Entry {
-        let mut entry = Entry::only_in_target(to);
+    fn added(&self, to: &Place<'m>, field: &Field) -> ResolvedPlace {
+        let mut entry = ResolvedPlace::only_in_target(to);
         let may_be_left_out = field.presence != Presence::Required;
         // In Protobuf and in JSON, a default is for the reader to apply to a field that is left out.
         let is_left_out = may_be_left_out
@@ -159,35 +159,46 @@ impl<'m> Walk<'m> {
         match default {
             Some(value) => {
                 entry.step(|to| Command::Default { to, value: value.into() });
-                entry.noting(Outcome::Added, format!("it is new, and declares the default {value}"))
+                entry.noting(
+                    FindingKind::Added,
+                    format!("it is new, and declares the default {value}"),
+                )
             }
             // Null is a value like any other to a JSON property that is required.
             None if may_be_left_out
                 || field.ty.nullable
                     && (field.default.is_some() || !self.both_are(Format::Json)) =>
             {
-                entry.noting(Outcome::Added, "it is new, and optional")
+                entry.noting(FindingKind::Added, "it is new, and optional")
             }
-            None => entry.noting(Outcome::Open, "it is new and required, and has no default"),
+            None => entry.noting(FindingKind::Open, "it is new and required, and has no default"),
         }
     }
 
     /// An open JSON object goes on holding a property that it no longer declares.
-    fn removed(&self, from: &Place<'m>, field: &Field, to: &Place<'m>, theirs: &Record) -> Entry {
+    fn removed(
+        &self,
+        from: &Place<'m>,
+        field: &Field,
+        to: &Place<'m>,
+        theirs: &Record,
+    ) -> ResolvedPlace {
         let patterns = &theirs.undeclared_names;
         let stays = self.both_are(Format::Json)
             && theirs.open
             && (patterns.is_empty()
                 || patterns.iter().any(|it| Pattern::new(it).matches(&field.name)));
-        let mut entry =
-            Entry::only_in_source(from, if stays { Command::Keep } else { Command::Delete });
+        let mut entry = ResolvedPlace::only_in_source(
+            from,
+            if stays { Command::Keep } else { Command::Delete },
+        );
         entry.edits = !stays;
         let is_for_undeclared =
             |keyword| matches!(keyword, "additionalProperties" | "unevaluatedProperties");
         if stays && to.ty.constraints.iter().any(|it| is_for_undeclared(it.keyword)) {
-            entry.note(Outcome::Partial, "it must now fit the rule for undeclared properties");
+            entry.note(FindingKind::Partial, "it must now fit the rule for undeclared properties");
         }
-        entry.noting(Outcome::Removed, "it is removed")
+        entry.noting(FindingKind::Removed, "it is removed")
     }
 }
 

@@ -1,13 +1,13 @@
 //! Reads one scalar as another of the same meaning.
 
 use super::enums::text;
-use super::{Entry, Outcome};
+use super::{FindingKind, ResolvedPlace};
 use crate::schema::Format;
 use crate::schema::model::{Encoding, Enum, IntegerType, Kind, Place, Type};
 use crate::stl::syntax::{Command, Literal, TypeName};
 
-pub(super) fn pair(from: &Place<'_>, to: &Place<'_>, formats: [Format; 2]) -> Entry {
-    let mut entry = Entry::taking(from, to);
+pub(super) fn pair(from: &Place<'_>, to: &Place<'_>, formats: [Format; 2]) -> ResolvedPlace {
+    let mut entry = ResolvedPlace::taking(from, to);
     let (was, is) = (&from.ty.kind, &to.ty.kind);
     let [is_json, is_protobuf] = [Format::Json, Format::Protobuf].map(|it| formats == [it; 2]);
     let narrows = format!("{was} becomes {is}, which holds fewer values");
@@ -23,8 +23,10 @@ pub(super) fn pair(from: &Place<'_>, to: &Place<'_>, formats: [Format; 2]) -> En
         (Kind::Integer(_), Kind::Float | Kind::Double) => {
             entry.cast(TypeName::of(is));
             if !is_exact_in(from.ty, is) {
-                entry
-                    .note(Outcome::Lossy, format!("{was} becomes {is}, which rounds large values"));
+                entry.note(
+                    FindingKind::Lossy,
+                    format!("{was} becomes {is}, which rounds large values"),
+                );
             }
         }
         (
@@ -32,23 +34,23 @@ pub(super) fn pair(from: &Place<'_>, to: &Place<'_>, formats: [Format; 2]) -> En
             &Kind::Decimal { precision: wider, scale: finer },
         ) if scale <= finer => {
             if precision - scale > wider - finer {
-                entry.note(Outcome::Partial, narrows);
+                entry.note(FindingKind::Partial, narrows);
             }
         }
         (Kind::Time(_) | Kind::Timestamp { .. }, _) if is_finer(was, is) => {}
         (Kind::Date | Kind::Time(_) | Kind::Timestamp { .. }, Kind::String) if is_json => {}
         (Kind::String, Kind::Enum(_)) => {
             entry.cast(TypeName::Enum);
-            entry.note(Outcome::Partial, narrows);
+            entry.note(FindingKind::Partial, narrows);
         }
         (Kind::String, Kind::Bytes) | (Kind::Bytes, Kind::String) if formats[0] == formats[1] => {
             entry.cast(TypeName::of(is));
             if *is == Kind::String {
-                entry.note(Outcome::Partial, "bytes become text, which must be UTF-8");
+                entry.note(FindingKind::Partial, "bytes become text, which must be UTF-8");
             }
         }
         _ if is_json && was.json_type() == is.json_type() => {
-            return entry.into_as_is(from, to).noting(Outcome::Partial, narrows);
+            return entry.into_as_is(from, to).noting(FindingKind::Partial, narrows);
         }
         _ if is_protobuf && is_varint(was) && is_varint(is) => return by_number(entry, was, is),
         _ => return unrelated(from, to),
@@ -56,9 +58,9 @@ pub(super) fn pair(from: &Place<'_>, to: &Place<'_>, formats: [Format; 2]) -> En
     entry
 }
 
-pub(super) fn unrelated(from: &Place<'_>, to: &Place<'_>) -> Entry {
-    Entry::taking(from, to)
-        .noting(Outcome::Open, format!("{} cannot be read as {}", from.ty.kind, to.ty.kind))
+pub(super) fn unrelated(from: &Place<'_>, to: &Place<'_>) -> ResolvedPlace {
+    ResolvedPlace::taking(from, to)
+        .noting(FindingKind::Open, format!("{} cannot be read as {}", from.ty.kind, to.ty.kind))
 }
 
 pub(super) fn widens(was: &Kind, is: &Kind) -> bool {
@@ -86,7 +88,7 @@ fn is_varint(kind: &Kind) -> bool {
 }
 
 /// Protobuf reads integers, booleans and enums as each other, by their numbers.
-fn by_number(mut entry: Entry, was: &Kind, is: &Kind) -> Entry {
+fn by_number(mut entry: ResolvedPlace, was: &Kind, is: &Kind) -> ResolvedPlace {
     match (numbered(was), numbered(is)) {
         _ if matches!((was, is), (Kind::Integer(_), Kind::Enum(Enum { is_open: true, .. }))) => {
             entry.cast(TypeName::Enum);
@@ -115,7 +117,7 @@ fn by_number(mut entry: Entry, was: &Kind, is: &Kind) -> Entry {
         }
     }
     entry.noting(
-        Outcome::Doubtful(super::Change::LogicalType),
+        FindingKind::Doubtful(super::ValueChange::LogicalType),
         format!("{was} becomes {is}, and is read by its number"),
     )
 }

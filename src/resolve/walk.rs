@@ -2,7 +2,7 @@
 
 use super::meaning::changed_logical_type;
 use super::presence::{unset_if_zero, without_json_value, without_value};
-use super::{Aliases, Entry, Outcome, enums, limits, scalars};
+use super::{Aliases, FindingKind, ResolvedPlace, enums, limits, scalars};
 use crate::schema::model::{Encoding, Kind, Place, ProtoType, RecordId, Type};
 use crate::schema::{Format, Model};
 use crate::stl::syntax::{Command, Definition, Expr, Literal, TypeName};
@@ -12,7 +12,7 @@ const MAX_PAIRS: usize = 500_000;
 /// Only two recursive types that are out of step get deeper than a model.
 const MAX_DEPTH: usize = 120;
 
-pub(super) struct Walk<'m> {
+pub(super) struct ResolutionWalker<'m> {
     pub source: &'m Model,
     pub target: &'m Model,
     pub aliases: Aliases,
@@ -23,7 +23,7 @@ pub(super) struct Walk<'m> {
     functions: usize,
 }
 
-impl<'m> Walk<'m> {
+impl<'m> ResolutionWalker<'m> {
     pub fn new(source: &'m Model, target: &'m Model, aliases: Aliases) -> Self {
         Self {
             source,
@@ -41,7 +41,7 @@ impl<'m> Walk<'m> {
     }
 
     /// A field, an item or the record itself: its value, and what it means to have none.
-    pub fn pair(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+    pub fn pair(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let entry = self.value(from, to);
         match self.both_are(Format::Json) {
             true => without_json_value(entry, from, to),
@@ -49,11 +49,11 @@ impl<'m> Walk<'m> {
         }
     }
 
-    pub fn value(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
-        let entry = Entry::taking(from, to);
+    pub fn value(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
+        let entry = ResolvedPlace::taking(from, to);
         self.pairs += 1;
         if self.pairs > MAX_PAIRS || to.path.steps().len() > MAX_DEPTH {
-            return entry.noting(Outcome::Open, "the schemas are too large to compare");
+            return entry.noting(FindingKind::Open, "the schemas are too large to compare");
         }
         let mut entry = match (&from.ty.kind, &to.ty.kind) {
             (Kind::Null, _) if to.ty.nullable || to.is_optional() => return entry,
@@ -61,7 +61,7 @@ impl<'m> Walk<'m> {
             (_, Kind::Any) => entry,
             (Kind::Any, _) if self.both_are(Format::Json) => {
                 let reason = format!("any value must now be {}", to.ty.kind);
-                return entry.into_as_is(from, to).noting(Outcome::Partial, reason);
+                return entry.into_as_is(from, to).noting(FindingKind::Partial, reason);
             }
             (Kind::Union(_), _) | (_, Kind::Union(_)) => self.branches(from, to),
             (&Kind::Record(one), &Kind::Record(other)) => self.record((from, one), (to, other)),
@@ -81,50 +81,50 @@ impl<'m> Walk<'m> {
         entry
     }
 
-    fn scalar(&self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+    fn scalar(&self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let formats = [self.source.format, self.target.format];
         match (changed_logical_type(from.ty, to.ty, formats), &from.ty.kind, &to.ty.kind) {
             (Some((change, reason)), ..) => {
-                Entry::taking(from, to).noting(Outcome::Changed(change), reason)
+                ResolvedPlace::taking(from, to).noting(FindingKind::Changed(change), reason)
             }
             (_, Kind::Enum(ours), Kind::Enum(theirs)) => {
-                enums::pair(Entry::taking(from, to), ours, theirs)
+                enums::pair(ResolvedPlace::taking(from, to), ours, theirs)
             }
             _ => scalars::pair(from, to, formats),
         }
     }
 
-    fn items(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+    fn items(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let items = self.source.children(from).into_iter().zip(self.target.children(to));
         let parts = items.map(|(from, to)| self.pair(&from, &to)).collect();
-        let mut entry = Entry { parts, ..Entry::taking(from, to) };
+        let mut entry = ResolvedPlace { parts, ..ResolvedPlace::taking(from, to) };
         let (ours, theirs) = (key_kind(from.ty), key_kind(to.ty));
         if ours != theirs && theirs != Kind::String && !scalars::widens(&ours, &theirs) {
-            entry.note(Outcome::Partial, format!("its keys change from {ours} to {theirs}"));
+            entry.note(FindingKind::Partial, format!("its keys change from {ours} to {theirs}"));
         }
         entry
     }
 
     /// Protobuf reads a field that has become repeated as a list of one.
-    fn only_item(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+    fn only_item(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let items = self.target.children(to);
         let mut parts = Vec::from_iter(items.iter().map(|item| self.value(from, item)));
         for (part, item) in parts.iter_mut().zip(&items) {
             if part
                 .parts
                 .iter()
-                .flat_map(Entry::all)
+                .flat_map(ResolvedPlace::all)
                 .any(|it| !it.is_inherited && it.binding.is_some())
             {
                 return scalars::unrelated(from, to);
             }
             unset_if_zero(part, from, item.ty);
         }
-        Entry { parts, ..Entry::between(from, to) }
+        ResolvedPlace { parts, ..ResolvedPlace::between(from, to) }
     }
 
     /// Of several values for a field that is no longer repeated, Protobuf takes the last.
-    fn last_item(&mut self, from: &Place<'m>, to: &Place<'m>) -> Entry {
+    fn last_item(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
         let (Kind::Array(item), kind @ (Kind::String | Kind::Bytes)) = (&from.ty.kind, &to.ty.kind)
         else {
             return scalars::unrelated(from, to);
@@ -136,7 +136,7 @@ impl<'m> Walk<'m> {
         let (name, list) = (format!("last_{}", self.functions), "items".to_owned());
         let last = Expr::Literal(Literal::Number((-1_i64).into()));
         let body = Expr::Index(Expr::Parameter(list.clone()).into(), last.into());
-        let mut entry = Entry::between(from, to);
+        let mut entry = ResolvedPlace::between(from, to);
         entry.steps.push(Command::Gen(Definition {
             name: name.clone(),
             parameters: vec![list],
@@ -144,15 +144,15 @@ impl<'m> Walk<'m> {
         }));
         let arguments = Some(vec![from.path.clone()]);
         entry.step(|to| Command::Apply { function: name.as_str().into(), arguments, to });
-        entry.noting(Outcome::Lossy, "it is no longer repeated, so only its last value is read")
+        entry.noting(FindingKind::Lossy, "it is no longer repeated, so only its last value is read")
     }
 }
 
-fn only_null(from: &Place<'_>, to: &Place<'_>) -> Entry {
-    let mut entry = Entry::between(from, to);
+fn only_null(from: &Place<'_>, to: &Place<'_>) -> ResolvedPlace {
+    let mut entry = ResolvedPlace::between(from, to);
     entry.step(|to| Command::Add { to, ty: TypeName::Any });
     entry.steps.push(Command::Refuse(from.path.clone()));
-    entry.noting(Outcome::Partial, "it may only be null")
+    entry.noting(FindingKind::Partial, "it may only be null")
 }
 
 fn key_kind(map: &Type) -> Kind {

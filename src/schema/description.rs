@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::model::{Kind, Limits, Place};
-use super::{Format, Model, Path, Step};
+use super::{Format, Model, Path, PathSegment};
 
 #[derive(Serialize)]
 pub(crate) struct Description<'m> {
@@ -12,11 +12,11 @@ pub(crate) struct Description<'m> {
     pub format: Format,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doc: Option<&'m str>,
-    pub fields: Vec<Row<'m>>,
+    pub fields: Vec<DescriptionRow<'m>>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Row<'m> {
+pub(crate) struct DescriptionRow<'m> {
     pub path: Path,
     #[serde(rename = "type")]
     pub kind: String,
@@ -43,9 +43,12 @@ impl<'m> Description<'m> {
             }
             // The row of an array or a map already says what it holds.
             if is_leaf
-                || matches!(place.path.steps().last(), Some(Step::Field(_) | Step::Branch(_)))
+                || matches!(
+                    place.path.steps().last(),
+                    Some(PathSegment::Field(_) | PathSegment::Branch(_))
+                )
             {
-                fields.push(Row::of(place));
+                fields.push(DescriptionRow::of(place));
             }
         }
         let doc = match model.root.kind {
@@ -56,7 +59,7 @@ impl<'m> Description<'m> {
     }
 }
 
-impl<'m> Row<'m> {
+impl<'m> DescriptionRow<'m> {
     fn of(place: Place<'m>) -> Self {
         let field = place.own_field();
         Self {

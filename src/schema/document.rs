@@ -18,11 +18,11 @@ const MAX_NESTING: usize = 256;
 pub(super) struct Json<'t> {
     /// The byte offset in the text.
     pub at: usize,
-    pub data: Data<'t>,
+    pub data: JsonData<'t>,
 }
 
 #[derive(Debug)]
-pub(super) enum Data<'t> {
+pub(super) enum JsonData<'t> {
     Null,
     Boolean(bool),
     Number(Cow<'t, str>),
@@ -41,12 +41,12 @@ pub(super) enum KeyOrder {
 
 /// What is wrong at a byte offset.
 #[derive(Debug)]
-pub(super) struct Fault {
+pub(super) struct OffsetError {
     at: usize,
     message: String,
 }
 
-impl Fault {
+impl OffsetError {
     pub fn new(at: usize, message: impl Into<String>) -> Self {
         Self { at, message: message.into() }
     }
@@ -58,7 +58,7 @@ impl Fault {
     }
 }
 
-impl From<JiterError> for Fault {
+impl From<JiterError> for OffsetError {
     fn from(error: JiterError) -> Self {
         Self::new(error.index, format!("not valid JSON: {}", error.error_type))
     }
@@ -66,15 +66,15 @@ impl From<JiterError> for Fault {
 
 impl<'t> Json<'t> {
     /// A repeated key keeps its first place and takes its last value, as it does in Java.
-    pub fn parse(text: &'t str) -> Result<Self, Fault> {
+    pub fn parse(text: &'t str) -> Result<Self, OffsetError> {
         let mut reader = Jiter::new(text.as_bytes());
         let json = read(text, &mut reader, 0)?;
         reader.finish()?;
         Ok(json)
     }
 
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.at, message)
+    pub fn error(&self, message: impl Into<String>) -> OffsetError {
+        OffsetError::new(self.at, message)
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
@@ -94,44 +94,46 @@ impl<'t> Json<'t> {
     /// The value at a JSON pointer.
     pub fn pointer(&self, pointer: &str) -> Option<&Self> {
         pointer.split('/').skip(1).try_fold(self, |json, token| match &json.data {
-            Data::Array(items) => items.get(token.parse::<usize>().ok()?),
+            JsonData::Array(items) => items.get(token.parse::<usize>().ok()?),
             _ => json.get(&token.replace("~1", "/").replace("~0", "~")),
         })
     }
 
     pub fn as_object(&self) -> Option<&Members<'t>> {
-        if let Data::Object(members) = &self.data { Some(members) } else { None }
+        if let JsonData::Object(members) = &self.data { Some(members) } else { None }
     }
 
     pub fn as_array(&self) -> Option<&[Self]> {
-        if let Data::Array(items) = &self.data { Some(items) } else { None }
+        if let JsonData::Array(items) = &self.data { Some(items) } else { None }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Data::String(text) = &self.data { Some(text) } else { None }
+        if let JsonData::String(text) = &self.data { Some(text) } else { None }
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Data::Boolean(value) = self.data { Some(value) } else { None }
+        if let JsonData::Boolean(value) = self.data { Some(value) } else { None }
     }
 
     /// The number, if `N` can be read from its digits.
     pub fn as_number<N: std::str::FromStr>(&self) -> Option<N> {
-        if let Data::Number(digits) = &self.data { digits.parse().ok() } else { None }
+        if let JsonData::Number(digits) = &self.data { digits.parse().ok() } else { None }
     }
 
     /// A number that is too large for a double becomes the largest double.
     pub fn to_value(&self) -> Value {
         match &self.data {
-            Data::Null => Value::Null,
-            Data::Boolean(value) => Value::Bool(*value),
-            Data::Number(digits) => digits.parse().map_or_else(
+            JsonData::Null => Value::Null,
+            JsonData::Boolean(value) => Value::Bool(*value),
+            JsonData::Number(digits) => digits.parse().map_or_else(
                 |_| Value::from(if digits.starts_with('-') { f64::MIN } else { f64::MAX }),
                 Value::Number,
             ),
-            Data::String(text) => Value::String(text.clone()),
-            Data::Array(items) => items.iter().map(Self::to_value).collect(),
-            Data::Object(_) => self.members().map(|(key, json)| (key, json.to_value())).collect(),
+            JsonData::String(text) => Value::String(text.clone()),
+            JsonData::Array(items) => items.iter().map(Self::to_value).collect(),
+            JsonData::Object(_) => {
+                self.members().map(|(key, json)| (key, json.to_value())).collect()
+            }
         }
     }
 
@@ -144,14 +146,14 @@ impl<'t> Json<'t> {
 
     fn write(&self, out: &mut String, order: KeyOrder) {
         match &self.data {
-            Data::Null => out.push_str("null"),
-            Data::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),
-            Data::Number(digits) => out.push_str(digits),
-            Data::String(text) => write_string(out, text),
-            Data::Array(items) => write_list(out, ['[', ']'], items, |out, item| {
+            JsonData::Null => out.push_str("null"),
+            JsonData::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),
+            JsonData::Number(digits) => out.push_str(digits),
+            JsonData::String(text) => write_string(out, text),
+            JsonData::Array(items) => write_list(out, ['[', ']'], items, |out, item| {
                 item.write(out, order);
             }),
-            Data::Object(_) => {
+            JsonData::Object(_) => {
                 let mut members = Vec::from_iter(self.members());
                 if order == KeyOrder::Sorted {
                     members.sort_unstable_by_key(|(key, _)| *key);
@@ -166,12 +168,15 @@ impl<'t> Json<'t> {
     }
 }
 
-fn read<'t>(text: &'t str, reader: &mut Jiter<'t>, depth: usize) -> Result<Json<'t>, Fault> {
+fn read<'t>(text: &'t str, reader: &mut Jiter<'t>, depth: usize) -> Result<Json<'t>, OffsetError> {
     let peek = reader.peek()?;
     let at = reader.current_index();
     let data = match peek {
         Peek::Array | Peek::Object if depth == MAX_NESTING => {
-            return Err(Fault::new(at, format!("nested more than {MAX_NESTING} levels deep")));
+            return Err(OffsetError::new(
+                at,
+                format!("nested more than {MAX_NESTING} levels deep"),
+            ));
         }
         Peek::Array => {
             let (mut items, mut next) = (Vec::new(), reader.known_array()?);
@@ -179,7 +184,7 @@ fn read<'t>(text: &'t str, reader: &mut Jiter<'t>, depth: usize) -> Result<Json<
                 items.push(read(text, reader, depth + 1)?);
                 next = reader.array_step()?;
             }
-            Data::Array(items)
+            JsonData::Array(items)
         }
         Peek::Object => {
             let mut members = Members::default();
@@ -188,22 +193,26 @@ fn read<'t>(text: &'t str, reader: &mut Jiter<'t>, depth: usize) -> Result<Json<
                 members.insert(key, read(text, reader, depth + 1)?);
                 next = reader.next_key()?.map(str::to_owned);
             }
-            Data::Object(members)
+            JsonData::Object(members)
         }
         _ => read_scalar(text, reader, peek)?,
     };
     Ok(Json { at, data })
 }
 
-fn read_scalar<'t>(text: &'t str, reader: &mut Jiter<'t>, peek: Peek) -> Result<Data<'t>, Fault> {
+fn read_scalar<'t>(
+    text: &'t str,
+    reader: &mut Jiter<'t>,
+    peek: Peek,
+) -> Result<JsonData<'t>, OffsetError> {
     let at = reader.current_index();
     Ok(match peek {
-        Peek::Null => reader.known_null().map(|()| Data::Null)?,
-        Peek::True | Peek::False => Data::Boolean(reader.known_bool(peek)?),
-        Peek::String => Data::String(reader.known_str()?.to_owned()),
+        Peek::Null => reader.known_null().map(|()| JsonData::Null)?,
+        Peek::True | Peek::False => JsonData::Boolean(reader.known_bool(peek)?),
+        Peek::String => JsonData::String(reader.known_str()?.to_owned()),
         _ => {
             reader.known_skip(peek)?;
-            Data::Number(text[at..reader.current_index()].into())
+            JsonData::Number(text[at..reader.current_index()].into())
         }
     })
 }

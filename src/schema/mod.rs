@@ -14,11 +14,11 @@ pub(crate) mod protobuf;
 #[cfg(feature = "cli")]
 pub(crate) mod tags;
 
-pub(crate) use description::{Description, Row};
+pub(crate) use description::{Description, DescriptionRow};
 pub use error::SchemaError;
 pub use format::Format;
 pub use model::Model;
 pub use parsed::{Fingerprint, Import, Schema};
 pub(crate) use parsed::{Parsed, Strictness};
 pub use path::Path;
-pub(crate) use path::{Name, Step, is_name_char};
+pub(crate) use path::{PathSegment, QuotedName, is_name_char};

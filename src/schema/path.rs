@@ -6,10 +6,10 @@ use serde::{Serialize, Serializer};
 ///
 /// The empty path is the record itself, and prints as `$`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Path(Vec<Step>);
+pub struct Path(Vec<PathSegment>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Step {
+pub(crate) enum PathSegment {
     Field(String),
     /// Each element of an array.
     Element,
@@ -19,7 +19,7 @@ pub(crate) enum Step {
     Branch(String),
 }
 
-impl Step {
+impl PathSegment {
     pub fn repeats(&self) -> bool {
         matches!(self, Self::Element | Self::Entry)
     }
@@ -30,7 +30,7 @@ impl Path {
         Self::default()
     }
 
-    pub(crate) fn steps(&self) -> &[Step] {
+    pub(crate) fn steps(&self) -> &[PathSegment] {
         &self.0
     }
 
@@ -39,7 +39,7 @@ impl Path {
     }
 
     pub(crate) fn is_branch(&self) -> bool {
-        matches!(self.0.last(), Some(Step::Branch(_)))
+        matches!(self.0.last(), Some(PathSegment::Branch(_)))
     }
 
     /// This path and each one around it, innermost first.
@@ -52,12 +52,12 @@ impl Path {
         Some(onto.0.iter().chain(self.0.strip_prefix(from.steps())?).cloned().collect())
     }
 
-    pub(crate) fn join(&self, step: Step) -> Self {
+    pub(crate) fn join(&self, step: PathSegment) -> Self {
         self.0.iter().cloned().chain([step]).collect()
     }
 
     pub(crate) fn field(&self, name: &str) -> Self {
-        self.join(Step::Field(name.to_owned()))
+        self.join(PathSegment::Field(name.to_owned()))
     }
 
     pub(crate) fn parent(&self) -> Option<Self> {
@@ -71,7 +71,7 @@ impl Path {
     /// The names of the fields on the way, outermost first.
     pub(crate) fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.iter().filter_map(|step| match step {
-            Step::Field(name) => Some(name.as_str()),
+            PathSegment::Field(name) => Some(name.as_str()),
             _ => None,
         })
     }
@@ -83,30 +83,30 @@ impl Path {
     }
 }
 
-impl From<&[Step]> for Path {
-    fn from(steps: &[Step]) -> Self {
+impl From<&[PathSegment]> for Path {
+    fn from(steps: &[PathSegment]) -> Self {
         Self(steps.to_vec())
     }
 }
 
-impl FromIterator<Step> for Path {
-    fn from_iter<I: IntoIterator<Item = Step>>(steps: I) -> Self {
+impl FromIterator<PathSegment> for Path {
+    fn from_iter<I: IntoIterator<Item = PathSegment>>(steps: I) -> Self {
         Self(steps.into_iter().collect())
     }
 }
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !matches!(self.0.first(), Some(Step::Field(_))) {
+        if !matches!(self.0.first(), Some(PathSegment::Field(_))) {
             f.write_str("$")?;
         }
         for (at, step) in self.0.iter().enumerate() {
             match step {
-                Step::Field(name) if at == 0 => write!(f, "{}", Name(name))?,
-                Step::Field(name) => write!(f, ".{}", Name(name))?,
-                Step::Element => f.write_str("[]")?,
-                Step::Entry => f.write_str("{}")?,
-                Step::Branch(name) => write!(f, "<{}>", Name(name))?,
+                PathSegment::Field(name) if at == 0 => write!(f, "{}", QuotedName(name))?,
+                PathSegment::Field(name) => write!(f, ".{}", QuotedName(name))?,
+                PathSegment::Element => f.write_str("[]")?,
+                PathSegment::Entry => f.write_str("{}")?,
+                PathSegment::Branch(name) => write!(f, "<{}>", QuotedName(name))?,
             }
         }
         Ok(())
@@ -123,9 +123,9 @@ impl Serialize for Path {
 ///
 /// Inside backticks, a backtick is doubled and a backslash escapes itself and line breaks, so that
 /// a command always stays on one line.
-pub(crate) struct Name<'a>(pub &'a str);
+pub(crate) struct QuotedName<'a>(pub &'a str);
 
-impl fmt::Display for Name<'_> {
+impl fmt::Display for QuotedName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.0.is_empty() && self.0.chars().all(is_name_char) {
             return f.write_str(self.0);

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::checked::Class;
+use super::checked::TypeClass;
 use super::syntax::{Definition, Pin, TypeName, parse_type};
-use super::value::{Fault, Value};
+use super::value::{Value, ValueError};
 use super::{Mapping, StlError};
 use crate::schema::Path;
 
@@ -26,7 +26,7 @@ pub(crate) trait Imputer: fmt::Debug + Send + Sync {
     fn features(&self) -> &[Path];
 
     /// What it estimates. The checker casts that to the class of the field being filled.
-    fn class(&self) -> Class;
+    fn class(&self) -> TypeClass;
 
     /// Never null. `features` are in the order of [`Imputer::features`], and may be null.
     fn estimate(&self, features: &[Value<'_>]) -> Value<'static>;
@@ -92,9 +92,9 @@ impl Environment {
 }
 
 impl NativeFunction {
-    pub fn call(&self, arguments: &[Value<'_>]) -> Result<Value<'static>, Fault> {
+    pub fn call(&self, arguments: &[Value<'_>]) -> Result<Value<'static>, ValueError> {
         let failed =
-            |cause: &dyn fmt::Display| Fault::new(format!("{} failed: {cause}", self.name));
+            |cause: &dyn fmt::Display| ValueError::new(format!("{} failed: {cause}", self.name));
         let arguments = arguments.iter().map(|value| serde_json::from_str(&value.to_json_text()));
         let arguments: Vec<Json> =
             arguments.collect::<Result<_, _>>().map_err(|error| failed(&error))?;

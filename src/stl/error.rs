@@ -21,10 +21,10 @@ pub struct StlError {
 
 /// One mistake in a mapping.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mistake(Box<Details>);
+pub struct Mistake(Box<MistakeDetails>);
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Details {
+struct MistakeDetails {
     code: &'static str,
     message: String,
     help: Option<String>,
@@ -90,7 +90,11 @@ impl StlError {
 
 impl Mistake {
     pub(super) fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { code, message: message.into(), ..Details::default() }))
+        Self(Box::new(MistakeDetails {
+            code,
+            message: message.into(),
+            ..MistakeDetails::default()
+        }))
     }
 
     pub(super) fn suggest(mut self, help: impl Into<String>) -> Self {

@@ -17,11 +17,11 @@ pub(crate) struct Regexes {
 
 #[derive(Debug, thiserror::Error)]
 #[error("regular expressions compile to more than {} MiB in all", MAX_BYTES_IN_ALL >> 20)]
-pub(crate) struct TooMany;
+pub(crate) struct RegexLimitError;
 
 impl Regexes {
     /// The inner error is that of this pattern alone.
-    pub fn compile(&self, pattern: &str) -> Result<Result<Arc<Regex>, Error>, TooMany> {
+    pub fn compile(&self, pattern: &str) -> Result<Result<Arc<Regex>, Error>, RegexLimitError> {
         let mut known = self.known.borrow_mut();
         if !known.contains_key(pattern) {
             self.within_limit()?;
@@ -30,8 +30,8 @@ impl Regexes {
         self.within_limit().map(|()| known[pattern].clone())
     }
 
-    pub fn within_limit(&self) -> Result<(), TooMany> {
-        if self.spent.get() > MAX_BYTES_IN_ALL { Err(TooMany) } else { Ok(()) }
+    pub fn within_limit(&self) -> Result<(), RegexLimitError> {
+        if self.spent.get() > MAX_BYTES_IN_ALL { Err(RegexLimitError) } else { Ok(()) }
     }
 
     /// A regex does not tell its size, so it counts as the least limit under which it compiles.

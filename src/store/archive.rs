@@ -14,12 +14,12 @@ const VERSION: u32 = 1;
 /// The names in its JSON never change.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Line {
+enum ArchiveLine {
     CompoundExport {
         version: u32,
     },
     Stored(Change),
-    Logged(log::Row),
+    Logged(log::LogRow),
     /// Tells a whole file from one that was cut short or altered.
     End {
         lines_before: u64,
@@ -29,7 +29,7 @@ enum Line {
 
 /// How much an archive holds.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Contents {
+pub struct ArchiveCounts {
     pub versions: usize,
     pub audit_entries: usize,
 }
@@ -40,8 +40,8 @@ pub enum ArchiveError {
     NothingStored,
     #[error("the database is not empty; restore into a new one")]
     NotEmpty,
-    #[error("line {line}: {fault}")]
-    Damaged { line: u64, fault: String },
+    #[error("line {line}: {problem}")]
+    Damaged { line: u64, problem: String },
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
@@ -54,51 +54,59 @@ impl From<sqlx::Error> for ArchiveError {
     }
 }
 
-impl Contents {
-    fn count(&mut self, line: &Line) {
-        self.versions += usize::from(matches!(line, Line::Stored(Change::VersionSet(_))));
-        self.audit_entries += usize::from(matches!(line, Line::Logged(_)));
+impl ArchiveCounts {
+    fn count(&mut self, line: &ArchiveLine) {
+        self.versions += usize::from(matches!(line, ArchiveLine::Stored(Change::VersionSet(_))));
+        self.audit_entries += usize::from(matches!(line, ArchiveLine::Logged(_)));
     }
 }
 
 impl Store {
     /// Writes all that is stored at one moment. Writers are not held up.
-    pub async fn export(&self, output: impl Write + Send) -> Result<Contents, ArchiveError> {
+    pub async fn export(&self, output: impl Write + Send) -> Result<ArchiveCounts, ArchiveError> {
         let mut snapshot = self.pool.begin_with(self.database.begin_snapshot()).await?;
         if log::head(&mut snapshot).await?.seq == 0 {
             return Err(ArchiveError::NothingStored);
         }
-        let mut writer = Writer { output, tally: Tally::default(), contents: Contents::default() };
-        let mut written = writer.put(&Line::CompoundExport { version: VERSION });
+        let mut writer = ArchiveWriter {
+            output,
+            tally: LineDigest::default(),
+            contents: ArchiveCounts::default(),
+        };
+        let mut written = writer.put(&ArchiveLine::CompoundExport { version: VERSION });
         tables::load(&mut snapshot, &mut |change| {
             if written.is_ok() {
-                written = writer.put(&Line::Stored(change));
+                written = writer.put(&ArchiveLine::Stored(change));
             }
         })
         .await?;
         written?;
         let mut rows = log::rows(&mut snapshot);
         while let Some(row) = rows.try_next().await? {
-            writer.put(&Line::Logged(row))?;
+            writer.put(&ArchiveLine::Logged(row))?;
         }
         let (lines_before, sha256) = (writer.tally.lines, Some(writer.tally.sha256()));
-        writer.put(&Line::End { lines_before, sha256 })?;
+        writer.put(&ArchiveLine::End { lines_before, sha256 })?;
         writer.output.flush()?;
         Ok(writer.contents)
     }
 
     /// Fills an empty database from an export: all of it, or nothing. Unless `keep`, it only tries.
-    pub async fn restore(&self, input: impl BufRead, keep: bool) -> Result<Contents, ArchiveError> {
+    pub async fn restore(
+        &self,
+        input: impl BufRead,
+        keep: bool,
+    ) -> Result<ArchiveCounts, ArchiveError> {
         let mut transaction = self.lock().await?.transaction;
         if log::head(&mut transaction).await?.seq > 0 {
             return Err(ArchiveError::NotEmpty);
         }
-        let (mut reader, mut contents) = (Reader::new(input)?, Contents::default());
+        let (mut reader, mut contents) = (ArchiveReader::new(input)?, ArchiveCounts::default());
         while let Some(line) = reader.next_row()? {
             contents.count(&line);
             let written = match line {
-                Line::Stored(change) => tables::write(&mut transaction, &change).await,
-                Line::Logged(row) => row.insert(&mut transaction).await,
+                ArchiveLine::Stored(change) => tables::write(&mut transaction, &change).await,
+                ArchiveLine::Logged(row) => row.insert(&mut transaction).await,
                 _ => return Err(reader.damaged("another export starts here")),
             };
             written.map_err(|error| reader.damaged(error))?;
@@ -112,12 +120,12 @@ impl Store {
 
 /// The lines so far, blank ones aside.
 #[derive(Clone, Default)]
-struct Tally {
+struct LineDigest {
     lines: u64,
     hash: Sha256,
 }
 
-impl Tally {
+impl LineDigest {
     /// How a line is spaced, ordered or escaped does not count.
     fn add(&mut self, mut line: Json) {
         line.sort_all_objects();
@@ -130,14 +138,14 @@ impl Tally {
     }
 }
 
-struct Writer<W> {
+struct ArchiveWriter<W> {
     output: W,
-    tally: Tally,
-    contents: Contents,
+    tally: LineDigest,
+    contents: ArchiveCounts,
 }
 
-impl<W: Write> Writer<W> {
-    fn put(&mut self, line: &Line) -> io::Result<()> {
+impl<W: Write> ArchiveWriter<W> {
+    fn put(&mut self, line: &ArchiveLine) -> io::Result<()> {
         self.tally.add(serde_json::to_value(line)?);
         self.contents.count(line);
         serde_json::to_writer(&mut self.output, line)?;
@@ -145,19 +153,19 @@ impl<W: Write> Writer<W> {
     }
 }
 
-struct Reader<R> {
+struct ArchiveReader<R> {
     lines: io::Lines<R>,
     /// Of the last line read.
     number: u64,
-    tally: Tally,
+    tally: LineDigest,
 }
 
-impl<R: BufRead> Reader<R> {
+impl<R: BufRead> ArchiveReader<R> {
     fn new(input: R) -> Result<Self, ArchiveError> {
-        let mut reader = Self { lines: input.lines(), number: 0, tally: Tally::default() };
+        let mut reader = Self { lines: input.lines(), number: 0, tally: LineDigest::default() };
         match reader.next_line() {
-            Ok(Some(Line::CompoundExport { version: ..=VERSION })) => Ok(reader),
-            Ok(Some(Line::CompoundExport { version })) => {
+            Ok(Some(ArchiveLine::CompoundExport { version: ..=VERSION })) => Ok(reader),
+            Ok(Some(ArchiveLine::CompoundExport { version })) => {
                 Err(reader.damaged(format!("format {version} needs a later release of compound")))
             }
             _ => Err(reader.damaged("this is not a file that `compound export` wrote")),
@@ -165,20 +173,21 @@ impl<R: BufRead> Reader<R> {
     }
 
     /// `None` at the end of a whole file.
-    fn next_row(&mut self) -> Result<Option<Line>, ArchiveError> {
+    fn next_row(&mut self) -> Result<Option<ArchiveLine>, ArchiveError> {
         let read = self.tally.clone();
         match self.next_line()? {
             None => Err(self.damaged("the export is cut short here")),
-            Some(Line::End { lines_before, .. }) if lines_before != read.lines => Err(self
+            Some(ArchiveLine::End { lines_before, .. }) if lines_before != read.lines => Err(self
                 .damaged(format!(
                     "the export had {lines_before} lines before this one, and now has {}",
                     read.lines
                 ))),
-            Some(Line::End { sha256: Some(sha256), .. }) if sha256 != read.sha256() => Err(self
-                .damaged(
+            Some(ArchiveLine::End { sha256: Some(sha256), .. }) if sha256 != read.sha256() => {
+                Err(self.damaged(
                     "a line before this one was altered; if that was meant, remove `sha256` here",
-                )),
-            Some(Line::End { .. }) => match self.next_line()? {
+                ))
+            }
+            Some(ArchiveLine::End { .. }) => match self.next_line()? {
                 None => Ok(None),
                 Some(_) => Err(self.damaged("there is more after the export's end")),
             },
@@ -186,7 +195,7 @@ impl<R: BufRead> Reader<R> {
         }
     }
 
-    fn next_line(&mut self) -> Result<Option<Line>, ArchiveError> {
+    fn next_line(&mut self) -> Result<Option<ArchiveLine>, ArchiveError> {
         while let Some(text) = self.lines.next() {
             self.number += 1;
             let text = text.map_err(|error| self.damaged(error))?;
@@ -199,7 +208,7 @@ impl<R: BufRead> Reader<R> {
         Ok(None)
     }
 
-    fn damaged(&self, fault: impl ToString) -> ArchiveError {
-        ArchiveError::Damaged { line: self.number.max(1), fault: fault.to_string() }
+    fn damaged(&self, problem: impl ToString) -> ArchiveError {
+        ArchiveError::Damaged { line: self.number.max(1), problem: problem.to_string() }
     }
 }

@@ -5,7 +5,7 @@ use sqlx::Row;
 use super::{Change, Result, Store, Subject};
 
 /// One write: who made it, when, and what it changed.
-pub struct Audited {
+pub struct AuditedWrite {
     pub seq: i64,
     pub at_ms: i64,
     pub actor: String,
@@ -21,7 +21,7 @@ impl Store {
         subject: Option<&Subject>,
         before: i64,
         limit: u16,
-    ) -> Result<Vec<Audited>> {
+    ) -> Result<Vec<AuditedWrite>> {
         let query = sqlx::query(match subject {
             Some(_) => {
                 "SELECT seq, at_ms, actor, action, subject, detail FROM changes
@@ -36,7 +36,7 @@ impl Store {
         let query = subject.into_iter().fold(query, |query, it| query.bind(it.to_string()));
         let rows = query.fetch_all(&self.pool).await?;
         let entries = rows.iter().map(|row| {
-            Ok(Audited {
+            Ok(AuditedWrite {
                 seq: row.try_get(0)?,
                 at_ms: row.try_get(1)?,
                 actor: row.try_get(2)?,

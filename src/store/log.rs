@@ -43,7 +43,7 @@ impl fmt::Display for Actor {
 
 /// One write.
 #[derive(Debug)]
-pub struct Entry {
+pub struct LogEntry {
     /// What was asked for, such as `register` or `delete_version`.
     pub action: &'static str,
     pub subject: Option<Subject>,
@@ -52,18 +52,18 @@ pub struct Entry {
 
 /// A row of the log. The default stands before the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Position {
+pub struct LogPosition {
     pub seq: i64,
     /// Tells this row from another that took its number after the database lost it.
     at_ms: i64,
 }
 
 /// What the log holds after some position.
-pub enum News {
+pub enum LogUpdates {
     None,
     Changes {
         changes: Vec<Change>,
-        head: Position,
+        head: LogPosition,
     },
     /// The position is gone: the database was restored, or failed over to a copy that was behind.
     Rewound,
@@ -73,29 +73,37 @@ pub fn now_ms() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
-pub(super) async fn head(connection: &mut AnyConnection) -> Result<Position> {
+pub(super) async fn head(connection: &mut AnyConnection) -> Result<LogPosition> {
     let last = sqlx::query_as("SELECT seq, at_ms FROM changes ORDER BY seq DESC LIMIT 1")
         .fetch_optional(connection)
         .await?;
-    Ok(last.map(|(seq, at_ms)| Position { seq, at_ms }).unwrap_or_default())
+    Ok(last.map(|(seq, at_ms)| LogPosition { seq, at_ms }).unwrap_or_default())
 }
 
-pub(super) async fn since(connection: &mut AnyConnection, known: Position) -> Result<News> {
+pub(super) async fn since(
+    connection: &mut AnyConnection,
+    known: LogPosition,
+) -> Result<LogUpdates> {
     let mut changes = Vec::new();
     let mut head = known;
     loop {
         let rows = timeout(PAGE_TIMEOUT, page_from(connection, head)).await??;
         let is_last_page = rows.len() < PAGE_ROWS.into();
-        let mut rows = rows.into_iter().map(|(seq, at_ms, text)| (Position { seq, at_ms }, text));
+        let mut rows =
+            rows.into_iter().map(|(seq, at_ms, text)| (LogPosition { seq, at_ms }, text));
         if head.seq > 0 && rows.next().is_none_or(|(first, _)| first != head) {
-            return Ok(News::Rewound);
+            return Ok(LogUpdates::Rewound);
         }
         for (position, detail) in rows {
             changes.extend(serde_json::from_str::<Vec<Change>>(&detail)?);
             head = position;
         }
         if is_last_page {
-            return Ok(if head == known { News::None } else { News::Changes { changes, head } });
+            return Ok(if head == known {
+                LogUpdates::None
+            } else {
+                LogUpdates::Changes { changes, head }
+            });
         }
     }
 }
@@ -103,7 +111,7 @@ pub(super) async fn since(connection: &mut AnyConnection, known: Position) -> Re
 /// The row at `start`, without its detail, and those after it.
 async fn page_from(
     connection: &mut AnyConnection,
-    start: Position,
+    start: LogPosition,
 ) -> sqlx::Result<Vec<(i64, i64, String)>> {
     sqlx::query_as(
         "SELECT seq, at_ms, CASE WHEN seq > $1 THEN detail ELSE '' END
@@ -117,12 +125,12 @@ async fn page_from(
 
 pub(super) async fn append(
     connection: &mut AnyConnection,
-    head: Position,
+    head: LogPosition,
     actor: &Actor,
-    entry: &Entry,
-) -> Result<Position> {
-    let position = Position { seq: head.seq + 1, at_ms: now_ms() };
-    let row = Row {
+    entry: &LogEntry,
+) -> Result<LogPosition> {
+    let position = LogPosition { seq: head.seq + 1, at_ms: now_ms() };
+    let row = LogRow {
         seq: position.seq,
         at_ms: position.at_ms,
         actor: actor.to_string(),
@@ -136,7 +144,7 @@ pub(super) async fn append(
 
 /// A row as it is stored, and as an export has it.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Row {
+pub(super) struct LogRow {
     seq: i64,
     at_ms: i64,
     actor: String,
@@ -145,7 +153,7 @@ pub(super) struct Row {
     detail: String,
 }
 
-impl Row {
+impl LogRow {
     pub async fn insert(self, connection: &mut AnyConnection) -> Result<()> {
         sqlx::query(
             "INSERT INTO changes (seq, at_ms, actor, action, subject, detail)
@@ -164,10 +172,10 @@ impl Row {
 }
 
 /// Oldest first.
-pub(super) fn rows(connection: &mut AnyConnection) -> impl Stream<Item = sqlx::Result<Row>> {
+pub(super) fn rows(connection: &mut AnyConnection) -> impl Stream<Item = sqlx::Result<LogRow>> {
     sqlx::query_as("SELECT seq, at_ms, actor, action, subject, detail FROM changes ORDER BY seq")
         .fetch(connection)
-        .map_ok(|(seq, at_ms, actor, action, subject, detail)| Row {
+        .map_ok(|(seq, at_ms, actor, action, subject, detail)| LogRow {
             seq,
             at_ms,
             actor,

@@ -20,12 +20,12 @@ use sqlx::{Any, AnyPool, Transaction};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-pub use archive::Contents;
-pub use audit::Audited;
+pub use archive::ArchiveCounts;
+pub use audit::AuditedWrite;
 pub use change::Change;
 pub use database::Database;
 pub use error::StoreError;
-pub use log::{Actor, Entry, News, Position, now_ms};
+pub use log::{Actor, LogEntry, LogPosition, LogUpdates, now_ms};
 pub use records::*;
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -49,7 +49,7 @@ impl Store {
     }
 
     /// Reports all that is stored at one moment, as the changes that would build it.
-    pub async fn load(&self, mut apply: impl FnMut(Change) + Send) -> Result<Position> {
+    pub async fn load(&self, mut apply: impl FnMut(Change) + Send) -> Result<LogPosition> {
         let mut snapshot = self.pool.begin_with(self.database.begin_snapshot()).await?;
         let position = log::head(&mut snapshot).await?;
         tables::load(&mut snapshot, &mut apply).await?;
@@ -57,14 +57,14 @@ impl Store {
         Ok(position)
     }
 
-    pub async fn news_since(&self, position: Position) -> Result<News> {
+    pub async fn news_since(&self, position: LogPosition) -> Result<LogUpdates> {
         log::since(&mut *self.pool.acquire().await?, position).await
     }
 
     /// Waits until no other writer, in any process, is at work.
-    pub async fn lock(&self) -> Result<Lock<'_>> {
+    pub async fn lock(&self) -> Result<WriteLock<'_>> {
         let transaction = timeout(WRITE_TIMEOUT, self.database.begin_write(&self.pool)).await??;
-        Ok(Lock { database: &self.database, transaction })
+        Ok(WriteLock { database: &self.database, transaction })
     }
 
     /// Rings `bell` whenever PostgreSQL announces a write. On SQLite it returns at once.
@@ -95,23 +95,23 @@ async fn listen(url: &str, bell: &Notify) -> sqlx::Result<()> {
 }
 
 /// The right to write. Dropping it rolls back.
-pub struct Lock<'a> {
+pub struct WriteLock<'a> {
     database: &'a Database,
     transaction: Transaction<'static, Any>,
 }
 
-impl Lock<'_> {
-    pub async fn news_since(&mut self, position: Position) -> Result<News> {
+impl WriteLock<'_> {
+    pub async fn news_since(&mut self, position: LogPosition) -> Result<LogUpdates> {
         log::since(&mut self.transaction, position).await
     }
 
     /// Makes `entry` durable as the write that follows `head`.
     pub async fn commit(
         mut self,
-        head: Position,
+        head: LogPosition,
         actor: &Actor,
-        entry: &Entry,
-    ) -> Result<Position> {
+        entry: &LogEntry,
+    ) -> Result<LogPosition> {
         let commit = async {
             for change in &entry.changes {
                 tables::write(&mut self.transaction, change).await?;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::table::{Clarity, look_up};
+use super::table::{SpellingCertainty, look_up};
 use super::{Dimension, Quantity, Unit};
 use crate::stl::value::Exact;
 
@@ -81,10 +81,12 @@ fn units_in_clause(tokens: &[&str], expected: Option<Dimension>) -> Vec<Unit> {
                 && rest.first().is_none_or(|next| follows_a_unit(next));
         let fits = expected.is_none_or(|expected| expected == unit.dimension);
         let credible = match clarity {
-            Clarity::Plain => true,
-            Clarity::Plural => multiple.is_some(),
-            Clarity::Fair => set_apart || rest.is_empty() && expected.is_some() && fits,
-            Clarity::Obscure => set_apart && fits && (rest.is_empty() || multiple.is_some()),
+            SpellingCertainty::Plain => true,
+            SpellingCertainty::Plural => multiple.is_some(),
+            SpellingCertainty::Fair => set_apart || rest.is_empty() && expected.is_some() && fits,
+            SpellingCertainty::Obscure => {
+                set_apart && fits && (rest.is_empty() || multiple.is_some())
+            }
         };
         let elsewhere = lead
             .last()
@@ -109,7 +111,10 @@ fn follows_a_unit(word: &str) -> bool {
 }
 
 /// The unit that `tokens` begins with, and how many of them it takes.
-fn expression(tokens: &[&str], expected: Option<Dimension>) -> Option<(Unit, Clarity, usize)> {
+fn expression(
+    tokens: &[&str],
+    expected: Option<Dimension>,
+) -> Option<(Unit, SpellingCertainty, usize)> {
     let longest = |tokens: &[&str], expected| {
         (1..=tokens.len().min(3)).rev().find_map(|length| {
             look_up(&tokens[..length].concat(), expected)
@@ -126,7 +131,7 @@ fn expression(tokens: &[&str], expected: Option<Dimension>) -> Option<(Unit, Cla
         if ![Dimension::RATIO, Dimension::MONEY].contains(&unit.dimension) {
             unit = unit.per(&below)?;
         }
-        (clarity, length) = (Clarity::Plain, start + taken);
+        (clarity, length) = (SpellingCertainty::Plain, start + taken);
     }
     Some((unit, clarity, length))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::table::{Clarity, look_up, quantity_measured_in};
+use super::table::{SpellingCertainty, look_up, quantity_measured_in};
 use super::{Dimension, Quantity, Unit};
 use crate::stl::value::Exact;
 
@@ -51,19 +51,19 @@ fn plain_unit(words: &[&str], quantity: Option<&Quantity>) -> Option<(Unit, Rang
         let stands_alone = words.len() == 1 && words[0].len() > 1 && words[0] != "min";
         let trailing = span.end == words.len() && span.start > 0;
         let credible = match clarity {
-            Clarity::Plain => true,
-            Clarity::Plural => false,
-            Clarity::Fair => {
+            SpellingCertainty::Plain => true,
+            SpellingCertainty::Plural => false,
+            SpellingCertainty::Fair => {
                 (trailing || stands_alone) && expected.is_none_or(|it| it == unit.dimension)
             }
-            Clarity::Obscure => trailing && expected == Some(unit.dimension),
+            SpellingCertainty::Obscure => trailing && expected == Some(unit.dimension),
         };
         let start = span.start - usize::from(before.as_deref() == Some("in"));
         credible.then_some((unit, start..span.end))
     })
 }
 
-fn spelled(words: &[&str], expected: Option<Dimension>) -> Option<(Unit, Clarity)> {
+fn spelled(words: &[&str], expected: Option<Dimension>) -> Option<(Unit, SpellingCertainty)> {
     let whole = |words: &[&str], expected| look_up(&words.concat(), expected);
     if let Some(at) = words.iter().position(|word| word.eq_ignore_ascii_case("per")) {
         let below = match &words[at + 1..] {
@@ -72,7 +72,7 @@ fn spelled(words: &[&str], expected: Option<Dimension>) -> Option<(Unit, Clarity
             }
             rest => whole(rest, None)?.0.clone(),
         };
-        return Some((whole(&words[..at], None)?.0.per(&below)?, Clarity::Plain));
+        return Some((whole(&words[..at], None)?.0.per(&below)?, SpellingCertainty::Plain));
     }
     if let Some((unit, clarity)) = whole(words, expected) {
         return Some((unit.clone(), clarity));
@@ -83,5 +83,5 @@ fn spelled(words: &[&str], expected: Option<Dimension>) -> Option<(Unit, Clarity
     let unit = above
         .per(below)
         .filter(|_| above.dimension != below.dimension && below.dimension != Dimension::RATIO)?;
-    quantity_measured_in(unit.dimension).map(|_| (unit, Clarity::Plain))
+    quantity_measured_in(unit.dimension).map(|_| (unit, SpellingCertainty::Plain))
 }

@@ -17,15 +17,15 @@ pub(crate) struct Quantity {
 }
 
 #[derive(Debug)]
-pub(super) struct Spelling {
+pub(super) struct UnitSpelling {
     text: &'static str,
     pub unit: Unit,
-    pub clarity: Clarity,
+    pub clarity: SpellingCertainty,
 }
 
 /// How surely a spelling means its unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Clarity {
+pub(super) enum SpellingCertainty {
     /// Only on a field that is known to measure this dimension: `c`, `in`.
     Obscure,
     /// Unless the field is known to measure another: `m`, `min`.
@@ -36,15 +36,15 @@ pub(super) enum Clarity {
 }
 
 #[derive(Default)]
-struct Table {
+struct UnitTable {
     /// By their text in lower case.
-    spellings: HashMap<String, Vec<Spelling>>,
+    spellings: HashMap<String, Vec<UnitSpelling>>,
     quantities: Vec<Quantity>,
     quantity_words: HashMap<&'static str, usize>,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
+static TABLE: LazyLock<UnitTable> = LazyLock::new(|| {
+    let mut table = UnitTable::default();
     let lines =
         include_str!("units.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     for line in lines {
@@ -68,7 +68,10 @@ pub(crate) fn quantity_measured_in(dimension: Dimension) -> Option<&'static Quan
 }
 
 /// The unit that one word or symbol stands for, on a field that is `expected` to measure something.
-pub(super) fn look_up(text: &str, expected: Option<Dimension>) -> Option<(&'static Unit, Clarity)> {
+pub(super) fn look_up(
+    text: &str,
+    expected: Option<Dimension>,
+) -> Option<(&'static Unit, SpellingCertainty)> {
     TABLE.look_up(text, expected)
 }
 
@@ -85,8 +88,12 @@ pub(crate) fn homonym(unit: &Unit, dimension: Dimension) -> Option<&'static Unit
         .min_by_key(|other| &other.name)
 }
 
-impl Table {
-    fn look_up(&self, text: &str, expected: Option<Dimension>) -> Option<(&Unit, Clarity)> {
+impl UnitTable {
+    fn look_up(
+        &self,
+        text: &str,
+        expected: Option<Dimension>,
+    ) -> Option<(&Unit, SpellingCertainty)> {
         const SHORT_WITH_A_PLURAL: [&str; 9] =
             ["lb", "hr", "kg", "kt", "yr", "wk", "kb", "mb", "gb"];
         let lower = text.to_lowercase();
@@ -95,16 +102,16 @@ impl Table {
         };
         let exact = self.spellings.get(&lower);
         let spellings = exact.or_else(|| self.spellings.get(singular()?))?;
-        let fits = |spelling: &&Spelling| {
+        let fits = |spelling: &&UnitSpelling| {
             (
                 Some(spelling.unit.dimension) == expected,
-                spelling.clarity > Clarity::Obscure,
+                spelling.clarity > SpellingCertainty::Obscure,
                 spelling.text == text,
             )
         };
         let best = spellings.iter().rev().max_by_key(fits)?;
-        let plural = exact.is_none() && best.clarity >= Clarity::Fair;
-        Some((&best.unit, if plural { Clarity::Plain } else { best.clarity }))
+        let plural = exact.is_none() && best.clarity >= SpellingCertainty::Fair;
+        Some((&best.unit, if plural { SpellingCertainty::Plain } else { best.clarity }))
     }
 
     fn add_unit(&mut self, spellings: &'static str, definition: &str) -> Option<()> {
@@ -114,12 +121,12 @@ impl Table {
         for marked in spellings.split(", ") {
             let text = marked.trim_end_matches(['?', '!']);
             let clarity = match &marked[text.len()..] {
-                "??" => Clarity::Obscure,
-                "?" => Clarity::Fair,
-                "!" => Clarity::Plural,
-                _ => Clarity::Plain,
+                "??" => SpellingCertainty::Obscure,
+                "?" => SpellingCertainty::Fair,
+                "!" => SpellingCertainty::Plural,
+                _ => SpellingCertainty::Plain,
             };
-            let spelling = Spelling { text, unit: unit.clone(), clarity };
+            let spelling = UnitSpelling { text, unit: unit.clone(), clarity };
             self.spellings.entry(text.to_lowercase()).or_default().push(spelling);
         }
         Some(())

@@ -3,41 +3,41 @@
 use std::collections::BTreeSet;
 
 use super::file_changes::{FileChange, FileChangeKind};
-use super::git::Revision;
-use super::offline::Offline;
-use super::outcome::{Basis, Failure, Ruling};
-use crate::cli::project::Entry;
+use super::git::GitRevision;
+use super::offline::OfflineChecker;
+use super::report::{Baseline, CheckError, CheckedSchema};
+use crate::cli::project::ProjectSchema;
 use crate::cli::schema_source::SchemaSource;
 use crate::gate::GivenState;
 
 pub fn check(
-    entry: &Entry,
-    ruling: &mut Ruling,
-    base: &Revision<'_>,
-    offline: &Offline,
+    entry: &ProjectSchema,
+    checked_schema: &mut CheckedSchema,
+    base: &GitRevision<'_>,
+    offline: &OfflineChecker,
     source: &SchemaSource,
 ) -> anyhow::Result<()> {
     let mut changes = FileChange::between(&base.mapping_files(entry)?, &entry.mappings);
-    if matches!(ruling.basis, Basis::Registry(_)) {
+    if matches!(checked_schema.basis, Baseline::Registry(_)) {
         // The registry has compared each file whose schemas it knows with its own text.
-        let unchecked = ruling.unchecked(entry);
+        let unchecked = checked_schema.unchecked(entry);
         changes.retain(|change| {
             change.kind == FileChangeKind::Removed
                 || unchecked.iter().any(|it| it.path == change.file)
         });
     }
-    ruling.files.extend(changes);
+    checked_schema.files.extend(changes);
 
-    let mut files = ruling.unchecked(entry);
-    files.retain(|file| ruling.is_changed(file) && !file.leads_to_consumer());
+    let mut files = checked_schema.unchecked(entry);
+    files.retain(|file| checked_schema.is_changed(file) && !file.leads_to_consumer());
     let pins = files.iter().filter_map(|file| file.pins()).flat_map(<[_; 2]>::from);
     let mut wanted = BTreeSet::from_iter(pins.map(|pin| &*pin.fingerprint));
     let Some(own) = entry.file.schema().ok().filter(|_| !wanted.is_empty()) else { return Ok(()) };
     wanted.remove(own.fingerprint().to_string().as_str());
 
     let older = base.find_schemas(entry, wanted)?;
-    let unchecked = ruling.unchecked(entry);
-    let verdict = &mut ruling.judgement.verdict;
+    let unchecked = checked_schema.unchecked(entry);
+    let verdict = &mut checked_schema.judgement.verdict;
     for outcome in offline.check_mappings(entry, older, source)? {
         if outcome.state != GivenState::Stale
             && unchecked.iter().any(|file| file.name() == outcome.name)
@@ -46,15 +46,15 @@ pub fn check(
             *known = outcome;
         }
     }
-    let unchecked = ruling.unchecked(entry);
+    let unchecked = checked_schema.unchecked(entry);
     let lost = files.iter().find(|file| unchecked.iter().any(|it| it.path == file.path));
-    if let Some(file) = lost.filter(|_| !ruling.is_first_version() && base.is_shallow()) {
+    if let Some(file) = lost.filter(|_| !checked_schema.is_first_version() && base.is_shallow()) {
         let message = format!(
             "{} has changed, and this shallow clone lacks the schemas that it is pinned to; \
              `git fetch --unshallow` gets them",
             file.name()
         );
-        ruling.judgement.error = Some(Failure { error_code: None, message });
+        checked_schema.judgement.error = Some(CheckError { error_code: None, message });
     }
     Ok(())
 }

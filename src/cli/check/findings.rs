@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::file_changes::{FileChange, FileChangeKind};
-use super::lines::Lines;
-use super::outcome::{Failure, Ruling};
-use crate::cli::project::{Entry, MappingFile};
-use crate::gate::{Drift, Flaw, GivenState, NeedStatus, Verdict};
+use super::lines::FieldLines;
+use super::report::{CheckError, CheckedSchema};
+use crate::cli::project::{MappingFile, ProjectSchema};
+use crate::gate::{GateVerdict, GivenState, MappingTextError, MeaningChange, NeedStatus};
 use crate::schema::SchemaError;
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct CheckFinding {
     pub severity: Severity,
     /// A stable name for the kind: Confluent's for an incompatibility, or else ours.
     pub code: String,
@@ -36,13 +36,17 @@ pub enum Severity {
 }
 
 /// The gravest first. After `--write`, the stale files are gone.
-pub fn findings(entry: &Entry, ruling: &Ruling, has_written: bool) -> Vec<Finding> {
-    let verdict = &ruling.judgement.verdict;
-    if let Some(failure) = &ruling.judgement.error {
+pub fn findings(
+    entry: &ProjectSchema,
+    checked_schema: &CheckedSchema,
+    has_written: bool,
+) -> Vec<CheckFinding> {
+    let verdict = &checked_schema.judgement.verdict;
+    if let Some(failure) = &checked_schema.judgement.error {
         return vec![failed(entry, failure)];
     }
-    let lines = LazyCell::new(|| Lines::of(&entry.file.text, entry.file.format));
-    let in_schema = |severity, code: &str, path: Option<&str>, message: String| Finding {
+    let lines = LazyCell::new(|| FieldLines::of(&entry.file.text, entry.file.format));
+    let in_schema = |severity, code: &str, path: Option<&str>, message: String| CheckFinding {
         severity,
         code: code.to_owned(),
         message,
@@ -52,11 +56,12 @@ pub fn findings(entry: &Entry, ruling: &Ruling, has_written: bool) -> Vec<Findin
     };
     // The mistakes in a mapping must not drown among the reasons for which it was written.
     let is_bridged = verdict.is_mapped()
-        && (ruling.has_invalid_file() || verdict.mappings.iter().all(|it| it.status.is_met()));
+        && (checked_schema.has_invalid_file()
+            || verdict.mappings.iter().all(|it| it.status.is_met()));
     let breaking = if is_bridged { Severity::Notice } else { Severity::Error };
     let harmful = if verdict.is_mapped() { breaking } else { Severity::Warning };
     let since = |version| match verdict.compatibility.is_transitive() {
-        true => format!("against {}, ", ruling.basis.version(version)),
+        true => format!("against {}, ", checked_schema.basis.version(version)),
         false => String::new(),
     };
 
@@ -90,11 +95,12 @@ pub fn findings(entry: &Entry, ruling: &Ruling, has_written: bool) -> Vec<Findin
     for given in &verdict.given {
         let Some(file) = entry.mappings.named(&given.name) else { continue };
         if given.state == GivenState::Invalid {
-            found.extend(given.flaws.iter().map(|flaw| mistake(file, flaw)));
+            found.extend(given.flaws.iter().map(|error| mistake(file, error)));
         } else if file.is_outdated(given) && !has_written {
             let message = "it is stale, since the schema has changed after it was written; \
                            `compound check --write` replaces it";
-            let stale = |flaw| Finding { message: message.to_owned(), ..mistake(file, flaw) };
+            let stale =
+                |error| CheckFinding { message: message.to_owned(), ..mistake(file, error) };
             found.extend(given.flaws.iter().map(stale));
         }
     }
@@ -102,24 +108,28 @@ pub fn findings(entry: &Entry, ruling: &Ruling, has_written: bool) -> Vec<Findin
     let in_use = Vec::from_iter(in_use.filter_map(|need| entry.mappings.meeting(need)));
     found.extend(in_use.iter().copied().flat_map(doubts));
     let others =
-        ruling.files.iter().filter(|change| in_use.iter().all(|it| it.path != change.file));
-    found.extend(others.flat_map(|change| of_change(entry, ruling, change)));
+        checked_schema.files.iter().filter(|change| in_use.iter().all(|it| it.path != change.file));
+    found.extend(others.flat_map(|change| of_change(entry, checked_schema, change)));
     found.sort_by_key(|finding| (finding.severity, finding.file.clone(), finding.line));
     found
 }
 
-pub fn removed_schema(subject: &str, file: &Path) -> Finding {
+pub fn removed_schema(subject: &str, file: &Path) -> CheckFinding {
     let message = format!(
         "no file has the subject '{subject}' any more, so it is no longer checked; \
          a registry keeps its versions until they are deleted there"
     );
-    Finding::in_file(Severity::Warning, "removed_schema", file, message)
+    CheckFinding::in_file(Severity::Warning, "removed_schema", file, message)
 }
 
 /// What the gate does not say of a changed mapping file that no new version needs.
-fn of_change(entry: &Entry, ruling: &Ruling, change: &FileChange) -> Vec<Finding> {
+fn of_change(
+    entry: &ProjectSchema,
+    checked_schema: &CheckedSchema,
+    change: &FileChange,
+) -> Vec<CheckFinding> {
     let about = |severity, code, message: &str| {
-        vec![Finding::in_file(severity, code, &change.file, message.to_owned())]
+        vec![CheckFinding::in_file(severity, code, &change.file, message.to_owned())]
     };
     let file = entry.mappings.files.iter().find(|file| file.path == change.file);
     let Some(file) = file.filter(|_| change.kind != FileChangeKind::Removed) else {
@@ -127,9 +137,9 @@ fn of_change(entry: &Entry, ruling: &Ruling, change: &FileChange) -> Vec<Finding
                        serves it until `compound mappings revoke`";
         return about(Severity::Warning, "removed_mapping", message);
     };
-    if ruling.unchecked(entry).iter().any(|it| it.path == file.path) {
+    if checked_schema.unchecked(entry).iter().any(|it| it.path == file.path) {
         // Neither a consumer's schema nor the past of a schema that is new here can be known.
-        let is_excused = file.leads_to_consumer() || ruling.is_first_version();
+        let is_excused = file.leads_to_consumer() || checked_schema.is_first_version();
         let severity = if is_excused { Severity::Warning } else { Severity::Error };
         let message = "it has changed and cannot be checked, since it is pinned to a schema that is not known";
         return about(severity, "unknown_schema", message);
@@ -145,17 +155,17 @@ fn of_change(entry: &Entry, ruling: &Ruling, change: &FileChange) -> Vec<Finding
 }
 
 /// A rename that breaks compatibility is not hidden, and has its finding already.
-fn is_open_rename(drift: &Drift, verdict: &Verdict) -> bool {
+fn is_open_rename(drift: &MeaningChange, verdict: &GateVerdict) -> bool {
     drift.kind == "hidden_rename" && verdict.incompatibilities.iter().any(|it| it.path == drift.to)
 }
 
 /// A registry gives the place only in words, so the file is parsed here too.
-fn failed(entry: &Entry, failure: &Failure) -> Finding {
+fn failed(entry: &ProjectSchema, failure: &CheckError) -> CheckFinding {
     let is_own = entry.file.references.iter().all(|reference| reference.file.schema().is_ok());
     let error = entry.file.schema().err().filter(|_| is_own);
     let error = error.as_ref().and_then(|error| error.downcast_ref::<SchemaError>());
     let position = error.and_then(SchemaError::position);
-    Finding {
+    CheckFinding {
         severity: Severity::Error,
         code: if error.is_some() { "invalid_schema" } else { "not_checked" }.to_owned(),
         message: error.map_or_else(|| failure.message.clone(), |it| it.message().to_owned()),
@@ -165,21 +175,21 @@ fn failed(entry: &Entry, failure: &Failure) -> Finding {
     }
 }
 
-fn mistake(file: &MappingFile, flaw: &Flaw) -> Finding {
-    let help = flaw.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-    Finding {
+fn mistake(file: &MappingFile, error: &MappingTextError) -> CheckFinding {
+    let help = error.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+    CheckFinding {
         severity: Severity::Error,
-        code: flaw.code.clone(),
-        message: format!("{}{help}", flaw.message),
+        code: error.code.clone(),
+        message: format!("{}{help}", error.message),
         file: file.path.clone(),
-        line: Some(flaw.line),
-        column: Some(flaw.column),
+        line: Some(error.line),
+        column: Some(error.column),
     }
 }
 
-fn doubts(file: &MappingFile) -> impl Iterator<Item = Finding> {
+fn doubts(file: &MappingFile) -> impl Iterator<Item = CheckFinding> {
     let document = file.document.iter().filter(|document| !document.is_waiver);
-    document.flat_map(|document| &document.doubts).map(|doubt| Finding {
+    document.flat_map(|document| &document.doubts).map(|doubt| CheckFinding {
         severity: Severity::Warning,
         code: "review".to_owned(),
         message: format!("to review: {}", doubt.value),
@@ -189,7 +199,7 @@ fn doubts(file: &MappingFile) -> impl Iterator<Item = Finding> {
     })
 }
 
-impl Finding {
+impl CheckFinding {
     fn in_file(severity: Severity, code: &str, file: &Path, message: String) -> Self {
         let (code, file) = (code.to_owned(), file.to_owned());
         Self { severity, code, message, file, line: None, column: None }

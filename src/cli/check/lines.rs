@@ -14,13 +14,13 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-pub struct Lines<'t> {
+pub struct FieldLines<'t> {
     text: &'t str,
     /// In the order of their names in the text.
-    declarations: Vec<Declaration<'t>>,
+    declarations: Vec<FieldDeclaration<'t>>,
 }
 
-struct Declaration<'t> {
+struct FieldDeclaration<'t> {
     name: &'t str,
     /// Where the name is.
     at: usize,
@@ -29,19 +29,19 @@ struct Declaration<'t> {
     depth: usize,
 }
 
-impl<'t> Lines<'t> {
+impl<'t> FieldLines<'t> {
     pub fn of(text: &'t str, format: Format) -> Self {
         let tokens = TOKEN.find_iter(text).map(|token| (token.start(), token.as_str()));
         let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
         let tokens = Vec::from_iter(tokens.filter(|(_, token)| !is_comment(token)));
         let word = |at: usize| tokens.get(at).map_or("", |token| token.1);
-        let mut declarations = Vec::<Declaration<'t>>::new();
+        let mut declarations = Vec::<FieldDeclaration<'t>>::new();
         // The start of each open block, and the declaration that it is the body of.
         let mut open = Vec::<(usize, Option<usize>)>::new();
         let (mut statement, mut heading) = (0, None);
         for (index, &(at, token)) in tokens.iter().enumerate() {
             let (next, name) = (word(index + 1), token.trim_matches('"'));
-            let declared = Declaration { name, at, span: at..text.len(), depth: open.len() };
+            let declared = FieldDeclaration { name, at, span: at..text.len(), depth: open.len() };
             match (format, token) {
                 (_, "{") => {
                     open.push((at, heading.take()));
@@ -55,7 +55,7 @@ impl<'t> Lines<'t> {
                 }
                 (Format::Protobuf, ";") => statement = at + 1,
                 (Format::Protobuf, _) if next == "=" && !open.is_empty() => {
-                    declarations.push(Declaration { span: statement..at, ..declared });
+                    declarations.push(FieldDeclaration { span: statement..at, ..declared });
                 }
                 (Format::Protobuf | Format::Json, _) => {
                     let opens = if format == Format::Json {
@@ -85,7 +85,7 @@ impl<'t> Lines<'t> {
     /// `path` is STL's, a JSON pointer or a Protobuf name. If it leads out of the file, or to
     /// something that was removed, the line is that of the last step that is there.
     pub fn find(&self, path: &str) -> usize {
-        let mut found = None::<&Declaration<'_>>;
+        let mut found = None::<&FieldDeclaration<'_>>;
         for name in path.split(['.', '/', '[', ']', '{', '}', '<', '>', '`', '#', '$']) {
             if !matches!(name, "" | "properties") {
                 found = self.within(found, name).or(found);
@@ -95,7 +95,11 @@ impl<'t> Lines<'t> {
     }
 
     /// The outermost of this name in `outer`, or else in a named type that `outer` mentions.
-    fn within(&self, outer: Option<&Declaration<'_>>, name: &str) -> Option<&Declaration<'t>> {
+    fn within(
+        &self,
+        outer: Option<&FieldDeclaration<'_>>,
+        name: &str,
+    ) -> Option<&FieldDeclaration<'t>> {
         let outermost = |span: &Range<usize>, depth: usize| {
             let named = self.declarations.iter().filter(|it| it.name == name && it.depth >= depth);
             named.filter(|it| span.contains(&it.at)).min_by_key(|it| it.depth)

@@ -7,19 +7,19 @@ mod git;
 mod lines;
 mod offline;
 pub mod online;
-pub mod outcome;
 pub mod output;
+pub mod report;
 mod stored;
 
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use self::git::Revision;
-use self::offline::Offline;
-use self::outcome::{Outcome, Report};
-use self::output::Outputs;
-use super::project::{Project, Selection};
+use self::git::GitRevision;
+use self::offline::OfflineChecker;
+use self::output::OutputOptions;
+use self::report::{CheckReport, SubjectReport};
+use super::project::{FileSelection, Project};
 use super::schema_source::SchemaSource;
 
 /// Say whether schema files would be accepted, what has changed, and which mappings they need
@@ -29,7 +29,7 @@ use super::schema_source::SchemaSource;
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
-    selection: Selection,
+    selection: FileSelection,
     /// Save the proposed mappings beside their schemas, to review and commit
     #[arg(long)]
     write: bool,
@@ -41,11 +41,11 @@ pub struct Check {
     #[arg(long, value_name = "REVISION", conflicts_with = "baseline")]
     since: Option<String>,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: OutputOptions,
     #[command(flatten)]
     source: SchemaSource,
     #[command(flatten)]
-    offline: Offline,
+    offline: OfflineChecker,
 }
 
 impl Check {
@@ -55,34 +55,41 @@ impl Check {
         Ok(report.exit_code())
     }
 
-    fn report(&self) -> anyhow::Result<Report> {
+    fn report(&self) -> anyhow::Result<CheckReport> {
         ensure!(
             !self.offline.is_against_files() || self.selection.is_one_file(),
             "--against is for one file; a folder is checked with --against-git, or against a registry"
         );
         let project = self.selection.load(&self.source, !self.offline.is_chosen())?;
         let mut revisions = self.offline.revisions(&project)?;
-        let rulings = match self.offline.is_chosen() {
+        let checked_schemas = match self.offline.is_chosen() {
             true => self.offline.judge(&project, &revisions, &self.source)?,
             false => online::judge(&self.source.remote.client()?, &project, self.propose)?,
         };
         let base = if self.offline.is_chosen() { revisions.pop() } else { self.since(&project)? };
         let mut results = Vec::new();
-        for (entry, mut ruling) in project.entries().zip(rulings) {
+        for (entry, mut checked_schema) in project.entries().zip(checked_schemas) {
             if let Some(base) = &base {
-                changed_mappings::check(entry, &mut ruling, base, &self.offline, &self.source)?;
+                changed_mappings::check(
+                    entry,
+                    &mut checked_schema,
+                    base,
+                    &self.offline,
+                    &self.source,
+                )?;
             }
-            let written = if self.write { ruling.write_proposals(entry)? } else { Vec::new() };
-            results.push(Outcome::new(entry, ruling, written));
+            let written =
+                if self.write { checked_schema.write_proposals(entry)? } else { Vec::new() };
+            results.push(SubjectReport::new(entry, checked_schema, written));
         }
-        let removed = base.iter().flat_map(Revision::removed_schemas);
-        results.extend(removed.map(|(subject, file)| Outcome::removed(subject, file)));
-        Ok(Report::new(results))
+        let removed = base.iter().flat_map(GitRevision::removed_schemas);
+        results.extend(removed.map(|(subject, file)| SubjectReport::removed(subject, file)));
+        Ok(CheckReport::new(results))
     }
 
     /// A registry has no files, so only git can tell that one is gone.
-    fn since<'p>(&self, project: &'p Project) -> anyhow::Result<Option<Revision<'p>>> {
-        let Some(name) = &self.since else { return Ok(Revision::branch_point(project)) };
-        Revision::open(name, project).map(Some).with_context(|| format!("--since {name}"))
+    fn since<'p>(&self, project: &'p Project) -> anyhow::Result<Option<GitRevision<'p>>> {
+        let Some(name) = &self.since else { return Ok(GitRevision::branch_point(project)) };
+        GitRevision::open(name, project).map(Some).with_context(|| format!("--since {name}"))
     }
 }

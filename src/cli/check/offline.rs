@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
-use super::git::Revision;
-use super::outcome::{Basis, Failure, Judgement, Ruling};
+use super::git::GitRevision;
+use super::report::{Baseline, CheckError, CheckedSchema, SchemaVerdict};
 use super::stored::{self, as_stored};
 use crate::cli::environment::EnvironmentOptions;
 use crate::cli::mapper_options::MapperOptions;
-use crate::cli::project::{Entry, MappingFile, Project, Settings, named, upper_case};
+use crate::cli::project::{
+    MappingFile, OfflineSettings, Project, ProjectSchema, named, upper_case,
+};
 use crate::cli::schema_source::SchemaSource;
 use crate::compat::{Level, Policy};
-use crate::gate::{Case, Earlier, Gate, GivenOutcome, Shelf};
+use crate::gate::{Gate, GateInput, GivenOutcome, MappingStates, SubjectVersionSchema};
 use crate::mapper::Mapper;
 use crate::proposer::Proposer;
 use crate::schema::Schema;
@@ -20,7 +22,7 @@ use crate::store::Evolution;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With no registry")]
-pub struct Offline {
+pub struct OfflineChecker {
     /// The schema that the file follows; may be repeated, oldest first
     #[arg(long, value_name = "SCHEMA", group = "baseline")]
     against: Vec<String>,
@@ -44,9 +46,9 @@ pub struct Offline {
 }
 
 /// An earlier schema, and what to call it.
-type Named = (String, Arc<Schema>);
+type NamedSchema = (String, Arc<Schema>);
 
-impl Offline {
+impl OfflineChecker {
     pub fn is_chosen(&self) -> bool {
         self.is_against_files() || !self.against_git.is_empty()
     }
@@ -56,9 +58,9 @@ impl Offline {
     }
 
     /// Oldest first.
-    pub fn revisions<'p>(&self, project: &'p Project) -> anyhow::Result<Vec<Revision<'p>>> {
+    pub fn revisions<'p>(&self, project: &'p Project) -> anyhow::Result<Vec<GitRevision<'p>>> {
         let open = |name: &String| {
-            Revision::open(name, project).with_context(|| format!("--against-git {name}"))
+            GitRevision::open(name, project).with_context(|| format!("--against-git {name}"))
         };
         self.against_git.iter().map(open).collect()
     }
@@ -66,26 +68,27 @@ impl Offline {
     /// What the entry's mapping files come to when its schema and `older` are all that is known.
     pub fn check_mappings(
         &self,
-        entry: &Entry,
+        entry: &ProjectSchema,
         older: Vec<Arc<Schema>>,
         source: &SchemaSource,
     ) -> anyhow::Result<Vec<GivenOutcome>> {
         let environments = self.environment.load(&source.remote)?;
-        let settings = Settings { compatibility: Some(Level::None), ..Settings::default() };
+        let settings =
+            OfflineSettings { compatibility: Some(Level::None), ..OfflineSettings::default() };
         let history = older.into_iter().map(|schema| (String::new(), schema)).collect();
         let (gate, mapper) = (&Gate::default(), &Mapper::default());
         let proposer = Proposer { gate, mapper, precedents: None, environments: &environments };
-        let ruling = rule(&proposer, entry, (settings, false), history);
-        Ok(ruling.judgement.verdict.given)
+        let result = rule(&proposer, entry, (settings, false), history);
+        Ok(result.judgement.verdict.given)
     }
 
     /// One for each of the project's entries.
     pub fn judge(
         &self,
         project: &Project,
-        revisions: &[Revision<'_>],
+        revisions: &[GitRevision<'_>],
         source: &SchemaSource,
-    ) -> anyhow::Result<Vec<Ruling>> {
+    ) -> anyhow::Result<Vec<CheckedSchema>> {
         let normalize = project.config.normalize;
         let (gate, mapper) = (&Gate::default(), &self.mapper.mapper()?);
         let environments = self.environment.load(&source.remote)?;
@@ -96,9 +99,9 @@ impl Offline {
                 as_stored(&source.schema_with(name, &project.folders)?, normalize)?,
             ))
         });
-        let files = files.collect::<Result<Vec<Named>, _>>()?;
+        let files = files.collect::<Result<Vec<NamedSchema>, _>>()?;
 
-        let mut rulings = Vec::new();
+        let mut checked_schemas = Vec::new();
         for entry in project.entries() {
             let mut history = Vec::from_iter(files.iter().filter_map(|(name, schema)| {
                 let Some(reference) = &entry.referenced_as else {
@@ -110,20 +113,20 @@ impl Offline {
                 history.extend(revision.schema(entry)?.map(|it| (revision.name.clone(), it)));
             }
             let Self { compatibility, evolution, policy, .. } = *self;
-            let settings = Settings { compatibility, evolution, policy }.or(entry.settings);
-            rulings.push(rule(&proposer, entry, (settings, normalize), history));
+            let settings = OfflineSettings { compatibility, evolution, policy }.or(entry.settings);
+            checked_schemas.push(rule(&proposer, entry, (settings, normalize), history));
         }
-        Ok(rulings)
+        Ok(checked_schemas)
     }
 }
 
 /// Does as a registry would, had it been given `history` one by one.
 fn rule(
     proposer: &Proposer<'_>,
-    entry: &Entry,
-    (settings, normalize): (Settings, bool),
-    history: Vec<Named>,
-) -> Ruling {
+    entry: &ProjectSchema,
+    (settings, normalize): (OfflineSettings, bool),
+    history: Vec<NamedSchema>,
+) -> CheckedSchema {
     let is_same =
         |a: &Schema, b: &Schema| a.fingerprint() == b.fingerprint() && a.text() == b.text();
     let (mut names, mut versions) = (Vec::new(), Vec::<Arc<Schema>>::new());
@@ -133,7 +136,7 @@ fn rule(
             versions.push(schema);
         }
     }
-    let basis = Basis::Files(names);
+    let basis = Baseline::Files(names);
     // As in a registry, only a new version has to pass the strict parser.
     let new = stored::read(&entry.file, normalize).and_then(|new| {
         match versions.iter().any(|old| is_same(old, &new)) {
@@ -144,8 +147,8 @@ fn rule(
     let new = match new {
         Ok(new) => new,
         Err(error) => {
-            let error = Some(Failure { error_code: None, message: format!("{error:#}") });
-            return Ruling::new(Judgement { error, ..Judgement::default() }, basis);
+            let error = Some(CheckError { error_code: None, message: format!("{error:#}") });
+            return CheckedSchema::new(SchemaVerdict { error, ..SchemaVerdict::default() }, basis);
         }
     };
     let same = (1..).zip(&versions).find(|(_, old)| is_same(old, &new)).map(|(number, _)| number);
@@ -154,22 +157,22 @@ fn rule(
     let history = Vec::from_iter((1..).zip(&versions).map(|(version, schema)| {
         let is_latest = usize::try_from(version) == Ok(versions.len());
         let compared = checked != Level::None && (is_latest || level.is_transitive());
-        Earlier { version, schema: schema.clone(), deleted: false, compared }
+        SubjectVersionSchema { version, schema: schema.clone(), deleted: false, compared }
     }));
-    let case = Case {
+    let case = GateInput {
         level: checked,
         policy: settings.policy.unwrap_or_default(),
         evolution: settings.evolution.unwrap_or_default(),
         new: &new,
         history: &history,
         consumers: &[],
-        shelf: &Shelf::default(),
+        mapping_states: &MappingStates::default(),
         given: &Vec::from_iter(entry.mappings.files.iter().map(MappingFile::given)),
         environments: proposer.environments,
     };
-    let mut ruling = proposer.gate.judge(&case);
-    proposer.complete(&mut ruling);
-    let mut verdict = ruling.verdict;
+    let mut result = proposer.gate.judge(&case);
+    proposer.complete(&mut result);
+    let mut verdict = result.verdict;
     verdict.compatibility = level;
     if let Some(latest) = versions.last().filter(|_| same.is_none()) {
         proposer.list_changes(&mut verdict, latest, &new);
@@ -181,7 +184,10 @@ fn rule(
             basis.version(latest.version)
         ));
     }
-    Ruling::new(Judgement { version, registered: same.is_some(), error: None, verdict }, basis)
+    CheckedSchema::new(
+        SchemaVerdict { version, registered: same.is_some(), error: None, verdict },
+        basis,
+    )
 }
 
 /// The schema that `schema`, or one that it refers to, calls `name`.

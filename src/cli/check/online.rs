@@ -6,24 +6,28 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::file_changes::FileChange;
-use super::outcome::{Basis, Judgement, Ruling};
-use crate::cli::mappings::{Mappings, Summary};
-use crate::cli::project::{Entry, MappingFile, Project};
+use super::report::{Baseline, CheckedSchema, SchemaVerdict};
+use crate::cli::mappings::{ListedMapping, MappingsApi};
+use crate::cli::project::{MappingFile, Project, ProjectSchema};
 use crate::cli::remote::block_on;
 use crate::client::Client;
 use crate::gate::GivenState;
 use crate::registry::MappingStatus;
 
 #[derive(Deserialize)]
-struct Answer {
-    results: Vec<Judgement>,
+struct CheckReply {
+    results: Vec<SchemaVerdict>,
 }
 
 /// One for each of the project's entries.
-pub fn judge(client: &Client, project: &Project, propose: bool) -> anyhow::Result<Vec<Ruling>> {
+pub fn judge(
+    client: &Client,
+    project: &Project,
+    propose: bool,
+) -> anyhow::Result<Vec<CheckedSchema>> {
     let (mut schemas, mut compared) = (Vec::new(), Vec::new());
     for entry in project.entries() {
-        let files = Compared::new(&Mappings(client), entry)?;
+        let files = ComparedMappings::new(&MappingsApi(client), entry)?;
         let given = files.current.iter().map(|file| json!({"name": file.name(), "stl": file.text}));
         let mut schema = entry.submission(|_| None);
         schema["subject"] = entry.subject.as_str().into();
@@ -33,7 +37,7 @@ pub fn judge(client: &Client, project: &Project, propose: bool) -> anyhow::Resul
         compared.push(files);
     }
     let body = json!({"schemas": schemas, "propose": propose});
-    let Answer { results } = block_on(async {
+    let CheckReply { results } = block_on(async {
         client.write(Method::POST, &["api", "v1", "check"], &[], &body).await.map_err(|error| {
             let is_other_kind = error.is_not_found();
             let error = anyhow::Error::from(error);
@@ -46,9 +50,9 @@ pub fn judge(client: &Client, project: &Project, propose: bool) -> anyhow::Resul
     })?;
     ensure!(results.len() == schemas.len(), "{client} did not answer for each schema");
 
-    let rulings = project.entries().zip(results).zip(compared);
-    let rulings =
-        rulings.map(|((entry, mut judgement), Compared { mut changes, warnings, .. })| {
+    let checked_schemas = project.entries().zip(results).zip(compared);
+    let checked_schemas = checked_schemas.map(
+        |((entry, mut judgement), ComparedMappings { mut changes, warnings, .. })| {
             let differing = differing_settings(entry, &judgement);
             judgement.verdict.warnings.extend(warnings.into_iter().chain(differing));
             // A file from before the registry's first version is not new to it, only unknown.
@@ -58,14 +62,18 @@ pub fn judge(client: &Client, project: &Project, propose: bool) -> anyhow::Resul
                     it.state != GivenState::Stale && change.file.display().to_string() == it.name
                 })
             });
-            Ruling { files: changes, ..Ruling::new(judgement, Basis::Registry(client.to_string())) }
-        });
-    Ok(rulings.collect())
+            CheckedSchema {
+                files: changes,
+                ..CheckedSchema::new(judgement, Baseline::Registry(client.to_string()))
+            }
+        },
+    );
+    Ok(checked_schemas.collect())
 }
 
 /// An entry's mapping files, beside what the registry has for their schemas.
 #[derive(Default)]
-struct Compared<'e> {
+struct ComparedMappings<'e> {
     /// Without those whose text a reviewer has since corrected. Sending one would undo that.
     current: Vec<&'e MappingFile>,
     /// Those on whose text nobody has decided, as they differ from the one in force.
@@ -73,14 +81,14 @@ struct Compared<'e> {
     warnings: Vec<String>,
 }
 
-impl<'e> Compared<'e> {
-    fn new(mappings: &Mappings<'_>, entry: &'e Entry) -> anyhow::Result<Self> {
+impl<'e> ComparedMappings<'e> {
+    fn new(mappings: &MappingsApi<'_>, entry: &'e ProjectSchema) -> anyhow::Result<Self> {
         let mut compared = Self::default();
         if !entry.mappings.files.is_empty() {
-            let stored: Vec<Summary> = mappings.list(Some(&entry.subject), None)?;
+            let stored: Vec<ListedMapping> = mappings.list(Some(&entry.subject), None)?;
             for file in &entry.mappings.files {
                 let is_its =
-                    |it: &&Summary| file.pins() == Some((&it.source.id(), &it.target.id()));
+                    |it: &&ListedMapping| file.pins() == Some((&it.source.id(), &it.target.id()));
                 compared.add(mappings, file, stored.iter().find(is_its))?;
             }
         }
@@ -89,12 +97,13 @@ impl<'e> Compared<'e> {
 
     fn add(
         &mut self,
-        mappings: &Mappings<'_>,
+        mappings: &MappingsApi<'_>,
         file: &'e MappingFile,
-        stored: Option<&Summary>,
+        stored: Option<&ListedMapping>,
     ) -> anyhow::Result<()> {
         let (text, mut approved, mut is_decided) = (file.body(), None, false);
-        if let Some(&Summary { id, revision: latest, approved_revision, status, .. }) = stored {
+        if let Some(&ListedMapping { id, revision: latest, approved_revision, status, .. }) = stored
+        {
             let text_of = |revision| mappings.get(id, Some(revision)).map(|it| it.stl);
             approved = approved_revision.map(text_of).transpose()?;
             let is_approved = approved.as_ref() == Some(&text);
@@ -124,7 +133,7 @@ impl<'e> Compared<'e> {
 }
 
 /// A check with no registry would go by the file's settings, and so give another verdict.
-fn differing_settings(entry: &Entry, judgement: &Judgement) -> Vec<String> {
+fn differing_settings(entry: &ProjectSchema, judgement: &SchemaVerdict) -> Vec<String> {
     let (ours, theirs) = (entry.settings, &judgement.verdict);
     let pairs = [
         ("compatibility", json!(ours.compatibility), json!(theirs.compatibility)),

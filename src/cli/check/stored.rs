@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use foldhash::HashMap;
 
-use crate::cli::schema_source::{Reference, SchemaFile};
+use crate::cli::schema_source::{FileReference, SchemaFile};
 use crate::schema::{Format, Import, Schema, Strictness};
 
 /// Leniently, since a registry goes on serving what it once accepted.
@@ -22,16 +22,16 @@ pub fn as_stored(schema: &Arc<Schema>, normalize: bool) -> anyhow::Result<Arc<Sc
 }
 
 /// So that a file which several others import is parsed once.
-type Done<T> = HashMap<*const T, Arc<Schema>>;
+type ParsedFiles<T> = HashMap<*const T, Arc<Schema>>;
 
-fn parse(file: &SchemaFile, done: &mut Done<SchemaFile>) -> anyhow::Result<Arc<Schema>> {
+fn parse(file: &SchemaFile, done: &mut ParsedFiles<SchemaFile>) -> anyhow::Result<Arc<Schema>> {
     if let Ok(schema) = file.schema() {
         return Ok(schema);
     } else if let Some(schema) = done.get(&std::ptr::from_ref(file)) {
         return Ok(schema.clone());
     }
     let mut imports = Vec::new();
-    for Reference { name, file } in &file.references {
+    for FileReference { name, file } in &file.references {
         imports.push(Import { name: name.clone(), schema: parse(file, done)? });
     }
     let schema = Schema::parse_as(file.format, &file.text, imports, Strictness::Lenient)
@@ -42,7 +42,7 @@ fn parse(file: &SchemaFile, done: &mut Done<SchemaFile>) -> anyhow::Result<Arc<S
 fn read_back(
     schema: &Arc<Schema>,
     normalize: bool,
-    done: &mut Done<Schema>,
+    done: &mut ParsedFiles<Schema>,
 ) -> anyhow::Result<Arc<Schema>> {
     if let Some(stored) = done.get(&Arc::as_ptr(schema)) {
         return Ok(stored.clone());

@@ -10,44 +10,44 @@ use serde_json::{Value as Json, json};
 
 use crate::cli::remote::block_on;
 use crate::client::Client;
-use crate::gate::End;
+use crate::gate::MappingEnd;
 use crate::registry::MappingStatus;
-use crate::report::{FieldReport, Verdict};
+use crate::report::{Completeness, FieldReport};
 use crate::store::MappingAction;
 
 const PAGE: usize = 500;
 
-pub struct Mappings<'c>(pub &'c Client);
+pub struct MappingsApi<'c>(pub &'c Client);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Summary {
+pub struct ListedMapping {
     pub id: i32,
     pub subject: String,
-    pub source: End,
-    pub target: End,
+    pub source: MappingEnd,
+    pub target: MappingEnd,
     pub revision: i32,
     pub status: MappingStatus,
     pub approved_revision: Option<i32>,
     pub last_event: i32,
-    pub verdict: Verdict,
+    pub verdict: Completeness,
     pub flagged: usize,
     pub updated_at: Timestamp,
     pub updated_by: String,
 }
 
 #[derive(Deserialize)]
-pub struct Details {
+pub struct MappingDetails {
     #[serde(flatten)]
-    pub summary: Summary,
+    pub summary: ListedMapping,
     pub stl: String,
     pub fields: Vec<FieldReport>,
     pub warnings: Vec<String>,
-    pub history: Vec<Event>,
+    pub history: Vec<HistoryEvent>,
 }
 
 #[derive(Deserialize)]
-pub struct Event {
+pub struct HistoryEvent {
     pub action: MappingAction,
     pub revision: i32,
     #[serde(default)]
@@ -58,7 +58,7 @@ pub struct Event {
     pub note: String,
 }
 
-impl Mappings<'_> {
+impl MappingsApi<'_> {
     /// All of them, newest first.
     pub fn list<T: DeserializeOwned>(
         &self,
@@ -80,7 +80,7 @@ impl Mappings<'_> {
         }
     }
 
-    pub fn get(&self, id: i32, revision: Option<i32>) -> anyhow::Result<Details> {
+    pub fn get(&self, id: i32, revision: Option<i32>) -> anyhow::Result<MappingDetails> {
         self.get_as(id, revision)
     }
 
@@ -97,7 +97,7 @@ impl Mappings<'_> {
         (revision, last_event): (i32, Option<i32>),
         decision: &str,
         note: &str,
-    ) -> anyhow::Result<Summary> {
+    ) -> anyhow::Result<ListedMapping> {
         let path = ["api", "v1", "mappings", &id.to_string(), decision];
         block_on(self.0.write(
             Method::POST,
@@ -108,18 +108,29 @@ impl Mappings<'_> {
     }
 
     /// `source` and `target` are schema references. A mapping that they have already is found.
-    pub fn propose(&self, subject: &str, source: Json, target: Json) -> anyhow::Result<Details> {
+    pub fn propose(
+        &self,
+        subject: &str,
+        source: Json,
+        target: Json,
+    ) -> anyhow::Result<MappingDetails> {
         let body = json!({"subject": subject, "source": source, "target": target});
         block_on(self.0.write(Method::POST, &["api", "v1", "mappings"], &[], &body))
     }
 
-    pub fn edit(&self, id: i32, revision: i32, stl: &str, note: &str) -> anyhow::Result<Summary> {
+    pub fn edit(
+        &self,
+        id: i32,
+        revision: i32,
+        stl: &str,
+        note: &str,
+    ) -> anyhow::Result<ListedMapping> {
         let body = json!({"revision": revision, "stl": stl, "note": note});
         block_on(self.0.write(Method::PUT, &["api", "v1", "mappings", &id.to_string()], &[], &body))
     }
 }
 
-impl Summary {
+impl ListedMapping {
     pub fn status_word(&self) -> &'static str {
         match self.status {
             MappingStatus::Proposed => "proposed",

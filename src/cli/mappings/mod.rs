@@ -9,23 +9,23 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde_json::Value as Json;
 
-pub use self::api::{Mappings, Summary, page_url};
+pub use self::api::{ListedMapping, MappingsApi, page_url};
 use super::project::schema_reference;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{TextOrJson, print, print_json, print_lines, printable};
-use crate::gate::Document;
+use crate::gate::MappingDocument;
 
 /// Review the mappings that a registry keeps
 #[derive(clap::Args)]
-pub struct Review {
+pub struct MappingsCommand {
     #[command(subcommand)]
-    action: Action,
+    action: MappingsAction,
     #[command(flatten)]
     schemas: SchemaSource,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum MappingsAction {
     /// List them, newest first
     List {
         #[arg(long)]
@@ -43,7 +43,7 @@ enum Action {
         #[arg(long)]
         revision: Option<i32>,
         #[arg(long, value_enum, default_value_t)]
-        output: Output,
+        output: ShowFormat,
     },
     /// Store a proposal that no registration has asked for, such as the way back from `long` to `int`
     Propose {
@@ -56,22 +56,22 @@ enum Action {
     /// Store a file as the next revision, for approval
     Edit {
         #[command(flatten)]
-        read: Read,
+        read: RevisionArgs,
         /// The new STL
         file: PathBuf,
     },
     /// Put a revision in force, so that consumers get it
-    Approve(Decided),
+    Approve(DecisionArgs),
     /// Turn a revision down
-    Reject(Decided),
+    Reject(DecisionArgs),
     /// Take back the approved revision, so that resolvers and bridges stop using it
-    Revoke(Read),
+    Revoke(RevisionArgs),
     /// Agree that no mapping is needed this way
-    Waive(Decided),
+    Waive(DecisionArgs),
 }
 
 #[derive(clap::Args)]
-struct Read {
+struct RevisionArgs {
     id: i32,
     /// The revision that you have read; needed once there is more than one
     #[arg(long)]
@@ -82,16 +82,16 @@ struct Read {
 }
 
 #[derive(clap::Args)]
-struct Decided {
+struct DecisionArgs {
     #[command(flatten)]
-    read: Read,
+    read: RevisionArgs,
     /// Fail if the mapping's history has grown past this event, which `show` prints
     #[arg(long, value_name = "NUMBER")]
     last_event: Option<i32>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Output {
+enum ShowFormat {
     #[default]
     Text,
     Json,
@@ -99,59 +99,59 @@ enum Output {
     Stl,
 }
 
-impl Review {
+impl MappingsCommand {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let client = self.schemas.remote.client()?;
-        let mappings = Mappings(&client);
-        let tell = |summary: Summary| print_lines([printable(summary.sentence())]);
+        let mappings = MappingsApi(&client);
+        let tell = |summary: ListedMapping| print_lines([printable(summary.sentence())]);
         match self.action {
-            Action::List { subject, status, output: TextOrJson::Json } => {
+            MappingsAction::List { subject, status, output: TextOrJson::Json } => {
                 print_json(&mappings.list::<Json>(subject.as_deref(), status.as_deref())?)?;
             }
-            Action::List { subject, status, output: TextOrJson::Text } => {
+            MappingsAction::List { subject, status, output: TextOrJson::Text } => {
                 print_lines(show::list(&mappings.list(subject.as_deref(), status.as_deref())?))?;
             }
-            Action::Show { id, revision, output: Output::Json } => {
+            MappingsAction::Show { id, revision, output: ShowFormat::Json } => {
                 print_json(&mappings.get_as::<Json>(id, revision)?)?;
             }
-            Action::Show { id, revision, output: Output::Stl } => {
-                let api::Details { summary, stl, .. } = mappings.get(id, revision)?;
-                print(&Document::pinned(&stl, &summary.source.id(), &summary.target.id()))?;
+            MappingsAction::Show { id, revision, output: ShowFormat::Stl } => {
+                let api::MappingDetails { summary, stl, .. } = mappings.get(id, revision)?;
+                print(&MappingDocument::pinned(&stl, &summary.source.id(), &summary.target.id()))?;
             }
-            Action::Show { id, revision, output: Output::Text } => {
+            MappingsAction::Show { id, revision, output: ShowFormat::Text } => {
                 print_lines(show::details(&mappings.get(id, revision)?, &page_url(&client, id)))?;
             }
-            Action::Propose { subject, source, target } => {
+            MappingsAction::Propose { subject, source, target } => {
                 let reference = |argument| schema_reference(&self.schemas, &client, argument);
                 let stored =
                     mappings.propose(&subject, reference(&source)?, reference(&target)?)?;
                 print_lines(show::details(&stored, &page_url(&client, stored.summary.id)))?;
             }
-            Action::Edit { read, file } => {
+            MappingsAction::Edit { read, file } => {
                 let stl = read_text(&file).with_context(|| file.display().to_string())?;
                 tell(mappings.edit(read.id, read.revision(&mappings)?, &stl, &read.note)?)?;
             }
-            Action::Approve(read) => tell(read.decide(&mappings, "approve")?)?,
-            Action::Reject(read) => tell(read.decide(&mappings, "reject")?)?,
-            Action::Waive(read) => tell(read.decide(&mappings, "waive")?)?,
-            Action::Revoke(mut read) => {
+            MappingsAction::Approve(read) => tell(read.decide(&mappings, "approve")?)?,
+            MappingsAction::Reject(read) => tell(read.decide(&mappings, "reject")?)?,
+            MappingsAction::Waive(read) => tell(read.decide(&mappings, "waive")?)?,
+            MappingsAction::Revoke(mut read) => {
                 // Stopping a wrong mapping must not wait for anyone to read it.
                 if read.revision.is_none() {
                     read.revision = mappings.get(read.id, None)?.summary.approved_revision;
                 }
-                tell(Decided { read, last_event: None }.decide(&mappings, "revoke")?)?;
+                tell(DecisionArgs { read, last_event: None }.decide(&mappings, "revoke")?)?;
             }
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-impl Read {
-    fn revision(&self, mappings: &Mappings<'_>) -> anyhow::Result<i32> {
+impl RevisionArgs {
+    fn revision(&self, mappings: &MappingsApi<'_>) -> anyhow::Result<i32> {
         if let Some(revision) = self.revision {
             return Ok(revision);
         }
-        let Summary { id, revision, .. } = mappings.get(self.id, None)?.summary;
+        let ListedMapping { id, revision, .. } = mappings.get(self.id, None)?.summary;
         ensure!(
             revision == 1,
             "mapping {id} has been edited, so name the revision that you have read; the latest is --revision {revision}"
@@ -160,8 +160,8 @@ impl Read {
     }
 }
 
-impl Decided {
-    fn decide(&self, mappings: &Mappings<'_>, decision: &str) -> anyhow::Result<Summary> {
+impl DecisionArgs {
+    fn decide(&self, mappings: &MappingsApi<'_>, decision: &str) -> anyhow::Result<ListedMapping> {
         let Self { read, last_event } = self;
         mappings.decide(read.id, (read.revision(mappings)?, *last_event), decision, &read.note)
     }

@@ -2,19 +2,19 @@
 
 use jiff::Timestamp;
 
-use super::api::{Details, Event, Summary};
+use super::api::{HistoryEvent, ListedMapping, MappingDetails};
 use crate::cli::terminal::{BOLD, DIM, WARY, printable, quoted_stl, styled, table};
 use crate::registry::MappingStatus;
-use crate::report::{CandidateReport, FieldReport, Verdict};
+use crate::report::{CandidateReport, Completeness, FieldReport};
 use crate::store::MappingAction;
 
-pub fn list(mappings: &[Summary]) -> Vec<String> {
+pub fn list(mappings: &[ListedMapping]) -> Vec<String> {
     if mappings.is_empty() {
         return vec!["There is no such mapping.".to_owned()];
     }
     let rows = mappings.iter().map(|it| {
         let to_review = match (it.status, it.verdict) {
-            (MappingStatus::Proposed, Verdict::Complete) => it.flagged.to_string(),
+            (MappingStatus::Proposed, Completeness::Complete) => it.flagged.to_string(),
             (MappingStatus::Proposed, _) => format!("{}, incomplete", it.flagged),
             _ => String::new(),
         };
@@ -32,8 +32,8 @@ pub fn list(mappings: &[Summary]) -> Vec<String> {
     table(["ID", "SUBJECT", "FROM", "TO", "REVISION", "STATUS", "TO REVIEW", "UPDATED"], rows)
 }
 
-pub fn details(mapping: &Details, url: &str) -> Vec<String> {
-    let Summary { id, revision, status, approved_revision, last_event, verdict, .. } =
+pub fn details(mapping: &MappingDetails, url: &str) -> Vec<String> {
+    let ListedMapping { id, revision, status, approved_revision, last_event, verdict, .. } =
         mapping.summary;
     let mut lines = vec![styled(BOLD, mapping.summary.sentence()), styled(DIM, url)];
     let in_force = approved_revision.filter(|approved| *approved != revision);
@@ -54,7 +54,7 @@ pub fn details(mapping: &Details, url: &str) -> Vec<String> {
     let command = |rest: &str| format!("compound mappings {rest}");
     let seen = format!("{id} --revision {revision} --last-event {last_event}");
     let next = match (status, verdict) {
-        (MappingStatus::Proposed, Verdict::Complete) => {
+        (MappingStatus::Proposed, Completeness::Complete) => {
             vec![command(&format!("approve {seen}")), command(&format!("reject {seen} --note WHY"))]
         }
         (MappingStatus::Proposed | MappingStatus::Rejected, _) => vec![
@@ -90,7 +90,7 @@ fn field(field: &FieldReport) -> Vec<String> {
     lines
 }
 
-fn event(Event { action, revision, waiver, by, at, note }: &Event) -> String {
+fn event(HistoryEvent { action, revision, waiver, by, at, note }: &HistoryEvent) -> String {
     let text = format!("{}revision {revision}", if *waiver { "the waiver in " } else { "" });
     let did = match action {
         MappingAction::Propose => format!("{by} proposed {text}"),

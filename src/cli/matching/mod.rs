@@ -1,6 +1,6 @@
 //! `compound match`.
 
-mod shelf;
+mod tables;
 mod text;
 
 use std::path::Path;
@@ -9,13 +9,13 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use serde::Serialize;
 
-use self::shelf::Shelf;
+use self::tables::LoadedTables;
 use super::mapper_options::GlossaryOptions;
-use super::sampled::Sampled;
+use super::sampled::SampledSchema;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines};
 use crate::detect::ReadOptions;
-use crate::mapper::catalog::{self, Entry, Ranking, Reach};
+use crate::mapper::catalog::{self, CatalogTable, Ranking, SearchStrategy};
 
 /// Pair the columns of two tables, or find related tables in a folder or the registry
 ///
@@ -55,35 +55,38 @@ pub struct Match {
 impl Match {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let glossary = self.words.glossary()?;
-        let shelf = Shelf { glossary: &glossary, schemas: &self.schemas, reading: &self.reading };
-        let load = |argument| Sampled::load(argument, None, &self.schemas, &self.reading);
+        let loaded =
+            LoadedTables { glossary: &glossary, schemas: &self.schemas, reading: &self.reading };
+        let load = |argument| SampledSchema::load(argument, None, &self.schemas, &self.reading);
         let entry = |argument| {
-            Entry::new(argument, load(argument)?.side(), &glossary).context(argument.to_owned())
+            CatalogTable::new(argument, load(argument)?.side(), &glossary)
+                .context(argument.to_owned())
         };
         let is_folder = |argument: &str| Path::new(argument).is_dir();
         let top = usize::from(self.top);
-        let reach = if self.exhaustive { Reach::EveryPair } else { Reach::Indexed };
+        let reach =
+            if self.exhaustive { SearchStrategy::EveryPair } else { SearchStrategy::Indexed };
 
         let ranking = match (self.source.as_deref(), self.target.as_deref()) {
-            (None, _) => catalog::related_within(&shelf.subjects(None)?, top, reach),
+            (None, _) => catalog::related_within(&loaded.subjects(None)?, top, reach),
             (Some(folder), None) if is_folder(folder) && !self.subjects => {
-                catalog::related_within(&shelf.folder(folder, None)?, top, reach)
+                catalog::related_within(&loaded.folder(folder, None)?, top, reach)
             }
             (Some(folder), _) if is_folder(folder) => {
                 bail!("{folder}: a folder stands alone, or after the table to search it for")
             }
             (Some(table), None) if self.subjects => {
-                catalog::related_to(&entry(table)?, &shelf.subjects(Some(table))?, top)
+                catalog::related_to(&entry(table)?, &loaded.subjects(Some(table))?, top)
             }
             (Some(table), None) => {
                 bail!("{table} is no folder, so add a second table, a folder or --subjects")
             }
             (Some(table), Some(folder)) if is_folder(folder) => {
-                catalog::related_to(&entry(table)?, &shelf.folder(folder, Some(table))?, top)
+                catalog::related_to(&entry(table)?, &loaded.folder(folder, Some(table))?, top)
             }
             (Some(source), Some(target)) => {
                 let tables = [load(source)?, load(target)?];
-                let sides = tables.each_ref().map(Sampled::side);
+                let sides = tables.each_ref().map(SampledSchema::side);
                 let found = catalog::compare([source, target], sides, &glossary)?;
                 return self.print(&found, text::pair);
             }

@@ -17,7 +17,7 @@ pub const FILE_NAME: &str = "compound.toml";
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Config {
+pub struct ProjectConfig {
     /// The folder that its paths start from.
     #[serde(skip)]
     root: PathBuf,
@@ -26,12 +26,12 @@ pub struct Config {
     compatibility: Option<Level>,
     evolution: Option<Evolution>,
     policy: Option<Policy>,
-    schemas: Vec<Rule>,
+    schemas: Vec<SubjectRule>,
 }
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Rule {
+struct SubjectRule {
     path: String,
     subject: String,
     compatibility: Option<Level>,
@@ -41,23 +41,23 @@ struct Rule {
 
 /// What a check with no registry takes in the place of a subject's config.
 #[derive(Clone, Copy, Default)]
-pub struct Settings {
+pub struct OfflineSettings {
     pub compatibility: Option<Level>,
     pub evolution: Option<Evolution>,
     pub policy: Option<Policy>,
 }
 
 /// A file that a rule matches.
-pub struct Binding {
+pub struct FileBinding {
     pub path: PathBuf,
     pub subject: String,
-    pub settings: Settings,
+    pub settings: OfflineSettings,
 }
 
 /// By real path.
-pub type Bindings = IndexMap<PathBuf, Binding>;
+pub type FileBindings = IndexMap<PathBuf, FileBinding>;
 
-impl Config {
+impl ProjectConfig {
     /// The nearest one in `start` or above it.
     pub fn find(start: &Path) -> Option<PathBuf> {
         start.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.is_file())
@@ -72,9 +72,9 @@ impl Config {
         Self { root, ..self.clone() }
     }
 
-    pub fn settings(&self) -> Settings {
+    pub fn settings(&self) -> OfflineSettings {
         let Self { compatibility, evolution, policy, .. } = *self;
-        Settings { compatibility, evolution, policy }
+        OfflineSettings { compatibility, evolution, policy }
     }
 
     /// Where references are looked for.
@@ -97,21 +97,25 @@ impl Config {
     }
 
     /// The first rule that matches a file has it.
-    pub fn bindings(&self) -> anyhow::Result<Bindings> {
-        let mut bindings = Bindings::new();
+    pub fn bindings(&self) -> anyhow::Result<FileBindings> {
+        let mut bindings = FileBindings::new();
         for rule in &self.schemas {
-            let Rule { compatibility, evolution, policy, .. } = *rule;
-            let settings = Settings { compatibility, evolution, policy }.or(self.settings());
+            let SubjectRule { compatibility, evolution, policy, .. } = *rule;
+            let settings = OfflineSettings { compatibility, evolution, policy }.or(self.settings());
             for path in rule.files(&self.root)? {
                 let subject = rule.subject_of(path.strip_prefix(&self.root).unwrap_or(&path))?;
-                bindings.entry(path.canonicalize()?).or_insert(Binding { path, subject, settings });
+                bindings.entry(path.canonicalize()?).or_insert(FileBinding {
+                    path,
+                    subject,
+                    settings,
+                });
             }
         }
         Ok(bindings)
     }
 }
 
-impl Rule {
+impl SubjectRule {
     fn files(&self, root: &Path) -> anyhow::Result<Vec<PathBuf>> {
         let pattern = Path::new(&Pattern::escape(&root.to_string_lossy())).join(&self.path);
         let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
@@ -142,7 +146,7 @@ impl Rule {
     }
 }
 
-impl Settings {
+impl OfflineSettings {
     pub fn or(self, other: Self) -> Self {
         Self {
             compatibility: self.compatibility.or(other.compatibility),

@@ -10,7 +10,9 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use crate::cli::schema_source::read_text;
-use crate::gate::{Document, Given, GivenOutcome, GivenState, Need, ShapeId};
+use crate::gate::{
+    GivenMapping, GivenOutcome, GivenState, MappingDocument, NeededMapping, RecordSchemaId,
+};
 
 #[derive(Default)]
 pub struct MappingFiles {
@@ -25,7 +27,7 @@ pub struct MappingFile {
     pub ending: String,
     pub text: String,
     /// Absent if the text does not parse.
-    pub document: Option<Document>,
+    pub document: Option<MappingDocument>,
     number: Option<u32>,
 }
 
@@ -41,7 +43,7 @@ impl MappingFiles {
             let path = schema.with_file_name(&name);
             let text = read_text(&path).with_context(|| path.display().to_string())?;
             let number = rest.split('.').next().and_then(|number| number.parse().ok());
-            let (ending, document) = (rest.to_owned(), Document::parse(&text).ok());
+            let (ending, document) = (rest.to_owned(), MappingDocument::parse(&text).ok());
             files.push(MappingFile { path, ending, text, document, number });
         }
         files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -63,7 +65,7 @@ impl MappingFiles {
         self.files.iter().find(|file| file.name() == name)
     }
 
-    pub fn meeting(&self, need: &Need) -> Option<&MappingFile> {
+    pub fn meeting(&self, need: &NeededMapping) -> Option<&MappingFile> {
         let (source, target) = (need.source.id(), need.target.id());
         self.files.iter().find(|file| file.pins() == Some((&source, &target)))
     }
@@ -71,7 +73,7 @@ impl MappingFiles {
     /// Saves each proposal, once the `outdated` files are out of the way. Nothing is overwritten.
     pub fn write(
         &self,
-        proposals: &[(&Need, &str)],
+        proposals: &[(&NeededMapping, &str)],
         outdated: &[&MappingFile],
     ) -> anyhow::Result<Vec<String>> {
         let mut done = Vec::new();
@@ -108,13 +110,13 @@ impl MappingFile {
         self.path.display().to_string()
     }
 
-    pub fn given(&self) -> Given {
-        Given { name: self.name(), stl: self.text.clone() }
+    pub fn given(&self) -> GivenMapping {
+        GivenMapping { name: self.name(), stl: self.text.clone() }
     }
 
     /// The text that a registry would store, or the file's own if it does not parse.
     pub fn body(&self) -> String {
-        self.document.as_ref().map_or_else(|| self.text.clone(), Document::text)
+        self.document.as_ref().map_or_else(|| self.text.clone(), MappingDocument::text)
     }
 
     pub fn is_waiver(&self) -> bool {
@@ -126,7 +128,7 @@ impl MappingFile {
     }
 
     /// The source and the target.
-    pub fn pins(&self) -> Option<(&ShapeId, &ShapeId)> {
+    pub fn pins(&self) -> Option<(&RecordSchemaId, &RecordSchemaId)> {
         let document = self.document.as_ref()?;
         Some((&document.source.as_ref()?.value, &document.target.as_ref()?.value))
     }
@@ -138,18 +140,18 @@ impl MappingFile {
         let document = self.document.as_ref();
         let newer = document.and_then(|it| if is_up { &it.target } else { &it.source }.as_ref());
         outcome.state == GivenState::Stale
-            && outcome.flaws.iter().all(|flaw| Some(flaw.line) == newer.map(|pin| pin.line))
+            && outcome.flaws.iter().all(|error| Some(error.line) == newer.map(|pin| pin.line))
     }
 }
 
 /// The same for both ways between two schemas, and for all their messages.
-fn step(one: &ShapeId, other: &ShapeId) -> [Arc<str>; 2] {
+fn step(one: &RecordSchemaId, other: &RecordSchemaId) -> [Arc<str>; 2] {
     let mut fingerprints = [one.fingerprint.clone(), other.fingerprint.clone()];
     fingerprints.sort();
     fingerprints
 }
 
-fn way(Need { source, target, .. }: &Need) -> String {
+fn way(NeededMapping { source, target, .. }: &NeededMapping) -> String {
     let is_up = source.version.is_some_and(|from| target.version.is_none_or(|to| from < to));
     let way = match &target.consumer {
         Some(name) => {

@@ -11,13 +11,15 @@ use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
-pub use self::config::{Bindings, Config, FILE_NAME, Settings, named, upper_case};
+pub use self::config::{
+    FILE_NAME, FileBindings, OfflineSettings, ProjectConfig, named, upper_case,
+};
 pub use self::mapping_files::{MappingFile, MappingFiles};
 pub use self::reference::schema_reference;
-use super::schema_source::{Reference, SchemaFile, SchemaSource, load_file};
+use super::schema_source::{FileReference, SchemaFile, SchemaSource, load_file};
 
 #[derive(clap::Args)]
-pub struct Selection {
+pub struct FileSelection {
     /// Schema files, or folders whose files compound.toml ties to subjects
     #[arg(value_name = "PATH", default_value = ".")]
     pub paths: Vec<PathBuf>,
@@ -30,29 +32,29 @@ pub struct Selection {
 }
 
 pub struct Project {
-    pub config: Config,
+    pub config: ProjectConfig,
     pub config_file: Option<PathBuf>,
     /// Where references are looked for.
     pub folders: Vec<PathBuf>,
-    bindings: Bindings,
+    bindings: FileBindings,
     /// The real paths of the folders that were asked for.
     selected: Vec<PathBuf>,
     /// By subject, each after those that it refers to.
-    entries: IndexMap<String, Entry>,
+    entries: IndexMap<String, ProjectSchema>,
 }
 
-pub struct Entry {
+pub struct ProjectSchema {
     pub subject: String,
     pub file: Rc<SchemaFile>,
     /// What another file calls it, if one brought it in.
     pub referenced_as: Option<String>,
     /// The subject of each of the file's references.
     referenced: Vec<String>,
-    pub settings: Settings,
+    pub settings: OfflineSettings,
     pub mappings: MappingFiles,
 }
 
-impl Selection {
+impl FileSelection {
     /// Without `needs_subjects`, a file that has none goes by its path.
     pub fn load(&self, source: &SchemaSource, needs_subjects: bool) -> anyhow::Result<Project> {
         let real = |path: &PathBuf| path.canonicalize().with_context(|| path.display().to_string());
@@ -62,7 +64,7 @@ impl Selection {
             "--subject is for one file; {FILE_NAME} gives the subjects of several"
         );
         let config_file = self.config.as_ref().map(real).transpose()?;
-        let config_file = config_file.or_else(|| Config::find(real_paths.first()?));
+        let config_file = config_file.or_else(|| ProjectConfig::find(real_paths.first()?));
         let mut project = Project::new(config_file.as_deref().map(from_here), source)?;
 
         for (path, real_path) in self.paths.iter().zip(&real_paths) {
@@ -94,7 +96,7 @@ impl Project {
         let (mut config, mut bindings) = Default::default();
         if let Some(file) = &config_file {
             let load = || {
-                let config = Config::load(file)?;
+                let config = ProjectConfig::load(file)?;
                 config.validate()?;
                 config.bindings().map(|bindings| (config, bindings))
             };
@@ -111,7 +113,7 @@ impl Project {
         })
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = &ProjectSchema> {
         self.entries.values()
     }
 
@@ -164,7 +166,7 @@ impl Project {
             return Ok(());
         }
         let mut referenced = Vec::new();
-        for Reference { name, file } in &file.references {
+        for FileReference { name, file } in &file.references {
             // Confluent's serializers register a reference under its name.
             let bound = self.bindings.get(&file.path.canonicalize()?);
             let own = bound.map_or_else(|| context_of(&subject) + name, |it| it.subject.clone());
@@ -173,7 +175,7 @@ impl Project {
         }
         self.has(&subject, file, &real_path)?;
         let bound = self.bindings.get(&real_path);
-        let entry = Entry {
+        let entry = ProjectSchema {
             subject: subject.clone(),
             file: file.clone(),
             referenced_as: referenced_as.map(str::to_owned),
@@ -198,7 +200,7 @@ impl Project {
     }
 }
 
-impl Entry {
+impl ProjectSchema {
     /// As reports name it.
     pub fn path(&self) -> &Path {
         &self.mappings.schema
@@ -207,7 +209,7 @@ impl Entry {
     /// The body that registers it. `version_of` gives the version of a subject that it refers to.
     pub fn submission(&self, version_of: impl Fn(&str) -> Option<i32>) -> Json {
         let references = self.file.references.iter().zip(&self.referenced);
-        let references = references.map(|(Reference { name, .. }, subject)| {
+        let references = references.map(|(FileReference { name, .. }, subject)| {
             // A reference that names no context is in its referrer's.
             let is_abroad = context_of(subject).is_empty() && !context_of(&self.subject).is_empty();
             let qualified = if is_abroad { format!(":.:{subject}") } else { subject.clone() };

@@ -6,14 +6,14 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::Selection;
+use super::FileSelection;
 use crate::cli::remote::block_on;
 use crate::cli::schema_source::{SchemaSource, split_message, split_version};
 use crate::client::Client;
 use crate::schema::Format;
 
 #[derive(Deserialize)]
-struct Found {
+struct LookupReply {
     version: i32,
 }
 
@@ -42,14 +42,14 @@ fn file_reference(source: &SchemaSource, client: &Client, file: &str) -> anyhow:
             json!({"schemaType": schema.format(), "schema": schema.formatted_text("resolved")}),
         );
     }
-    let selection = Selection { paths: vec![file.into()], subject: None, config: None };
+    let selection = FileSelection { paths: vec![file.into()], subject: None, config: None };
     let project = selection.load(source, false)?;
     let (mut versions, mut body) = (HashMap::default(), Json::Null);
     for entry in project.entries() {
         body = entry.submission(|subject| versions.get(subject).copied());
         if entry.referenced_as.is_some() {
             let (path, query) = (["subjects", &entry.subject], project.registration_query());
-            let found: Found = block_on(client.write(Method::POST, &path, query, &body))
+            let found: LookupReply = block_on(client.write(Method::POST, &path, query, &body))
                 .with_context(|| {
                     format!(
                         "{} must be registered first, as '{}'",

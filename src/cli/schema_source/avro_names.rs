@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::schema::avro::{Primitive, qualify};
 
 #[derive(Default)]
-pub struct Names {
+pub struct AvroNames {
     /// Full names, the outermost first.
     pub defined: IndexSet<String>,
     /// For each use, the full names that it may mean, the likelier first.
@@ -15,14 +15,14 @@ pub struct Names {
 }
 
 /// Text that is not JSON has no names.
-pub fn scan(text: &str) -> Names {
-    let mut names = Names::default();
+pub fn scan(text: &str) -> AvroNames {
+    let mut names = AvroNames::default();
     let json = serde_json::from_reader(CommentSettings::c_style().strip_comments(text.as_bytes()));
     names.add(&json.unwrap_or_default(), "");
     names
 }
 
-impl Names {
+impl AvroNames {
     pub fn undefined(self) -> impl Iterator<Item = [String; 2]> {
         let is_defined = move |name: &String| self.defined.contains(name);
         self.used.into_iter().filter(move |candidates| !candidates.iter().any(&is_defined))

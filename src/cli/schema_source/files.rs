@@ -20,11 +20,11 @@ pub struct SchemaFile {
     pub path: PathBuf,
     pub format: Format,
     pub text: String,
-    pub references: Vec<Reference>,
+    pub references: Vec<FileReference>,
     parsed: OnceCell<Arc<Schema>>,
 }
 
-pub struct Reference {
+pub struct FileReference {
     /// The Avro full name, the `$ref` without its fragment, or the Protobuf import path.
     pub name: String,
     pub file: Rc<SchemaFile>,
@@ -35,7 +35,7 @@ impl SchemaFile {
         if let Some(schema) = self.parsed.get() {
             return Ok(schema.clone());
         }
-        let import = |Reference { name, file }: &Reference| {
+        let import = |FileReference { name, file }: &FileReference| {
             file.schema().map(|schema| Import { name: name.clone(), schema })
         };
         let imports = self.references.iter().map(import).collect::<Result<_, _>>()?;
@@ -47,7 +47,7 @@ impl SchemaFile {
 
 pub fn load(path: &Path, format: Format, include: &[PathBuf]) -> anyhow::Result<Rc<SchemaFile>> {
     let folders = [folder_of(path)].into_iter().chain(include.iter().map(PathBuf::as_path));
-    let mut loader = Loader {
+    let mut loader = FileLoader {
         format,
         folders: folders.collect(),
         chain: Vec::new(),
@@ -57,25 +57,25 @@ pub fn load(path: &Path, format: Format, include: &[PathBuf]) -> anyhow::Result<
     loader.load(path)
 }
 
-struct Loader<'a> {
+struct FileLoader<'a> {
     format: Format,
     /// Searched after the folder of the file that holds the reference.
     folders: Vec<&'a Path>,
     /// The files being loaded, outermost first, each with its real path.
     chain: Vec<(PathBuf, PathBuf)>,
     loaded: HashMap<PathBuf, Rc<SchemaFile>>,
-    catalogs: HashMap<PathBuf, Catalog>,
+    catalogs: HashMap<PathBuf, FolderIndex>,
 }
 
 /// The files of one folder by the Avro names or `$id`s that they declare.
-type Catalog = HashMap<String, Vec<Declaration>>;
+type FolderIndex = HashMap<String, Vec<DeclaredName>>;
 
-struct Declaration {
+struct DeclaredName {
     path: PathBuf,
     is_nested: bool,
 }
 
-impl Loader<'_> {
+impl FileLoader<'_> {
     fn load(&mut self, path: &Path) -> anyhow::Result<Rc<SchemaFile>> {
         let shown = || path.display().to_string();
         let real_path = path.canonicalize().with_context(shown)?;
@@ -87,8 +87,9 @@ impl Loader<'_> {
         let found = self.find_references(path, &text).with_context(shown)?;
 
         self.chain.push((path.to_owned(), real_path.clone()));
-        let load =
-            |(name, path): (String, PathBuf)| self.load(&path).map(|file| Reference { name, file });
+        let load = |(name, path): (String, PathBuf)| {
+            self.load(&path).map(|file| FileReference { name, file })
+        };
         let references = found.into_iter().map(load).collect::<Result<_, _>>()?;
         self.chain.pop();
 
@@ -187,12 +188,12 @@ impl Loader<'_> {
 }
 
 /// Files that cannot be read declare nothing: they may have nothing to do with the schema at hand.
-fn catalog(folder: &Path, format: Format) -> Catalog {
+fn catalog(folder: &Path, format: Format) -> FolderIndex {
     let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let mut paths = Vec::from_iter(entries.map(|entry| folder.join(entry.file_name())));
     paths.retain(|path| Format::of_file(path) == Some(format) && path.is_file());
     paths.sort();
-    let mut catalog = Catalog::default();
+    let mut catalog = FolderIndex::default();
     for path in paths {
         let Ok(text) = read(&path) else { continue };
         let names = match format {
@@ -200,7 +201,7 @@ fn catalog(folder: &Path, format: Format) -> Catalog {
             _ => json_refs::scan(&text).ids,
         };
         for (index, name) in names.into_iter().enumerate() {
-            let declaration = Declaration { path: path.clone(), is_nested: index > 0 };
+            let declaration = DeclaredName { path: path.clone(), is_nested: index > 0 };
             catalog.entry(name).or_default().push(declaration);
         }
     }

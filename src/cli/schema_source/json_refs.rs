@@ -5,7 +5,7 @@ use serde_json::Value;
 use url::Url;
 
 #[derive(Default)]
-pub struct Addresses {
+pub struct JsonAddresses {
     /// Each `$id` in full, the outermost first.
     pub ids: IndexSet<String>,
     /// Each `$ref` without its fragment, as written and in full.
@@ -13,13 +13,13 @@ pub struct Addresses {
 }
 
 /// Text that is not JSON has no addresses.
-pub fn scan(text: &str) -> Addresses {
-    let mut addresses = Addresses::default();
+pub fn scan(text: &str) -> JsonAddresses {
+    let mut addresses = JsonAddresses::default();
     addresses.add(&serde_json::from_str(text).unwrap_or_default(), None);
     addresses
 }
 
-impl Addresses {
+impl JsonAddresses {
     /// The references that lead out of the file, as written.
     pub fn external(self) -> impl Iterator<Item = String> {
         let outside = self.refs.into_iter().filter(move |(_, full)| !self.ids.contains(full));

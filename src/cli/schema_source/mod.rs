@@ -12,9 +12,9 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use foldhash::HashMap;
 
-pub use self::files::{Reference, SchemaFile, read as read_text};
-use super::remote::{Remote, block_on};
-use crate::client::{Fetched, Schemas};
+pub use self::files::{FileReference, SchemaFile, read as read_text};
+use super::remote::{RegistryOptions, block_on};
+use crate::client::{FetchedSchema, SchemaFetcher};
 use crate::schema::{Format, Model, Parsed, Schema};
 
 /// The options of every command that takes schemas as arguments.
@@ -24,10 +24,10 @@ pub struct SchemaSource {
     #[arg(long, global = true, short = 'I', value_name = "DIR")]
     include: Vec<PathBuf>,
     #[command(flatten)]
-    pub remote: Remote,
+    pub remote: RegistryOptions,
     /// So that `latest` means one version throughout a command.
     #[arg(skip)]
-    fetched: RefCell<HashMap<String, Fetched>>,
+    fetched: RefCell<HashMap<String, FetchedSchema>>,
 }
 
 impl SchemaSource {
@@ -40,13 +40,13 @@ impl SchemaSource {
     }
 
     /// The version that `argument` names, if it has the form `SUBJECT@VERSION`.
-    pub fn registered(&self, argument: &str) -> anyhow::Result<Option<Fetched>> {
+    pub fn registered(&self, argument: &str) -> anyhow::Result<Option<FetchedSchema>> {
         let name = split_message(argument).0;
         let Some((subject, version)) = split_version(name) else { return Ok(None) };
         if let Some(known) = self.fetched.borrow().get(name) {
             return Ok(Some(known.clone()));
         }
-        let mut schemas = Schemas::new(self.remote.client()?);
+        let mut schemas = SchemaFetcher::new(self.remote.client()?);
         let fetched = block_on(schemas.version(subject, version)).context(name.to_owned())?;
         self.fetched.borrow_mut().insert(name.to_owned(), fetched.clone());
         Ok(Some(fetched))

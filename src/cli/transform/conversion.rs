@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use anyhow::bail;
 
-use crate::cli::endpoint::Endpoint;
+use crate::cli::conversion_schema::ConversionSchema;
 use crate::cli::mapping_source::MappingSource;
 use crate::cli::schema_source::SchemaSource;
 use crate::client::{ResolveError, Resolver};
-use crate::dataflow::{AvroCodec, Messages, Plan, RecordFormat, SchemaId, Stream, Unconverted};
+use crate::dataflow::{
+    AvroCodec, MessageConverter, MessageError, Plan, RecordFormat, SchemaId, Stream,
+};
 use crate::schema::Model;
 
 #[derive(clap::Args)]
@@ -44,9 +46,9 @@ pub struct Conversion {
 impl Conversion {
     /// Also gives the source, unless each message names its own.
     pub fn stream(&self) -> anyhow::Result<(Stream, Option<Arc<Model>>)> {
-        let load = |argument| Endpoint::load(&self.schemas, argument, self.source_id);
+        let load = |argument| ConversionSchema::load(&self.schemas, argument, self.source_id);
         let source = self.source.as_deref().map(load).transpose()?;
-        let target = Endpoint::load(&self.schemas, &self.target, self.target_id)?;
+        let target = ConversionSchema::load(&self.schemas, &self.target, self.target_id)?;
         let stream = match &source {
             Some(source) => {
                 let steps = self.mapping.steps(&self.schemas, source, &target)?;
@@ -71,19 +73,19 @@ impl Conversion {
     }
 }
 
-impl Messages for Resolver {
-    fn convert(&mut self, message: &[u8], out: &mut Vec<u8>) -> Result<(), Unconverted> {
+impl MessageConverter for Resolver {
+    fn convert(&mut self, message: &[u8], out: &mut Vec<u8>) -> Result<(), MessageError> {
         self.blocking_convert(message, None, out).map_err(|error| match error {
-            ResolveError::Record(error) => Unconverted::Bad(error),
+            ResolveError::Record(error) => MessageError::Bad(error),
             // The rejects can be converted once there is a mapping.
             ResolveError::UnknownWriter(cause) | ResolveError::NotApproved(cause) => {
-                Unconverted::bad(cause)
+                MessageError::bad(cause)
             }
-            _ => Unconverted::Stuck(error.to_string()),
+            _ => MessageError::Stuck(error.to_string()),
         })
     }
 
-    fn fork(&self) -> Box<dyn Messages> {
+    fn fork(&self) -> Box<dyn MessageConverter> {
         Box::new(self.clone())
     }
 }

@@ -11,11 +11,11 @@ use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::data_file;
-use super::report::REFUSED;
+use super::failure::REFUSED;
 use crate::dataflow::StreamError;
 use crate::detect::{ReadOptions, tidy};
 use conversion::Conversion;
-use output::Output;
+use output::RecordOutput;
 
 /// More would only wait for the one that reads and the one that writes.
 const MAX_THREADS: NonZeroUsize = NonZeroUsize::new(64).expect("it is not zero");
@@ -67,7 +67,7 @@ impl Transform {
                 .context(name.clone())?,
             None => Box::new(input),
         };
-        let mut output = Output::new(file.is_some_and(Path::is_file));
+        let mut output = RecordOutput::new(file.is_some_and(Path::is_file));
         let outcome = match self.on_error {
             OnError::Stop => stream.run(input, &mut output).map(drop),
             OnError::Skip => {

@@ -6,14 +6,14 @@ use std::io::{self, StdoutLock, Write};
 /// The kernel stores whole, aligned blocks in about half the time of pieces of any length.
 const BLOCK_BYTES: usize = 128 << 10;
 
-pub(super) enum Output {
+pub(super) enum RecordOutput {
     /// Passes records on at once, since the next may be long in coming.
     Prompt(StdoutLock<'static>),
-    /// From one file to another. The last block waits for [`Output::finish`], whatever is flushed.
+    /// From one file to another. The last block waits for [`RecordOutput::finish`], whatever is flushed.
     Blocks { file: File, block: Vec<u8> },
 }
 
-impl Output {
+impl RecordOutput {
     pub fn new(reads_a_file: bool) -> Self {
         match redirected_to().filter(|_| reads_a_file) {
             Some(file) => Self::Blocks { file, block: Vec::with_capacity(BLOCK_BYTES) },
@@ -29,7 +29,7 @@ impl Output {
     }
 }
 
-impl Write for Output {
+impl Write for RecordOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::Prompt(stdout) => stdout.write(bytes),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{ResolveError, Result};
-use crate::client::{Client, ClientError, Schemas};
+use crate::client::{Client, ClientError, SchemaFetcher};
 use crate::dataflow::{RecordError, SchemaId, TrainedModel};
 use crate::schema::{Format, Model, Parsed, Schema};
 use crate::stl::{Checked, Environment, Mapping};
@@ -20,37 +20,37 @@ const NOT_APPROVED: u64 = 40461;
 const READER_NOT_FOUND: u64 = 40462;
 
 /// The mappings that lead to one reader of a subject.
-pub(crate) struct Approvals {
+pub(crate) struct MappingFetcher {
     pub client: Client,
     pub subject: String,
-    pub reader: Side,
+    pub reader: MessageSchema,
 }
 
 /// A schema, and for Protobuf one of its messages.
 #[derive(Clone)]
-pub(crate) struct Side {
+pub(crate) struct MessageSchema {
     pub schema: Arc<Schema>,
     pub model: Arc<Model>,
 }
 
-pub(crate) struct Approved {
+pub(crate) struct FetchedMapping {
     /// Several if the way leads through other versions.
     pub steps: Vec<Checked>,
     pub etag: Option<HeaderValue>,
 }
 
 #[derive(Deserialize)]
-struct Answer {
-    steps: Vec<Step>,
+struct MappingReply {
+    steps: Vec<StepReply>,
     #[serde(default)]
-    libraries: Vec<Library>,
+    libraries: Vec<LibraryReply>,
     #[serde(default)]
     models: Vec<PinnedModel>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Step {
+struct StepReply {
     stl: String,
     /// `None` for the reader.
     target_id: Option<u32>,
@@ -58,7 +58,7 @@ struct Step {
 }
 
 #[derive(Deserialize)]
-struct Library {
+struct LibraryReply {
     name: String,
     version: u32,
     stl: String,
@@ -69,7 +69,7 @@ struct PinnedModel {
     model: Box<RawValue>,
 }
 
-impl Approvals {
+impl MappingFetcher {
     pub async fn schema(&self, id: SchemaId) -> Result<Arc<Schema>> {
         let kind = match id {
             SchemaId::Guid(_) => "guids",
@@ -81,7 +81,7 @@ impl Approvals {
         };
         // The subject gives the context that the id is in.
         let (segments, query) = (["schemas", kind, &id.to_string()], [("subject", &*self.subject)]);
-        let fetched = Schemas::new(self.client.clone()).fetch(&segments, &query).await;
+        let fetched = SchemaFetcher::new(self.client.clone()).fetch(&segments, &query).await;
         Ok(fetched.map_err(classify)?.schema)
     }
 
@@ -89,9 +89,9 @@ impl Approvals {
     pub async fn fetch(
         &self,
         id: SchemaId,
-        writer: &Side,
+        writer: &MessageSchema,
         etag: Option<&HeaderValue>,
-    ) -> Result<Option<Approved>> {
+    ) -> Result<Option<FetchedMapping>> {
         let segments = ["api", "v1", "subjects", &self.subject, "resolve"];
         let mut request = (self.client.request(Method::GET, &segments))
             .query(&[
@@ -111,10 +111,10 @@ impl Approvals {
         }
         let etag = response.headers().get(ETAG).cloned();
         let steps = self.check(self.client.json(response).await?, writer).await?;
-        Ok(Some(Approved { steps, etag }))
+        Ok(Some(FetchedMapping { steps, etag }))
     }
 
-    async fn check(&self, answer: Answer, writer: &Side) -> Result<Vec<Checked>> {
+    async fn check(&self, answer: MappingReply, writer: &MessageSchema) -> Result<Vec<Checked>> {
         let environment = answer.environment()?;
         let (mut steps, mut source) = (Vec::new(), writer.model.clone());
         for step in answer.steps {
@@ -124,7 +124,7 @@ impl Approvals {
                     let schema = self.schema(SchemaId::Number(id)).await.map_err(|error| {
                         if error.is_bad_message() { cannot_run(error) } else { error }
                     })?;
-                    Side::named(schema, step.target_message.as_deref())?.model
+                    MessageSchema::named(schema, step.target_message.as_deref())?.model
                 }
                 None => self.reader.model.clone(),
             };
@@ -137,10 +137,10 @@ impl Approvals {
     }
 }
 
-impl Answer {
+impl MappingReply {
     fn environment(&self) -> Result<Environment> {
         let mut environment = Environment::default();
-        for Library { name, version, stl } in &self.libraries {
+        for LibraryReply { name, version, stl } in &self.libraries {
             let added =
                 Mapping::parse(stl).and_then(|it| environment.add_library(name, *version, &it));
             added.map_err(cannot_run)?;
@@ -152,7 +152,7 @@ impl Answer {
     }
 }
 
-impl Side {
+impl MessageSchema {
     /// With no name, the first message.
     pub fn named(schema: Arc<Schema>, message: Option<&str>) -> Result<Self> {
         let indexes = match (message, schema.parsed()) {

@@ -16,25 +16,25 @@ use super::{ResolveError, Result};
 const FAILURE_STANDS: Duration = Duration::from_secs(2);
 
 /// `None` until the first answer.
-type Feed<V> = watch::Receiver<Option<Result<V>>>;
+type WatchedValue<V> = watch::Receiver<Option<Result<V>>>;
 
 /// `V` is shared by all clones, and each makes a `T` of its own from it, to use without a lock.
-pub struct Cache<K, V, T> {
+pub struct RefreshingCache<K, V, T> {
     runtime: Handle,
-    shared: Arc<Mutex<HashMap<K, Feed<V>>>>,
-    own: HashMap<K, (Feed<V>, T)>,
+    shared: Arc<Mutex<HashMap<K, WatchedValue<V>>>>,
+    own: HashMap<K, (WatchedValue<V>, T)>,
     adopt: fn(&V) -> T,
 }
 
-pub struct Publisher<V>(watch::Sender<Option<Result<V>>>);
+pub struct CachePublisher<V>(watch::Sender<Option<Result<V>>>);
 
-impl<V> Publisher<V> {
+impl<V> CachePublisher<V> {
     pub fn publish(&self, value: V) {
         self.0.send_replace(Some(Ok(value)));
     }
 }
 
-impl<K: Clone + Eq + Hash, V: Send + Sync + 'static, T> Cache<K, V, T> {
+impl<K: Clone + Eq + Hash, V: Send + Sync + 'static, T> RefreshingCache<K, V, T> {
     pub fn new(runtime: Handle, adopt: fn(&V) -> T) -> Self {
         Self { runtime, shared: Arc::default(), own: HashMap::default(), adopt }
     }
@@ -43,7 +43,7 @@ impl<K: Clone + Eq + Hash, V: Send + Sync + 'static, T> Cache<K, V, T> {
     pub async fn get<F>(
         &mut self,
         key: K,
-        keep: impl FnOnce(&K, Publisher<V>) -> F,
+        keep: impl FnOnce(&K, CachePublisher<V>) -> F,
     ) -> Result<&mut T>
     where
         F: Future<Output = Result<Infallible>> + Send + 'static,
@@ -70,13 +70,13 @@ impl<K: Clone + Eq + Hash, V: Send + Sync + 'static, T> Cache<K, V, T> {
 
 fn spawn<V: Send + Sync + 'static, F>(
     runtime: &Handle,
-    keep: impl FnOnce(Publisher<V>) -> F,
-) -> Feed<V>
+    keep: impl FnOnce(CachePublisher<V>) -> F,
+) -> WatchedValue<V>
 where
     F: Future<Output = Result<Infallible>> + Send + 'static,
 {
     let (sender, feed) = watch::channel(None);
-    let keeping = keep(Publisher(sender.clone()));
+    let keeping = keep(CachePublisher(sender.clone()));
     runtime.spawn(async move {
         let Err(failure) = keeping.await;
         sender.send_replace(Some(Err(failure)));
@@ -86,7 +86,7 @@ where
     feed
 }
 
-impl<K, V, T> Clone for Cache<K, V, T> {
+impl<K, V, T> Clone for RefreshingCache<K, V, T> {
     fn clone(&self) -> Self {
         let (runtime, shared) = (self.runtime.clone(), self.shared.clone());
         Self { runtime, shared, own: HashMap::default(), adopt: self.adopt }

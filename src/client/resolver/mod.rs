@@ -11,13 +11,13 @@ use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
-pub(crate) use approved::{Approvals, Side};
+pub(crate) use approved::{MappingFetcher, MessageSchema};
 pub use error::ResolveError;
 
 use super::Client;
 use crate::dataflow::{Frame, Plan, RecordFormat, Runner, SchemaId};
 use crate::schema::Schema;
-use cache::{Cache, Publisher};
+use cache::{CachePublisher, RefreshingCache};
 
 type Result<T> = std::result::Result<T, ResolveError>;
 
@@ -45,11 +45,11 @@ type Result<T> = std::result::Result<T, ResolveError>;
 /// ```
 #[derive(Clone)]
 pub struct Resolver {
-    source: Arc<Source>,
-    writers: Cache<SchemaId, Arc<Schema>, Arc<Schema>>,
+    source: Arc<PlanSource>,
+    writers: RefreshingCache<SchemaId, Arc<Schema>, Arc<Schema>>,
     /// By the writer's id and message indexes.
-    plans: Cache<(SchemaId, Vec<usize>), Plan, Runner>,
-    background: Arc<Background>,
+    plans: RefreshingCache<(SchemaId, Vec<usize>), Plan, Runner>,
+    background: Arc<BackgroundRuntime>,
 }
 
 /// The settings of a [`Resolver`].
@@ -65,13 +65,13 @@ pub struct ResolverBuilder {
 }
 
 /// Where plans come from.
-struct Source {
-    approvals: Approvals,
+struct PlanSource {
+    approvals: MappingFetcher,
     format: RecordFormat,
     period: Duration,
 }
 
-struct Background(Option<Runtime>);
+struct BackgroundRuntime(Option<Runtime>);
 
 impl Resolver {
     /// `schema` is the consumer's: a version of `subject`, or what it declared that it reads.
@@ -140,9 +140,9 @@ impl ResolverBuilder {
     /// Fails if the schema has no such message, or does not suit the format. It makes no request.
     pub fn build(self) -> Result<Resolver> {
         let Self { client, subject, schema, message, format, period } = self;
-        let reader = Side::named(schema, message.as_deref())?;
+        let reader = MessageSchema::named(schema, message.as_deref())?;
         format.ensure_suits(&reader.model).map_err(ResolveError::unusable)?;
-        let approvals = Approvals { client, subject, reader };
+        let approvals = MappingFetcher { client, subject, reader };
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .thread_name("compound-resolver")
@@ -150,19 +150,19 @@ impl ResolverBuilder {
             .build()
             .map_err(ResolveError::unusable)?;
         Ok(Resolver {
-            source: Arc::new(Source { approvals, format, period }),
-            writers: Cache::new(runtime.handle().clone(), Arc::clone),
-            plans: Cache::new(runtime.handle().clone(), Plan::runner),
-            background: Arc::new(Background(Some(runtime))),
+            source: Arc::new(PlanSource { approvals, format, period }),
+            writers: RefreshingCache::new(runtime.handle().clone(), Arc::clone),
+            plans: RefreshingCache::new(runtime.handle().clone(), Plan::runner),
+            background: Arc::new(BackgroundRuntime(Some(runtime))),
         })
     }
 }
 
-impl Source {
+impl PlanSource {
     async fn keep_schema(
         self: Arc<Self>,
         id: SchemaId,
-        to: Publisher<Arc<Schema>>,
+        to: CachePublisher<Arc<Schema>>,
     ) -> Result<Infallible> {
         to.publish(self.approvals.schema(id).await?);
         // What an id names never changes.
@@ -173,9 +173,9 @@ impl Source {
         self: Arc<Self>,
         schema: Arc<Schema>,
         (id, indexes): (SchemaId, Vec<usize>),
-        to: Publisher<Plan>,
+        to: CachePublisher<Plan>,
     ) -> Result<Infallible> {
-        let writer = Side::at(schema, &indexes)?;
+        let writer = MessageSchema::at(schema, &indexes)?;
         let (mut etag, mut has_plan, mut is_in_touch) = (None, false, true);
         loop {
             match self.approvals.fetch(id, &writer, etag.as_ref()).await {
@@ -201,7 +201,7 @@ impl Source {
     }
 }
 
-impl Drop for Background {
+impl Drop for BackgroundRuntime {
     fn drop(&mut self) {
         // A plain drop waits for the thread, which Tokio forbids within a task.
         if let Some(runtime) = self.0.take() {

@@ -1,17 +1,17 @@
 //! Items, and tuple positions, which come and go as properties do.
 
-use super::scalar::{Limit, bounds};
-use super::{Diff, ExtraKeyword};
-use crate::compat::search::{Differences, Outcome};
-use crate::schema::json::{ArrayRules, Extra, NodeId, Shape};
+use super::scalar::{BoundKeyword, bounds};
+use super::{ExtraKeyword, JsonChecker};
+use crate::compat::search::{Differences, SearchResult};
+use crate::schema::json::{AdditionalRule, ArrayRules, NodeId, NodeKind};
 
-const COUNT: [Limit; 2] = [
-    Limit("minItems", "MIN_ITEMS_ADDED", "MIN_ITEMS_INCREASED"),
-    Limit("maxItems", "MAX_ITEMS_ADDED", "MAX_ITEMS_DECREASED"),
+const COUNT: [BoundKeyword; 2] = [
+    BoundKeyword("minItems", "MIN_ITEMS_ADDED", "MIN_ITEMS_INCREASED"),
+    BoundKeyword("maxItems", "MAX_ITEMS_ADDED", "MAX_ITEMS_DECREASED"),
 ];
-const CONTAINS: [Limit; 2] = [
-    Limit("minContains", "MIN_CONTAINS_ADDED", "MIN_CONTAINS_INCREASED"),
-    Limit("maxContains", "MAX_CONTAINS_ADDED", "MAX_CONTAINS_DECREASED"),
+const CONTAINS: [BoundKeyword; 2] = [
+    BoundKeyword("minContains", "MIN_CONTAINS_ADDED", "MIN_CONTAINS_INCREASED"),
+    BoundKeyword("maxContains", "MAX_CONTAINS_ADDED", "MAX_CONTAINS_DECREASED"),
 ];
 const ADDITIONAL: ExtraKeyword = ExtraKeyword {
     keyword: "additionalItems",
@@ -24,8 +24,8 @@ const UNEVALUATED: ExtraKeyword = ExtraKeyword {
     narrowed: "UNEVALUATED_ITEMS_NARROWED",
 };
 
-impl Diff<'_> {
-    pub(super) fn arrays(&mut self, reader: &ArrayRules, writer: &ArrayRules) -> Outcome {
+impl JsonChecker<'_> {
+    pub(super) fn arrays(&mut self, reader: &ArrayRules, writer: &ArrayRules) -> SearchResult {
         let mut found = Differences::default();
         match (reader.items, writer.items) {
             (Some(read), Some(written)) => found.add_under("/items", self.schemas(read, written)?),
@@ -45,7 +45,7 @@ impl Diff<'_> {
         Ok(found)
     }
 
-    fn tuples(&mut self, reader: &ArrayRules, writer: &ArrayRules) -> Outcome {
+    fn tuples(&mut self, reader: &ArrayRules, writer: &ArrayRules) -> SearchResult {
         let positions = reader.tuple.len().max(writer.tuple.len());
         self.search.spend(positions)?;
         let mut found = Differences::default();
@@ -66,14 +66,16 @@ impl Diff<'_> {
         Ok(found)
     }
 
-    fn item_added(&mut self, schema: NodeId, writer: &ArrayRules) -> Outcome {
+    fn item_added(&mut self, schema: NodeId, writer: &ArrayRules) -> SearchResult {
         const CAUSE: &str = "the reader takes less at this position than the writer may send there";
         let mut found = Differences::default();
         match writer.additional.or(writer.unevaluated) {
-            Extra::Allowed if !matches!(self.reader.target(schema).shape, Shape::Any) => {
+            AdditionalRule::Allowed
+                if !matches!(self.reader.target(schema).shape, NodeKind::Any) =>
+            {
                 found.add("ITEM_ADDED_TO_OPEN_CONTENT_MODEL", "", CAUSE);
             }
-            Extra::Matching(cover) => {
+            AdditionalRule::Matching(cover) => {
                 found = self.schemas(schema, cover)?;
                 if !found.is_empty() {
                     found.add("ITEM_ADDED_NOT_COVERED_BY_PARTIALLY_OPEN_CONTENT_MODEL", "", CAUSE);
@@ -84,15 +86,17 @@ impl Diff<'_> {
         Ok(found)
     }
 
-    fn item_removed(&mut self, schema: NodeId, reader: &ArrayRules) -> Outcome {
+    fn item_removed(&mut self, schema: NodeId, reader: &ArrayRules) -> SearchResult {
         const CAUSE: &str =
             "the writer has an item here that the reader neither declares nor admits";
         let mut found = Differences::default();
         match reader.additional.or(reader.unevaluated) {
-            Extra::Forbidden if !matches!(self.writer.target(schema).shape, Shape::Never) => {
+            AdditionalRule::Forbidden
+                if !matches!(self.writer.target(schema).shape, NodeKind::Never) =>
+            {
                 found.add("ITEM_REMOVED_FROM_CLOSED_CONTENT_MODEL", "", CAUSE);
             }
-            Extra::Matching(cover) => {
+            AdditionalRule::Matching(cover) => {
                 found = self.schemas(cover, schema)?;
                 if !found.is_empty() {
                     found.add(

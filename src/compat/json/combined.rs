@@ -5,23 +5,23 @@ use std::mem::discriminant;
 
 use foldhash::HashMap;
 
-use super::{Diff, scalar};
-use crate::compat::search::{Differences, Outcome, TooComplex};
-use crate::schema::json::{Combinator, NodeId, Shape};
+use super::{JsonChecker, scalar};
+use crate::compat::search::{Differences, SearchResult, TooComplexError};
+use crate::schema::json::{Combinator, NodeId, NodeKind};
 
 type Combined<'g> = (Combinator, &'g [NodeId]);
 
-impl Diff<'_> {
+impl JsonChecker<'_> {
     /// One side is combined and the other is not: a single pair of branches may decide.
-    pub(super) fn one_combined(&mut self, reader: NodeId, writer: NodeId) -> Outcome {
+    pub(super) fn one_combined(&mut self, reader: NodeId, writer: NodeId) -> SearchResult {
         let (read, written) = (self.reader.target(reader), self.writer.target(writer));
         let pairs: Vec<_> = match (&read.shape, &written.shape) {
-            (Shape::Combined(how, branches), _)
+            (NodeKind::Combined(how, branches), _)
                 if branches.len() == 1 || *how != Combinator::All =>
             {
                 branches.iter().map(|&branch| (branch, writer)).collect()
             }
-            (_, Shape::Combined(how, branches))
+            (_, NodeKind::Combined(how, branches))
                 if branches.len() == 1 || *how == Combinator::All =>
             {
                 branches.iter().map(|&branch| (reader, branch)).collect()
@@ -37,13 +37,18 @@ impl Diff<'_> {
         self.explain("TYPE_CHANGED", pairs, found)
     }
 
-    pub(super) fn both_combined(&mut self, reader: Combined<'_>, writer: Combined<'_>) -> Outcome {
+    pub(super) fn both_combined(
+        &mut self,
+        reader: Combined<'_>,
+        writer: Combined<'_>,
+    ) -> SearchResult {
         if let Some(changed) = combined_type_changed(reader, writer) {
             return Ok(changed);
         }
         let mut found = branch_count(reader, writer);
         let (reader, writer) = (reader.1, writer.1);
-        let mut matching = Matching { partners: vec![None; reader.len()], unmatched: Vec::new() };
+        let mut matching =
+            BranchMatching { partners: vec![None; reader.len()], unmatched: Vec::new() };
         for branch in 0..writer.len() {
             self.find_partner(branch, reader, writer, &mut matching)?;
         }
@@ -59,8 +64,8 @@ impl Diff<'_> {
         start: usize,
         reader: &[NodeId],
         writer: &[NodeId],
-        matching: &mut Matching,
-    ) -> Result<(), TooComplex> {
+        matching: &mut BranchMatching,
+    ) -> Result<(), TooComplexError> {
         // For each branch of the reader: who would take it, and the branch that this would free.
         let mut claims: HashMap<usize, (usize, Option<usize>)> = HashMap::default();
         let mut seekers = VecDeque::from([(start, None)]);
@@ -88,8 +93,8 @@ impl Diff<'_> {
         &mut self,
         reader: &[NodeId],
         writer: &[NodeId],
-        matching: &Matching,
-    ) -> Outcome {
+        matching: &BranchMatching,
+    ) -> SearchResult {
         const RULE: &str = "COMBINED_TYPE_SUBSCHEMAS_CHANGED";
         let free = reader.iter().zip(&matching.partners).filter(|(_, partner)| partner.is_none());
         let mut found = Differences::default();
@@ -108,7 +113,7 @@ impl Diff<'_> {
         rule: &'static str,
         pairs: Vec<(NodeId, NodeId)>,
         refusal: Differences,
-    ) -> Outcome {
+    ) -> SearchResult {
         let is_one_kind = |&(reader, writer): &(NodeId, NodeId)| {
             discriminant(&self.reader.target(reader).shape)
                 == discriminant(&self.writer.target(writer).shape)
@@ -124,13 +129,13 @@ impl Diff<'_> {
 }
 
 /// A one-to-one pairing of the writer's branches with branches of the reader that accept them.
-struct Matching {
+struct BranchMatching {
     /// For each branch of the reader, the writer's that it takes.
     partners: Vec<Option<usize>>,
     unmatched: Vec<usize>,
 }
 
-impl Matching {
+impl BranchMatching {
     fn settle(&mut self, free: usize, claims: &HashMap<usize, (usize, Option<usize>)>) {
         let mut next = Some(free);
         while let Some(branch) = next {

@@ -7,9 +7,9 @@ mod combined;
 mod object;
 mod scalar;
 
-use super::search::{Differences, Outcome, Pair, Search, report};
+use super::search::{AddressPair, Differences, PairSearch, SearchResult, report};
 use super::{Incompatibility, Policy};
-use crate::schema::json::{Extra, Graph, JsonSchema, NodeId, Shape};
+use crate::schema::json::{AdditionalRule, Graph, JsonSchema, NodeId, NodeKind};
 
 pub(super) fn can_read(
     reader: &JsonSchema,
@@ -17,16 +17,16 @@ pub(super) fn can_read(
     policy: Policy,
 ) -> Vec<Incompatibility> {
     let (reader, writer) = (reader.graph(), writer.graph());
-    let mut diff = Diff { reader, writer, policy, search: Search::default() };
+    let mut diff = JsonChecker { reader, writer, policy, search: PairSearch::default() };
     let outcome = diff.schemas(Graph::ROOT, Graph::ROOT);
     report(outcome, |steps| if steps.is_empty() { "#/".to_owned() } else { format!("#{steps}") })
 }
 
-struct Diff<'g> {
+struct JsonChecker<'g> {
     reader: &'g Graph,
     writer: &'g Graph,
     policy: Policy,
-    search: Search,
+    search: PairSearch,
 }
 
 /// A keyword for what stands beyond the declared parts, and the rules that refuse a change to it.
@@ -36,9 +36,9 @@ struct ExtraKeyword {
     narrowed: &'static str,
 }
 
-impl Diff<'_> {
-    fn schemas(&mut self, reader: NodeId, writer: NodeId) -> Outcome {
-        let pair = Pair::of(self.reader.target(reader), self.writer.target(writer));
+impl JsonChecker<'_> {
+    fn schemas(&mut self, reader: NodeId, writer: NodeId) -> SearchResult {
+        let pair = AddressPair::of(self.reader.target(reader), self.writer.target(writer));
         if let Some(known) = self.search.begin(pair)? {
             return Ok(known);
         }
@@ -46,17 +46,19 @@ impl Diff<'_> {
         self.search.end(pair, found)
     }
 
-    fn shapes(&mut self, reader: NodeId, writer: NodeId) -> Outcome {
+    fn shapes(&mut self, reader: NodeId, writer: NodeId) -> SearchResult {
         let (read, written) = (self.reader.target(reader), self.writer.target(writer));
         match (&read.shape, &written.shape) {
-            (Shape::Any, _) | (_, Shape::Never) => Ok(Differences::default()),
-            (Shape::Combined(how, branches), Shape::Combined(written_how, written)) => {
+            (NodeKind::Any, _) | (_, NodeKind::Never) => Ok(Differences::default()),
+            (NodeKind::Combined(how, branches), NodeKind::Combined(written_how, written)) => {
                 self.both_combined((*how, branches), (*written_how, written))
             }
-            (Shape::Object(read), Shape::Object(written)) => self.objects(read, written),
-            (Shape::Array(read), Shape::Array(written)) => self.arrays(read, written),
-            (Shape::Not(read), Shape::Not(written)) => self.not_type_extended(*read, *written),
-            (Shape::Combined(..), _) | (_, Shape::Combined(..)) => {
+            (NodeKind::Object(read), NodeKind::Object(written)) => self.objects(read, written),
+            (NodeKind::Array(read), NodeKind::Array(written)) => self.arrays(read, written),
+            (NodeKind::Not(read), NodeKind::Not(written)) => {
+                self.not_type_extended(*read, *written)
+            }
+            (NodeKind::Combined(..), _) | (_, NodeKind::Combined(..)) => {
                 self.one_combined(reader, writer)
             }
             _ => {
@@ -67,7 +69,7 @@ impl Diff<'_> {
     }
 
     /// What the reader rules out, the writer must rule out too, so the roles are swapped.
-    fn not_type_extended(&mut self, reader: NodeId, writer: NodeId) -> Outcome {
+    fn not_type_extended(&mut self, reader: NodeId, writer: NodeId) -> SearchResult {
         std::mem::swap(&mut self.reader, &mut self.writer);
         let is_narrowed = self.schemas(writer, reader)?.is_empty();
         std::mem::swap(&mut self.reader, &mut self.writer);
@@ -85,24 +87,24 @@ impl Diff<'_> {
     fn extra(
         &mut self,
         rules: &ExtraKeyword,
-        reader: Extra,
-        writer: Extra,
+        reader: AdditionalRule,
+        writer: AdditionalRule,
         is_lenient: bool,
-    ) -> Outcome {
+    ) -> SearchResult {
         let step = format_args!("/{}", rules.keyword);
         let mut found = Differences::default();
         match (reader, writer) {
-            (Extra::Matching(reader), Extra::Matching(writer)) => {
+            (AdditionalRule::Matching(reader), AdditionalRule::Matching(writer)) => {
                 found.add_under(step, self.schemas(reader, writer)?);
             }
             _ if is_lenient => {}
-            (Extra::Allowed, _) | (_, Extra::Forbidden) => {}
-            (Extra::Forbidden, _) => {
+            (AdditionalRule::Allowed, _) | (_, AdditionalRule::Forbidden) => {}
+            (AdditionalRule::Forbidden, _) => {
                 let cause =
                     "the writer may send more than it declares, and the reader forbids that";
                 found.add(rules.removed, step, cause);
             }
-            (Extra::Matching(_), Extra::Allowed) => {
+            (AdditionalRule::Matching(_), AdditionalRule::Allowed) => {
                 let cause =
                     "the reader has a schema for undeclared values, and the writer has none";
                 found.add(rules.narrowed, step, cause);

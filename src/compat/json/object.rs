@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::scalar::{Limit, bounds};
-use super::{Diff, ExtraKeyword};
+use super::scalar::{BoundKeyword, bounds};
+use super::{ExtraKeyword, JsonChecker};
 use crate::compat::Policy;
-use crate::compat::search::{Differences, Outcome, TooComplex};
-use crate::schema::json::{Extra, NodeId, ObjectRules, Shape};
+use crate::compat::search::{Differences, SearchResult, TooComplexError};
+use crate::schema::json::{AdditionalRule, NodeId, NodeKind, ObjectRules};
 
-const COUNT: [Limit; 2] = [
-    Limit("minProperties", "MIN_PROPERTIES_ADDED", "MIN_PROPERTIES_INCREASED"),
-    Limit("maxProperties", "MAX_PROPERTIES_ADDED", "MAX_PROPERTIES_DECREASED"),
+const COUNT: [BoundKeyword; 2] = [
+    BoundKeyword("minProperties", "MIN_PROPERTIES_ADDED", "MIN_PROPERTIES_INCREASED"),
+    BoundKeyword("maxProperties", "MAX_PROPERTIES_ADDED", "MAX_PROPERTIES_DECREASED"),
 ];
 const ADDITIONAL: ExtraKeyword = ExtraKeyword {
     keyword: "additionalProperties",
@@ -23,8 +23,8 @@ const UNEVALUATED: ExtraKeyword = ExtraKeyword {
     narrowed: "UNEVALUATED_PROPERTIES_NARROWED",
 };
 
-impl Diff<'_> {
-    pub(super) fn objects(&mut self, reader: &ObjectRules, writer: &ObjectRules) -> Outcome {
+impl JsonChecker<'_> {
+    pub(super) fn objects(&mut self, reader: &ObjectRules, writer: &ObjectRules) -> SearchResult {
         let names = reader.properties.len() + writer.properties.len();
         self.search.spend(names * (1 + reader.patterns.len() + writer.patterns.len()))?;
         let mut found = Differences::default();
@@ -33,7 +33,7 @@ impl Diff<'_> {
                 Some(&written) => self.schemas(read, written)?,
                 None => self.property_added(name, read, reader, writer)?,
             };
-            found.add_under(Step("properties", name), inner);
+            found.add_under(PointerSegment("properties", name), inner);
         }
         self.beyond_the_readers_properties(reader, writer, &mut found).map(|()| found)
     }
@@ -44,11 +44,11 @@ impl Diff<'_> {
         reader: &ObjectRules,
         writer: &ObjectRules,
         found: &mut Differences,
-    ) -> Result<(), TooComplex> {
+    ) -> Result<(), TooComplexError> {
         for (name, &written) in &writer.properties {
             match reader.properties.get(name) {
                 None => found.add_under(
-                    Step("properties", name),
+                    PointerSegment("properties", name),
                     self.property_removed(name, written, reader)?,
                 ),
                 Some(&read)
@@ -56,7 +56,7 @@ impl Diff<'_> {
                 {
                     let cause =
                         format!("the reader requires `{name}`, and the writer may leave it out");
-                    found.add("REQUIRED_ATTRIBUTE_ADDED", Step("required", name), cause);
+                    found.add("REQUIRED_ATTRIBUTE_ADDED", PointerSegment("required", name), cause);
                 }
                 Some(_) => {}
             }
@@ -93,21 +93,23 @@ impl Diff<'_> {
         schema: NodeId,
         reader: &ObjectRules,
         writer: &ObjectRules,
-    ) -> Outcome {
+    ) -> SearchResult {
         let must_have = self.must_have(name, schema, reader);
         let lacking = || format!("the reader requires `{name}`, which the writer does not declare");
         let mut found = Differences::default();
         match undeclared(name, writer) {
-            Extra::Allowed if matches!(self.reader.target(schema).shape, Shape::Any) => {
+            AdditionalRule::Allowed
+                if matches!(self.reader.target(schema).shape, NodeKind::Any) =>
+            {
                 return Ok(found);
             }
-            Extra::Allowed if must_have => {
+            AdditionalRule::Allowed if must_have => {
                 return Ok(Differences::one(
                     "REQUIRED_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL",
                     lacking(),
                 ));
             }
-            Extra::Allowed if !self.is_lenient() => {
+            AdditionalRule::Allowed if !self.is_lenient() => {
                 let rule = if reader.required.contains(name) {
                     "REQUIRED_PROPERTY_WITH_DEFAULT_ADDED_TO_OPEN_CONTENT_MODEL"
                 } else {
@@ -119,7 +121,7 @@ impl Diff<'_> {
                 );
                 found.add(rule, "", cause);
             }
-            Extra::Matching(cover) => {
+            AdditionalRule::Matching(cover) => {
                 found = self.schemas(schema, cover)?;
                 if !found.is_empty() && !self.is_lenient() {
                     let cause = format!(
@@ -132,7 +134,7 @@ impl Diff<'_> {
                     );
                 }
             }
-            Extra::Allowed | Extra::Forbidden => {}
+            AdditionalRule::Allowed | AdditionalRule::Forbidden => {}
         }
         if must_have {
             found.add("REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL", "", lacking());
@@ -140,13 +142,20 @@ impl Diff<'_> {
         Ok(found)
     }
 
-    fn property_removed(&mut self, name: &str, schema: NodeId, reader: &ObjectRules) -> Outcome {
+    fn property_removed(
+        &mut self,
+        name: &str,
+        schema: NodeId,
+        reader: &ObjectRules,
+    ) -> SearchResult {
         let (mut found, rule) = match undeclared(name, reader) {
-            Extra::Matching(cover) => match self.schemas(cover, schema)? {
+            AdditionalRule::Matching(cover) => match self.schemas(cover, schema)? {
                 covered if covered.is_empty() => return Ok(covered),
                 found => (found, "PROPERTY_REMOVED_NOT_COVERED_BY_PARTIALLY_OPEN_CONTENT_MODEL"),
             },
-            Extra::Forbidden if !matches!(self.writer.target(schema).shape, Shape::Never) => {
+            AdditionalRule::Forbidden
+                if !matches!(self.writer.target(schema).shape, NodeKind::Never) =>
+            {
                 (Differences::default(), "PROPERTY_REMOVED_FROM_CLOSED_CONTENT_MODEL")
             }
             _ => return Ok(Differences::default()),
@@ -160,10 +169,10 @@ impl Diff<'_> {
         Ok(found)
     }
 
-    fn dependency_schemas(&mut self, reader: &ObjectRules, writer: &ObjectRules) -> Outcome {
+    fn dependency_schemas(&mut self, reader: &ObjectRules, writer: &ObjectRules) -> SearchResult {
         let mut found = Differences::default();
         for (name, &read) in &reader.dependent_schemas {
-            let step = Step("dependencies", name);
+            let step = PointerSegment("dependencies", name);
             if let Some(&written) = writer.dependent_schemas.get(name) {
                 found.add_under(step, self.schemas(read, written)?);
             } else {
@@ -187,27 +196,27 @@ fn dependency_arrays(reader: &ObjectRules, writer: &ObjectRules, found: &mut Dif
         let needed = Vec::from_iter(needed.iter().map(String::as_str)).join("`, `");
         let cause =
             format!("beside `{name}` the reader requires `{needed}`, and the writer does not");
-        found.add(rule, Step("dependencies", name), cause);
+        found.add(rule, PointerSegment("dependencies", name), cause);
     }
 }
 
 /// What `object` says of a property that it does not declare.
 ///
 /// For Confluent, an object with patterns is closed to every name that no schema covers.
-fn undeclared(name: &str, object: &ObjectRules) -> Extra {
+fn undeclared(name: &str, object: &ObjectRules) -> AdditionalRule {
     match object.patterns.iter().find(|(pattern, _)| pattern.matches(name)) {
-        Some(&(_, schema)) => Extra::Matching(schema),
+        Some(&(_, schema)) => AdditionalRule::Matching(schema),
         None => match object.additional.or(object.unevaluated) {
-            Extra::Allowed if !object.patterns.is_empty() => Extra::Forbidden,
+            AdditionalRule::Allowed if !object.patterns.is_empty() => AdditionalRule::Forbidden,
             extra => extra,
         },
     }
 }
 
 /// A keyword and a name in a JSON pointer.
-struct Step<'n>(&'static str, &'n str);
+struct PointerSegment<'n>(&'static str, &'n str);
 
-impl fmt::Display for Step<'_> {
+impl fmt::Display for PointerSegment<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "/{}/{}", self.0, self.1.replace('~', "~0").replace('/', "~1"))
     }

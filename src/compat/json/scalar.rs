@@ -5,41 +5,43 @@ use std::fmt::Display;
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::Diff;
+use super::JsonChecker;
 use crate::compat::search::Differences;
-use crate::schema::json::{Bounds, NodeId, NumberRules, Shape, StringRules};
+use crate::schema::json::{Bounds, NodeId, NodeKind, NumberRules, StringRules};
 
 /// A keyword that sets a bound, and the rules that refuse a new one and a tighter one.
-pub(super) struct Limit(pub &'static str, pub &'static str, pub &'static str);
+pub(super) struct BoundKeyword(pub &'static str, pub &'static str, pub &'static str);
 
-const LENGTH: [Limit; 2] = [
-    Limit("minLength", "MIN_LENGTH_ADDED", "MIN_LENGTH_INCREASED"),
-    Limit("maxLength", "MAX_LENGTH_ADDED", "MAX_LENGTH_DECREASED"),
+const LENGTH: [BoundKeyword; 2] = [
+    BoundKeyword("minLength", "MIN_LENGTH_ADDED", "MIN_LENGTH_INCREASED"),
+    BoundKeyword("maxLength", "MAX_LENGTH_ADDED", "MAX_LENGTH_DECREASED"),
 ];
-const INCLUSIVE: [Limit; 2] = [
-    Limit("minimum", "MINIMUM_ADDED", "MINIMUM_INCREASED"),
-    Limit("maximum", "MAXIMUM_ADDED", "MAXIMUM_DECREASED"),
+const INCLUSIVE: [BoundKeyword; 2] = [
+    BoundKeyword("minimum", "MINIMUM_ADDED", "MINIMUM_INCREASED"),
+    BoundKeyword("maximum", "MAXIMUM_ADDED", "MAXIMUM_DECREASED"),
 ];
-const EXCLUSIVE: [Limit; 2] = [
-    Limit("exclusiveMinimum", "EXCLUSIVE_MINIMUM_ADDED", "EXCLUSIVE_MINIMUM_INCREASED"),
-    Limit("exclusiveMaximum", "EXCLUSIVE_MAXIMUM_ADDED", "EXCLUSIVE_MAXIMUM_DECREASED"),
+const EXCLUSIVE: [BoundKeyword; 2] = [
+    BoundKeyword("exclusiveMinimum", "EXCLUSIVE_MINIMUM_ADDED", "EXCLUSIVE_MINIMUM_INCREASED"),
+    BoundKeyword("exclusiveMaximum", "EXCLUSIVE_MAXIMUM_ADDED", "EXCLUSIVE_MAXIMUM_DECREASED"),
 ];
 
 /// Compares two nodes without looking into any subschema.
-pub(super) fn compare(diff: &Diff<'_>, read: NodeId, written: NodeId) -> Differences {
+pub(super) fn compare(diff: &JsonChecker<'_>, read: NodeId, written: NodeId) -> Differences {
     let (reader, writer) = (diff.reader.target(read), diff.writer.target(written));
     let mut found = Differences::default();
     match (&reader.shape, &writer.shape) {
-        (Shape::String(reader), Shape::String(writer)) => strings(reader, writer, &mut found),
-        (Shape::Number(reader), Shape::Number(writer)) => numbers(reader, writer, &mut found),
-        (Shape::Enum(reader), Shape::Enum(writer)) => enums("/enum", reader, writer, &mut found),
-        (read @ Shape::Const(_), written @ Shape::Const(_)) => {
+        (NodeKind::String(reader), NodeKind::String(writer)) => strings(reader, writer, &mut found),
+        (NodeKind::Number(reader), NodeKind::Number(writer)) => numbers(reader, writer, &mut found),
+        (NodeKind::Enum(reader), NodeKind::Enum(writer)) => {
+            enums("/enum", reader, writer, &mut found)
+        }
+        (read @ NodeKind::Const(_), written @ NodeKind::Const(_)) => {
             enums("/const", read.listed(), written.listed(), &mut found);
         }
-        (Shape::Null, Shape::Null)
-        | (Shape::Boolean, Shape::Boolean)
-        | (Shape::Conditional, Shape::Conditional) => {}
-        (Shape::Unresolved(reader), Shape::Unresolved(writer)) if reader == writer => {}
+        (NodeKind::Null, NodeKind::Null)
+        | (NodeKind::Boolean, NodeKind::Boolean)
+        | (NodeKind::Conditional, NodeKind::Conditional) => {}
+        (NodeKind::Unresolved(reader), NodeKind::Unresolved(writer)) if reader == writer => {}
         _ if reader.is_connect_bytes() && writer.is_connect_bytes() => {}
         _ => {
             let (reader, writer) = (diff.reader.describe(read), diff.writer.describe(written));
@@ -51,7 +53,7 @@ pub(super) fn compare(diff: &Diff<'_>, read: NodeId, written: NodeId) -> Differe
 }
 
 pub(super) fn bounds(
-    [min, max]: &[Limit; 2],
+    [min, max]: &[BoundKeyword; 2],
     reader: Bounds,
     writer: Bounds,
     found: &mut Differences,
@@ -60,7 +62,7 @@ pub(super) fn bounds(
         (min, reader.min, writer.min, reader.min > writer.min),
         (max, reader.max, writer.max, reader.max < writer.max),
     ];
-    for (Limit(keyword, added, tightened), reader, writer, is_tighter) in sides {
+    for (BoundKeyword(keyword, added, tightened), reader, writer, is_tighter) in sides {
         match (reader, writer) {
             (Some(reader), None) => differs(added, keyword, reader, "none", found),
             (Some(reader), Some(writer)) if is_tighter => {

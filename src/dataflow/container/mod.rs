@@ -20,14 +20,14 @@ const CODEC_KEY: &[u8] = b"avro.codec";
 
 /// The header of a file.
 #[derive(Clone, Debug)]
-pub(crate) struct Container {
+pub(crate) struct ContainerHeader {
     schema: String,
     pub codec: AvroCodec,
     /// What ends each block.
     marker: [u8; 16],
 }
 
-impl Container {
+impl ContainerHeader {
     /// The marker comes from the schema, so equal input gives equal output.
     pub(super) fn new(schema: String, codec: AvroCodec) -> Self {
         let hash: [u8; 32] = Sha256::digest(&schema).into();

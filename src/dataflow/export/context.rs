@@ -5,14 +5,14 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use super::code::Code;
-use super::{Engine, Exported, Refusal, Spelling};
-use crate::schema::{Path, Step};
+use super::{Engine, ExportError, ExportedCode, JsonEncoding};
+use crate::schema::{Path, PathSegment};
 use crate::stl::Checked;
 
 #[derive(Clone)]
-pub(super) struct Context<'m> {
+pub(super) struct ExportContext<'m> {
     pub engine: Engine,
-    pub spelling: Spelling,
+    pub spelling: JsonEncoding,
     pub mapping: &'m Checked,
     /// The target place that is being written.
     pub path: Path,
@@ -23,8 +23,8 @@ pub(super) struct Context<'m> {
     variables: Rc<Cell<usize>>,
 }
 
-impl<'m> Context<'m> {
-    pub fn new(mapping: &'m Checked, engine: Engine, spelling: Spelling, record: Code) -> Self {
+impl<'m> ExportContext<'m> {
+    pub fn new(mapping: &'m Checked, engine: Engine, spelling: JsonEncoding, record: Code) -> Self {
         let (path, scopes) = (Path::root(), vec![(Path::root(), record)]);
         let (present, variables) = (Vec::new(), Rc::default());
         Self { engine, spelling, mapping, path, scopes, present, variables }
@@ -34,7 +34,7 @@ impl<'m> Context<'m> {
         self.engine == Engine::Jsonata
     }
 
-    pub fn at(&self, step: Step) -> Self {
+    pub fn at(&self, step: PathSegment) -> Self {
         Self { path: self.path.join(step), ..self.clone() }
     }
 
@@ -61,11 +61,11 @@ impl<'m> Context<'m> {
         Code::atom(format!("{sigil}v{}", self.variables.get()))
     }
 
-    pub fn refusal(&self, what: impl Display) -> Refusal {
-        Refusal { engine: self.engine, what: what.to_string(), path: self.path.clone() }
+    pub fn refusal(&self, what: impl Display) -> ExportError {
+        ExportError { engine: self.engine, what: what.to_string(), path: self.path.clone() }
     }
 
-    pub fn refuse<T>(&self, what: impl Display) -> Exported<T> {
+    pub fn refuse<T>(&self, what: impl Display) -> ExportedCode<T> {
         Err(self.refusal(what))
     }
 }

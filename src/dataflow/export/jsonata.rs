@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::code::{Code, indented};
-use super::context::Context;
-use super::{Engine, Exported};
+use super::context::ExportContext;
+use super::{Engine, ExportedCode};
 use crate::schema::Path;
 use crate::stl::Checked;
 
@@ -13,15 +13,15 @@ const HELPERS: &str = include_str!("helpers.jsonata");
 
 /// How records are written as JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spelling {
+pub(crate) enum JsonEncoding {
     Plain,
     /// Protobuf's own, with names in camel case and 64-bit integers as text.
     Protobuf,
 }
 
-pub(crate) fn jsonata(mapping: &Checked, spelling: Spelling) -> Exported<String> {
+pub(crate) fn jsonata(mapping: &Checked, spelling: JsonEncoding) -> ExportedCode<String> {
     let root = Code::atom("$$").nullable(mapping.source.root.nullable);
-    let cx = Context::new(mapping, Engine::Jsonata, spelling, root);
+    let cx = ExportContext::new(mapping, Engine::Jsonata, spelling, root);
     let mut statements = Vec::new();
     for (position, routine) in mapping.routines.iter().enumerate() {
         let (mut inner, record) = (cx.clone(), cx.variable());
@@ -50,10 +50,10 @@ pub(crate) fn failing_jsonata(message: &str) -> String {
     format!("$error({})", serde_json::Value::from(message))
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// The key of a field.
     pub(super) fn spelled(&self, name: &str) -> String {
-        if self.spelling == Spelling::Plain {
+        if self.spelling == JsonEncoding::Plain {
             return name.to_owned();
         }
         let mut words = name.split('_');
@@ -64,7 +64,7 @@ impl Context<'_> {
     }
 
     /// Fails if the source record at `path` has a property that it does not declare.
-    fn closed(&self, path: &Path) -> Exported<Code> {
+    fn closed(&self, path: &Path) -> ExportedCode<Code> {
         if let Some(over) = self.open_loop(path) {
             return self.for_each(&over, |inner| inner.closed(path));
         }

@@ -1,6 +1,6 @@
 //! Writes a checked mapping as code for another engine.
 //!
-//! One generator serves them all: it builds each expression from [`code::Idiom`]s, which say how
+//! One generator serves them all: it builds each expression from [`code::EngineTemplate`]s, which say how
 //! every engine spells one small operation. The code gives the result that a plan gives, or else an
 //! error. What an engine could never get right is refused here, and a value that it cannot hold
 //! fails when the code runs.
@@ -14,7 +14,7 @@ mod sql;
 
 use std::fmt;
 
-pub(crate) use jsonata::{Spelling, failing_jsonata, jsonata};
+pub(crate) use jsonata::{JsonEncoding, failing_jsonata, jsonata};
 
 use crate::schema::Path;
 use crate::stl::Checked;
@@ -44,18 +44,18 @@ pub(crate) enum Engine {
 /// What an engine cannot express, and the target field that needs it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{engine} cannot express {what}{}", in_field(.path))]
-pub(crate) struct Refusal {
+pub(crate) struct ExportError {
     engine: Engine,
     what: String,
     path: Path,
 }
 
-type Exported<T> = Result<T, Refusal>;
+type ExportedCode<T> = Result<T, ExportError>;
 
 /// A query over `table`, whose name may have dots, or a JSONata expression over plain JSON.
-pub(crate) fn export(mapping: &Checked, engine: Engine, table: &str) -> Exported<String> {
+pub(crate) fn export(mapping: &Checked, engine: Engine, table: &str) -> ExportedCode<String> {
     match engine {
-        Engine::Jsonata => jsonata(mapping, Spelling::Plain),
+        Engine::Jsonata => jsonata(mapping, JsonEncoding::Plain),
         _ => sql::query(mapping, engine, table),
     }
 }

@@ -2,22 +2,22 @@
 
 use std::collections::HashSet;
 
-use super::code::{Code, Idiom, indented};
-use super::context::Context;
+use super::code::{Code, EngineTemplate, indented};
+use super::context::ExportContext;
 use super::formula::{Form, Sort};
-use super::{Engine, Exported, Spelling};
+use super::{Engine, ExportedCode, JsonEncoding};
 use crate::schema::model::{IntegerType, Kind, RecordId, Type};
-use crate::schema::{Model, Path, Step};
+use crate::schema::{Model, Path, PathSegment};
 use crate::stl::Checked;
 use crate::stl::checked::Node;
 
 const ROW: &str = "s";
 const MAX_PRECISION: u32 = 38;
-const TEXT: Idiom = Idiom::new("VARCHAR", "text", "STRING", Idiom::NONE);
-const JSON: Idiom = Idiom::new("JSON", "jsonb", "STRING", Idiom::NONE);
+const TEXT: EngineTemplate = EngineTemplate::new("VARCHAR", "text", "STRING", EngineTemplate::NONE);
+const JSON: EngineTemplate = EngineTemplate::new("JSON", "jsonb", "STRING", EngineTemplate::NONE);
 
-pub(super) fn query(mapping: &Checked, engine: Engine, table: &str) -> Exported<String> {
-    let cx = Context::new(mapping, engine, Spelling::Plain, Code::atom(ROW));
+pub(super) fn query(mapping: &Checked, engine: Engine, table: &str) -> ExportedCode<String> {
+    let cx = ExportContext::new(mapping, engine, JsonEncoding::Plain, Code::atom(ROW));
     if let Node::Unless { refused, .. } = &mapping.root {
         return cx.refuse(format_args!("a REFUSE of {refused}, beside which nothing is read"));
     }
@@ -26,7 +26,7 @@ pub(super) fn query(mapping: &Checked, engine: Engine, table: &str) -> Exported<
         return cx.refuse("a schema that is not a record");
     };
     let table = table.split('.').map(|part| Ok(cx.name(part)?.text));
-    let table = table.collect::<Exported<Vec<_>>>()?.join(".");
+    let table = table.collect::<ExportedCode<Vec<_>>>()?.join(".");
     let fields = &cx.declared(&mapping.target.root)?.fields;
     if fields.is_empty() {
         return cx.refuse("a record with no fields");
@@ -44,9 +44,9 @@ pub(super) fn query(mapping: &Checked, engine: Engine, table: &str) -> Exported<
     ))
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// Casts to the type of the target place that is being written.
-    pub(super) fn typed(&self, code: &Code, ty: &Type) -> Exported<Code> {
+    pub(super) fn typed(&self, code: &Code, ty: &Type) -> ExportedCode<Code> {
         let ty = self.column_type(&self.mapping.target, ty, &self.path, &mut Vec::new())?;
         Ok(code.cast(&ty))
     }
@@ -58,20 +58,22 @@ impl Context<'_> {
         ty: &Type,
         path: &Path,
         within: &mut Vec<RecordId>,
-    ) -> Exported<String> {
-        let sql = |duckdb, postgres, spark| Idiom::new(duckdb, postgres, spark, Idiom::NONE);
+    ) -> ExportedCode<String> {
+        let sql = |duckdb, postgres, spark| {
+            EngineTemplate::new(duckdb, postgres, spark, EngineTemplate::NONE)
+        };
         let name = match (&ty.kind, self.moment_form(ty, path)) {
-            (_, Some((Sort::Date, Form::Native(_)))) => Idiom::all("DATE"),
-            (_, Some((Sort::Time, Form::Native(_)))) => Idiom::all("TIME"),
+            (_, Some((Sort::Date, Form::Native(_)))) => EngineTemplate::all("DATE"),
+            (_, Some((Sort::Time, Form::Native(_)))) => EngineTemplate::all("TIME"),
             (_, Some((Sort::Timestamp { local }, Form::Native(_)))) => match local {
                 true => sql("TIMESTAMP", "timestamp", "TIMESTAMP_NTZ"),
                 false => sql("TIMESTAMPTZ", "timestamptz", "TIMESTAMP"),
             },
-            (_, Some((_, Form::Count(_)))) => Idiom::all("BIGINT"),
-            (Kind::Boolean, _) => Idiom::all("BOOLEAN"),
-            (Kind::Integer(IntegerType::I32), _) => Idiom::all("INTEGER"),
+            (_, Some((_, Form::Count(_)))) => EngineTemplate::all("BIGINT"),
+            (Kind::Boolean, _) => EngineTemplate::all("BOOLEAN"),
+            (Kind::Integer(IntegerType::I32), _) => EngineTemplate::all("INTEGER"),
             (Kind::Integer(IntegerType::U64), _) => sql("UBIGINT", "numeric(20)", "DECIMAL(20, 0)"),
-            (Kind::Integer(_), _) => Idiom::all("BIGINT"),
+            (Kind::Integer(_), _) => EngineTemplate::all("BIGINT"),
             (Kind::Float, _) => sql("FLOAT", "float4", "FLOAT"),
             (Kind::Double, _) => sql("DOUBLE", "float8", "DOUBLE"),
             (&Kind::Decimal { precision: precision @ ..=MAX_PRECISION, scale }, _) => {
@@ -98,16 +100,17 @@ impl Context<'_> {
         ty: &Type,
         path: &Path,
         within: &mut Vec<RecordId>,
-    ) -> Exported<String> {
+    ) -> ExportedCode<String> {
         let is_spark = self.engine == Engine::Spark;
         let members = match &ty.kind {
             _ if self.engine == Engine::Postgres => return Ok(JSON.of(self.engine).to_owned()),
             Kind::Array(item) => {
-                let item = self.column_type(model, item, &path.join(Step::Element), within)?;
+                let item =
+                    self.column_type(model, item, &path.join(PathSegment::Element), within)?;
                 return Ok(if is_spark { format!("ARRAY<{item}>") } else { format!("{item}[]") });
             }
             Kind::Map(item) => {
-                let item = self.column_type(model, item, &path.join(Step::Entry), within)?;
+                let item = self.column_type(model, item, &path.join(PathSegment::Entry), within)?;
                 return Ok(if is_spark {
                     format!("MAP<STRING, {item}>")
                 } else {
@@ -117,7 +120,7 @@ impl Context<'_> {
             Kind::Union(branches) => {
                 let names = self.distinct_names(branches.iter().map(|it| it.name.as_str()))?;
                 let types = branches.iter().map(|it| self.column_type(model, &it.ty, path, within));
-                names.into_iter().zip(types.collect::<Exported<Vec<_>>>()?).collect()
+                names.into_iter().zip(types.collect::<ExportedCode<Vec<_>>>()?).collect()
             }
             Kind::Record(id) => self.members(model, *id, path, within)?,
             _ => Vec::new(),
@@ -134,13 +137,13 @@ impl Context<'_> {
         record: RecordId,
         path: &Path,
         within: &mut Vec<RecordId>,
-    ) -> Exported<Vec<(String, String)>> {
+    ) -> ExportedCode<Vec<(String, String)>> {
         let fields = &model.record(record).fields;
         let names = self.distinct_names(fields.iter().map(|field| field.name.as_str()))?;
         within.push(record);
         let types =
             fields.iter().map(|it| self.column_type(model, &it.ty, &path.field(&it.name), within));
-        let types = types.collect::<Exported<Vec<_>>>()?;
+        let types = types.collect::<ExportedCode<Vec<_>>>()?;
         within.pop();
         Ok(names.into_iter().zip(types).collect())
     }
@@ -149,7 +152,7 @@ impl Context<'_> {
     pub(super) fn distinct_names<'n>(
         &self,
         names: impl Iterator<Item = &'n str>,
-    ) -> Exported<Vec<String>> {
+    ) -> ExportedCode<Vec<String>> {
         let mut seen = HashSet::new();
         let quoted = |name: &str| match seen.insert(name.to_lowercase())
             || self.engine == Engine::Postgres

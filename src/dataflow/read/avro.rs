@@ -1,33 +1,38 @@
 //! Reads Avro's binary encoding.
 
 use super::primitive::Primitive;
-use super::{Items, Reader, Shape, Shapes, Slot, utf8};
-use crate::dataflow::binary::{Cursor, Span, unscaled};
+use super::{Items, ReadNode, ReadTree, RecordReader, Slot, utf8};
+use crate::dataflow::binary::{ByteCursor, Span, unscaled};
 use crate::dataflow::bounds::Depth;
-use crate::dataflow::error::{Outcome, RecordError};
-use crate::schema::Step;
+use crate::dataflow::error::{RecordError, RecordResult};
+use crate::schema::PathSegment;
 use crate::schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
-use crate::stl::value::{Exact, Fault, Time, Value};
+use crate::stl::value::{Exact, Time, Value, ValueError};
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     /// Reads the record at the start of the input, and tells its length.
     #[inline]
-    pub fn avro(&mut self) -> Outcome<(Slot, usize)> {
-        let mut avro = Cursor::new(self.input);
-        let slot = self.avro_value(&mut avro, &self.shapes[Shapes::ROOT], Depth::default())?;
+    pub fn avro(&mut self) -> RecordResult<(Slot, usize)> {
+        let mut avro = ByteCursor::new(self.input);
+        let slot = self.avro_value(&mut avro, &self.shapes[ReadTree::ROOT], Depth::default())?;
         Ok((slot, avro.at))
     }
 
     /// The length of the record at the start of the input, even if its values are not valid.
-    pub fn avro_length(&mut self) -> Outcome<usize> {
-        let mut avro = Cursor::new(self.input);
+    pub fn avro_length(&mut self) -> RecordResult<usize> {
+        let mut avro = ByteCursor::new(self.input);
         self.skip_avro(&mut avro, &self.shapes.model.root, Depth::default())?;
         Ok(avro.at)
     }
 
     /// The commonest scalars are read in the caller's loop, and all else by a call.
     #[inline(always)]
-    fn avro_value(&mut self, avro: &mut Cursor<'_>, shape: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn avro_value(
+        &mut self,
+        avro: &mut ByteCursor<'_>,
+        shape: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         let Some(branch) = branch(avro, &shape.ty)? else { return Ok(Slot::Null) };
         match &shape.ty.kind {
             Kind::Record(_) if shape.wanted => self.avro_record(avro, shape, depth.deeper()?),
@@ -45,7 +50,7 @@ impl Reader<'_> {
             }
             Kind::Integer(_) | Kind::Date => match avro.zigzag()? {
                 int if i32::try_from(int).is_ok() => Ok(Slot::Integer(int)),
-                long => Err(Fault::about(&Value::Integer(long), "does not fit in int").into()),
+                long => Err(ValueError::about(&Value::Integer(long), "does not fit in int").into()),
             },
             Kind::Enum(symbols) => index(avro, symbols.symbols.len(), "enum").map(Slot::Symbol),
             Kind::Boolean => match avro.array()? {
@@ -58,16 +63,16 @@ impl Reader<'_> {
 
     fn avro_record(
         &mut self,
-        avro: &mut Cursor<'_>,
-        record: &Shape,
+        avro: &mut ByteCursor<'_>,
+        record: &ReadNode,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         let (fields, _) = self.shapes.fields(record);
         let frame = self.slots.frame(fields.len() + 1)?;
         let mut next = 0;
         loop {
             if fields.get(next).is_some_and(|field| field.primitive != Primitive::None) {
-                next += streak(avro, &fields[next..], self.slots.onward_mut(frame + next));
+                next += fast_fields(avro, &fields[next..], self.slots.onward_mut(frame + next));
             }
             let Some(field) = fields.get(next) else { break };
             let value = self.avro_value(avro, field, depth);
@@ -79,11 +84,11 @@ impl Reader<'_> {
 
     fn avro_other(
         &mut self,
-        avro: &mut Cursor<'_>,
-        shape: &Shape,
+        avro: &mut ByteCursor<'_>,
+        shape: &ReadNode,
         branch: usize,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         match shape.ty.kind {
             Kind::Array(_) | Kind::Map(_) => self.avro_items(avro, shape, depth.deeper()?),
             Kind::Union(_) => {
@@ -95,7 +100,7 @@ impl Reader<'_> {
             Kind::Bytes => bytes(avro, &shape.ty).map(Slot::Bytes),
             Kind::Decimal { scale, .. } => {
                 let digits = unscaled(bytes(avro, &shape.ty)?.of(self.input))?;
-                let decimal = Exact::decimal(digits, scale).ok_or_else(Fault::overflow)?;
+                let decimal = Exact::decimal(digits, scale).ok_or_else(ValueError::overflow)?;
                 Ok(self.slots.decoded(Value::Exact(decimal)))
             }
             Kind::Time(unit) => {
@@ -107,7 +112,12 @@ impl Reader<'_> {
         }
     }
 
-    fn avro_items(&mut self, avro: &mut Cursor<'_>, list: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn avro_items(
+        &mut self,
+        avro: &mut ByteCursor<'_>,
+        list: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         let (item, is_map) = (self.shapes.item(list), matches!(list.ty.kind, Kind::Map(_)));
         let (mut items, mut index) = (Items::EMPTY, 0);
         while let Some(count) = self.block(avro)? {
@@ -129,7 +139,7 @@ impl Reader<'_> {
 
     /// How many items the next block of an array or map has, or `None` at the end.
     #[inline(always)]
-    fn block(&mut self, avro: &mut Cursor<'_>) -> Outcome<Option<u64>> {
+    fn block(&mut self, avro: &mut ByteCursor<'_>) -> RecordResult<Option<u64>> {
         let count = avro.zigzag()?;
         if count < 0 {
             // The size in bytes follows.
@@ -139,17 +149,17 @@ impl Reader<'_> {
         Ok((count != 0).then_some(count.unsigned_abs()))
     }
 
-    fn skip_avro(&mut self, avro: &mut Cursor<'_>, ty: &Type, depth: Depth) -> Outcome {
+    fn skip_avro(&mut self, avro: &mut ByteCursor<'_>, ty: &Type, depth: Depth) -> RecordResult {
         branch(avro, ty)?.map_or(Ok(()), |branch| self.skip_branch(avro, ty, branch, depth))
     }
 
     fn skip_branch(
         &mut self,
-        avro: &mut Cursor<'_>,
+        avro: &mut ByteCursor<'_>,
         ty: &Type,
         branch: usize,
         depth: Depth,
-    ) -> Outcome {
+    ) -> RecordResult {
         match &ty.kind {
             Kind::Null | Kind::Any => Ok(()),
             Kind::Boolean => avro.take(1).map(drop),
@@ -167,24 +177,24 @@ impl Reader<'_> {
                 self.spend(1)?;
                 fields.iter().try_for_each(|field| {
                     let skipped = self.skip_avro(avro, &field.ty, depth);
-                    skipped.map_err(|error| error.under(&[Step::Field(field.name.clone())]))
+                    skipped.map_err(|error| error.under(&[PathSegment::Field(field.name.clone())]))
                 })
             }
-            Kind::Array(item) => self.skip_items(avro, item, Step::Element, depth.deeper()?),
-            Kind::Map(item) => self.skip_items(avro, item, Step::Entry, depth.deeper()?),
+            Kind::Array(item) => self.skip_items(avro, item, PathSegment::Element, depth.deeper()?),
+            Kind::Map(item) => self.skip_items(avro, item, PathSegment::Entry, depth.deeper()?),
         }
     }
 
     fn skip_items(
         &mut self,
-        avro: &mut Cursor<'_>,
+        avro: &mut ByteCursor<'_>,
         item: &Type,
-        step: Step,
+        step: PathSegment,
         depth: Depth,
-    ) -> Outcome {
+    ) -> RecordResult {
         while let Some(count) = self.block(avro)? {
             for _ in 0..count {
-                if step == Step::Entry {
+                if step == PathSegment::Entry {
                     delimited(avro)?;
                 }
                 let skipped = self.skip_avro(avro, item, depth);
@@ -197,7 +207,7 @@ impl Reader<'_> {
 
 /// Reads fields for as long as they are plain, and tells how many were.
 #[inline(never)]
-fn streak(avro: &mut Cursor<'_>, fields: &[Shape], slots: &mut [Slot]) -> usize {
+fn fast_fields(avro: &mut ByteCursor<'_>, fields: &[ReadNode], slots: &mut [Slot]) -> usize {
     let (mut ahead, mut read) = (*avro, 0);
     for (field, slot) in fields.iter().zip(slots) {
         let Some(value) = primitive(&mut ahead, field) else { break };
@@ -207,7 +217,7 @@ fn streak(avro: &mut Cursor<'_>, fields: &[Shape], slots: &mut [Slot]) -> usize 
 }
 
 #[inline(always)]
-fn primitive(avro: &mut Cursor<'_>, field: &Shape) -> Option<Slot> {
+fn primitive(avro: &mut ByteCursor<'_>, field: &ReadNode) -> Option<Slot> {
     if let Some(union) = field.avro_union {
         // With null, a primitive's union has two branches.
         let null = union.null_index.filter(|_| field.primitive != Primitive::None)?;
@@ -234,7 +244,7 @@ fn primitive(avro: &mut Cursor<'_>, field: &Shape) -> Option<Slot> {
 
 /// Reads a union's index, if there is one. Gives the position among the branches besides null.
 #[inline(always)]
-fn branch(avro: &mut Cursor<'_>, ty: &Type) -> Outcome<Option<usize>> {
+fn branch(avro: &mut ByteCursor<'_>, ty: &Type) -> RecordResult<Option<usize>> {
     let Encoding::Avro { union: Some(union), .. } = ty.encoding else { return Ok(Some(0)) };
     let others = match &ty.kind {
         Kind::Union(branches) => branches.len(),
@@ -250,7 +260,7 @@ fn branch(avro: &mut Cursor<'_>, ty: &Type) -> Outcome<Option<usize>> {
 }
 
 #[inline(always)]
-fn index(avro: &mut Cursor<'_>, count: usize, of: &str) -> Outcome<usize> {
+fn index(avro: &mut ByteCursor<'_>, count: usize, of: &str) -> RecordResult<usize> {
     #[cold]
     fn out_of_range(index: u64, count: usize, of: &str) -> RecordError {
         RecordError::new(format_args!("the {of} has {count} members, and none at index {index}"))
@@ -262,12 +272,12 @@ fn index(avro: &mut Cursor<'_>, count: usize, of: &str) -> Outcome<usize> {
 }
 
 #[inline(always)]
-fn delimited(avro: &mut Cursor<'_>) -> Outcome<Span> {
+fn delimited(avro: &mut ByteCursor<'_>) -> RecordResult<Span> {
     let length = avro.length()?;
     avro.take(length)
 }
 
-fn bytes(avro: &mut Cursor<'_>, ty: &Type) -> Outcome<Span> {
+fn bytes(avro: &mut ByteCursor<'_>, ty: &Type) -> RecordResult<Span> {
     match ty.encoding {
         Encoding::Avro { ty: AvroType::Fixed(size), .. } => avro.take(size as u64),
         _ => delimited(avro),

@@ -1,12 +1,12 @@
 //! Reads a row of CSV. The column `a.b` is the field `b` of the record `a`.
 
 use super::literal::expectation;
-use super::shape::WhenAbsent;
-use super::{Items, Reader, Shape, Shapes, Slot, text};
-use crate::dataflow::binary::{Cursor, Span};
-use crate::dataflow::error::{Outcome, RecordError};
+use super::tree::WhenAbsent;
+use super::{Items, ReadNode, ReadTree, RecordReader, Slot, text};
+use crate::dataflow::binary::{ByteCursor, Span};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::schema::model::Kind;
-use crate::stl::value::{Exact, Fault, Value};
+use crate::stl::value::{Exact, Value, ValueError};
 
 /// A record inside itself could follow a column's name to any depth.
 const MAX_NESTING: usize = 100;
@@ -19,7 +19,7 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    pub fn split(&mut self, row: &[u8]) -> Outcome {
+    pub fn split(&mut self, row: &[u8]) -> RecordResult {
         self.bytes.clear();
         self.spans.clear();
         text(row)?;
@@ -47,7 +47,7 @@ impl Cells {
     }
 
     /// Gives what follows the closing quote.
-    fn unquote<'r>(&mut self, mut rest: &'r [u8]) -> Outcome<&'r [u8]> {
+    fn unquote<'r>(&mut self, mut rest: &'r [u8]) -> RecordResult<&'r [u8]> {
         loop {
             let quote = memchr::memchr(b'"', rest);
             let quote = quote.ok_or_else(|| RecordError::new("a quote is never closed"))?;
@@ -68,67 +68,67 @@ impl Cells {
 
 /// Which column holds which field.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Columns {
+pub(crate) struct ColumnBindings {
     names: Vec<String>,
-    fields: Vec<Column>,
+    fields: Vec<ColumnBinding>,
     undeclared: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
-enum Column {
+enum ColumnBinding {
     None,
     Cell(usize),
     /// A record whose fields have columns of their own, and all of those columns.
-    Fields(Vec<Column>, Vec<usize>),
+    Fields(Vec<ColumnBinding>, Vec<usize>),
 }
 
-impl Columns {
-    pub fn new(names: Vec<String>, shapes: &Shapes) -> Outcome<Self> {
-        let mut binder = Binder { shapes, unbound: foldhash::HashMap::default() };
+impl ColumnBindings {
+    pub fn new(names: Vec<String>, shapes: &ReadTree) -> RecordResult<Self> {
+        let mut binder = ColumnBinder { shapes, unbound: foldhash::HashMap::default() };
         for (position, name) in names.iter().enumerate() {
             if binder.unbound.insert(name, position).is_some() && !name.is_empty() {
                 return Err(RecordError::new(format_args!("two columns are named {name:?}")));
             }
         }
-        let fields = binder.fields(&shapes[Shapes::ROOT], "");
+        let fields = binder.fields(&shapes[ReadTree::ROOT], "");
         let is_unbound = |&position: &usize| binder.unbound.contains_key(&*names[position]);
         let undeclared = (0..names.len()).filter(is_unbound).collect();
         Ok(Self { names, fields, undeclared })
     }
 }
 
-struct Binder<'a> {
-    shapes: &'a Shapes,
+struct ColumnBinder<'a> {
+    shapes: &'a ReadTree,
     unbound: foldhash::HashMap<&'a str, usize>,
 }
 
-impl Binder<'_> {
-    fn fields(&mut self, record: &Shape, prefix: &str) -> Vec<Column> {
+impl ColumnBinder<'_> {
+    fn fields(&mut self, record: &ReadNode, prefix: &str) -> Vec<ColumnBinding> {
         let (fields, _) = self.shapes.fields(record);
         fields.iter().map(|field| self.field(field, &format!("{prefix}{}", field.name()))).collect()
     }
 
-    fn field(&mut self, field: &Shape, name: &str) -> Column {
+    fn field(&mut self, field: &ReadNode, name: &str) -> ColumnBinding {
         if let Some(position) = self.unbound.remove(name) {
-            return Column::Cell(position);
+            return ColumnBinding::Cell(position);
         }
         let prefix = format!("{name}.");
         if !matches!(field.ty.kind, Kind::Record(_)) || prefix.matches('.').count() > MAX_NESTING {
-            return Column::None;
+            return ColumnBinding::None;
         }
         let within = self.unbound.iter().filter(|(name, _)| name.starts_with(&prefix));
         let cells: Vec<usize> = within.map(|(_, &position)| position).collect();
         if cells.is_empty() || !field.wanted {
             self.unbound.retain(|name, _| !name.starts_with(&prefix));
-            return Column::None;
+            return ColumnBinding::None;
         }
-        Column::Fields(self.fields(field, &prefix), cells)
+        ColumnBinding::Fields(self.fields(field, &prefix), cells)
     }
 }
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     /// The input is the bytes of `cells`.
-    pub fn csv(&mut self, cells: &Cells, columns: &Columns) -> Outcome<Slot> {
+    pub fn csv(&mut self, cells: &Cells, columns: &ColumnBindings) -> RecordResult<Slot> {
         let (cells, expected) = (&cells.spans, columns.names.len());
         if cells.len() != expected {
             let found = cells.len();
@@ -136,7 +136,7 @@ impl Reader<'_> {
                 "the row has {found} cells, not {expected}"
             )));
         }
-        let root = &self.shapes[Shapes::ROOT];
+        let root = &self.shapes[ReadTree::ROOT];
         let frame = self.row(cells, &columns.fields, root)?;
         let (mut others, (_, rest)) = (Items::EMPTY, self.shapes.fields(root));
         if rest.wanted || rest.refused {
@@ -149,7 +149,12 @@ impl Reader<'_> {
         Ok(Slot::Frame(frame))
     }
 
-    fn row(&mut self, cells: &[Span], columns: &[Column], record: &Shape) -> Outcome<usize> {
+    fn row(
+        &mut self,
+        cells: &[Span],
+        columns: &[ColumnBinding],
+        record: &ReadNode,
+    ) -> RecordResult<usize> {
         let (fields, _) = self.shapes.fields(record);
         let frame = self.slots.frame(fields.len() + 1)?;
         for ((field, column), at) in fields.iter().zip(columns).zip(frame..) {
@@ -157,9 +162,11 @@ impl Reader<'_> {
             let is_blank = |&position: &usize| blank.is_some() && cells[position].len() == 0;
             let value = match column {
                 _ if !field.wanted => continue,
-                Column::None => continue,
-                Column::Cell(position) if !is_blank(position) => self.cell(cells[*position], field),
-                Column::Fields(columns, all) if !all.iter().all(is_blank) => {
+                ColumnBinding::None => continue,
+                ColumnBinding::Cell(position) if !is_blank(position) => {
+                    self.cell(cells[*position], field)
+                }
+                ColumnBinding::Fields(columns, all) if !all.iter().all(is_blank) => {
                     self.row(cells, columns, field).map(Slot::Frame)
                 }
                 _ => Ok(blank.unwrap_or_default()),
@@ -170,11 +177,11 @@ impl Reader<'_> {
         Ok(frame)
     }
 
-    fn cell(&mut self, cell: Span, shape: &Shape) -> Outcome<Slot> {
+    fn cell(&mut self, cell: Span, shape: &ReadNode) -> RecordResult<Slot> {
         let bytes = cell.of(self.input);
         let start = cell.end() - bytes.trim_ascii_start().len();
         let trimmed = Span::new(start, start + bytes.trim_ascii().len());
-        let mut cursor = Cursor::new(self.input).within(trimmed);
+        let mut cursor = ByteCursor::new(self.input).within(trimmed);
         match shape.ty.kind {
             Kind::String | Kind::Any => Ok(Slot::Text(cell)),
             Kind::Enum(_) => self.wording(Slot::Text(cell), shape),
@@ -182,14 +189,16 @@ impl Reader<'_> {
             Kind::Boolean => Ok(Slot::truth(Value::from(text(bytes)?).to_boolean()?)),
             Kind::Array(_) | Kind::Map(_) | Kind::Record(_) => self.whole_json(cursor, shape),
             Kind::Union(_) => {
-                let attempt = |reader: &mut Self, branch: &Shape| {
+                let attempt = |reader: &mut Self, branch: &ReadNode| {
                     // In a union, 1 is a number rather than a truth.
                     let is_ruled_out = branch.ty.kind == Kind::Boolean && bytes.len() < 4;
                     Ok((!is_ruled_out).then(|| reader.cell(cell, branch)))
                 };
                 match self.choose_branch(shape, attempt)? {
                     Some(slot) => Ok(slot),
-                    None => Err(Fault::about(&text(bytes)?.into(), expectation(&shape.ty)).into()),
+                    None => {
+                        Err(ValueError::about(&text(bytes)?.into(), expectation(&shape.ty)).into())
+                    }
                 }
             }
             Kind::Integer(width)
@@ -213,7 +222,7 @@ impl Reader<'_> {
 }
 
 /// What an empty cell means for a field that can do without a value.
-fn blank(field: &Shape) -> Option<Slot> {
+fn blank(field: &ReadNode) -> Option<Slot> {
     match field.when_absent {
         _ if field.ty.nullable => Some(Slot::Null),
         WhenAbsent::Fail => None,

@@ -2,33 +2,42 @@
 
 use super::literal::expectation;
 use super::primitive::Primitive;
-use super::scanner::Quoted;
-use super::{Items, Reader, Shape, Shapes, Slot, repeated, text, undeclared};
-use crate::dataflow::binary::{Cursor, Span};
+use super::scanner::RawString;
+use super::{Items, ReadNode, ReadTree, RecordReader, Slot, repeated, text, undeclared};
+use crate::dataflow::binary::{ByteCursor, Span};
 use crate::dataflow::bounds::Depth;
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::schema::model::{Encoding, Enum, Kind};
-use crate::stl::value::{Fault, Value};
+use crate::stl::value::{Value, ValueError};
 
 /// Unions within unions multiply the work. It may come to this many readings of the record.
 const MAX_READINGS: usize = 64;
 
-impl Reader<'_> {
-    pub fn json(&mut self) -> Outcome<Slot> {
+impl RecordReader<'_> {
+    pub fn json(&mut self) -> RecordResult<Slot> {
         if !is_ascii(self.input) {
             text(self.input)?;
         }
-        self.whole_json(Cursor::new(self.input), &self.shapes[Shapes::ROOT])
+        self.whole_json(ByteCursor::new(self.input), &self.shapes[ReadTree::ROOT])
     }
 
-    pub(super) fn whole_json(&mut self, mut json: Cursor<'_>, shape: &Shape) -> Outcome<Slot> {
+    pub(super) fn whole_json(
+        &mut self,
+        mut json: ByteCursor<'_>,
+        shape: &ReadNode,
+    ) -> RecordResult<Slot> {
         let slot = self.json_nested(&mut json, shape, Depth::default())?;
         json.peek();
         if json.is_done() { Ok(slot) } else { Err(json.expected("the end of the record")) }
     }
 
     #[inline(always)]
-    fn json_value(&mut self, json: &mut Cursor<'_>, shape: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn json_value(
+        &mut self,
+        json: &mut ByteCursor<'_>,
+        shape: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         if !shape.wanted {
             return json.skip_json(depth).map(|_| Slot::Skipped);
         }
@@ -40,7 +49,12 @@ impl Reader<'_> {
         Ok(slot)
     }
 
-    fn json_nested(&mut self, json: &mut Cursor<'_>, shape: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn json_nested(
+        &mut self,
+        json: &mut ByteCursor<'_>,
+        shape: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         match (&shape.ty.kind, json.peek()) {
             (Kind::Record(_), b'{') => self.json_record(json, shape, depth.deeper()?),
             (Kind::Array(_), b'[') => self.json_array(json, shape, depth.deeper()?),
@@ -64,17 +78,17 @@ impl Reader<'_> {
     }
 
     #[cold]
-    fn mismatch(&self, found: Span, shape: &Shape) -> RecordError {
+    fn mismatch(&self, found: Span, shape: &ReadNode) -> RecordError {
         let found = String::from_utf8_lossy(found.of(self.input));
-        Fault::about(&Value::Json(found), expectation(&shape.ty)).into()
+        ValueError::about(&Value::Json(found), expectation(&shape.ty)).into()
     }
 
     #[inline(always)]
-    fn json_text(&mut self, quoted: Quoted) -> Outcome<Slot> {
+    fn json_text(&mut self, quoted: RawString) -> RecordResult<Slot> {
         if quoted.has_escapes { self.unescape(quoted.span) } else { Ok(Slot::Plain(quoted.span)) }
     }
 
-    fn unescape(&mut self, contents: Span) -> Outcome<Slot> {
+    fn unescape(&mut self, contents: Span) -> RecordResult<Slot> {
         let with_quotes = &self.input[contents.start() - 1..=contents.end()];
         let text: String = serde_json::from_slice(with_quotes)
             .map_err(|_| RecordError::new("the text has half of a surrogate pair"))?;
@@ -83,10 +97,10 @@ impl Reader<'_> {
 
     fn json_record(
         &mut self,
-        json: &mut Cursor<'_>,
-        record: &Shape,
+        json: &mut ByteCursor<'_>,
+        record: &ReadNode,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         let (fields, rest) = self.shapes.fields(record);
         let frame = self.slots.frame(fields.len() + 1)?;
         let (mut next, mut filled, mut others) = (0, 0, Items::EMPTY);
@@ -95,7 +109,7 @@ impl Reader<'_> {
         while more {
             json.peek();
             if fields.get(next).is_some_and(|field| field.primitive != Primitive::None) {
-                let read = streak(json, &fields[next..], self.slots.onward_mut(frame + next));
+                let read = fast_fields(json, &fields[next..], self.slots.onward_mut(frame + next));
                 (next, filled) = (next + read, filled + read.cast_signed());
                 if read > 0 && !json.more(b'}')? {
                     break;
@@ -140,11 +154,11 @@ impl Reader<'_> {
     /// Gives the position of a declared field, or deals with an undeclared one and its value.
     fn json_other_key(
         &mut self,
-        json: &mut Cursor<'_>,
-        record: &Shape,
+        json: &mut ByteCursor<'_>,
+        record: &ReadNode,
         others: &mut Items,
         depth: Depth,
-    ) -> Outcome<Option<usize>> {
+    ) -> RecordResult<Option<usize>> {
         let key = self.json_text(json.key()?)?;
         if let Some(position) = record.names.position(self.record().text(key)) {
             return Ok(Some(position));
@@ -156,11 +170,11 @@ impl Reader<'_> {
 
     pub(super) fn undeclared_property(
         &mut self,
-        record: &Shape,
+        record: &ReadNode,
         key: Slot,
         value: Slot,
         others: &mut Items,
-    ) -> Outcome {
+    ) -> RecordResult {
         self.undeclared += 1;
         let (_, rest) = self.shapes.fields(record);
         if rest.refused {
@@ -177,11 +191,11 @@ impl Reader<'_> {
     #[cold]
     fn json_failed_field(
         &mut self,
-        json: &mut Cursor<'_>,
-        field: &Shape,
+        json: &mut ByteCursor<'_>,
+        field: &ReadNode,
         depth: Depth,
         error: RecordError,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         // Protobuf has no null, so in its JSON a null stands for a field left out.
         if matches!(field.ty.encoding, Encoding::Protobuf(_)) && json.peek() == b'n' {
             return json.word(b"null").map(|()| Slot::Absent);
@@ -192,7 +206,12 @@ impl Reader<'_> {
         Err(error.leaving(&field.path))
     }
 
-    fn json_array(&mut self, json: &mut Cursor<'_>, array: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn json_array(
+        &mut self,
+        json: &mut ByteCursor<'_>,
+        array: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         let (item, mut items, mut index) = (self.shapes.item(array), Items::EMPTY, 0);
         json.at += 1;
         let mut more = !json.eat(b']');
@@ -204,7 +223,12 @@ impl Reader<'_> {
         Ok(Slot::Items(items))
     }
 
-    fn json_map(&mut self, json: &mut Cursor<'_>, map: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn json_map(
+        &mut self,
+        json: &mut ByteCursor<'_>,
+        map: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         let (item, mut entries) = (self.shapes.item(map), Items::EMPTY);
         json.at += 1;
         let mut more = !json.eat(b'}');
@@ -219,7 +243,12 @@ impl Reader<'_> {
         Ok(Slot::Items(entries))
     }
 
-    fn json_union(&mut self, json: &mut Cursor<'_>, union: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn json_union(
+        &mut self,
+        json: &mut ByteCursor<'_>,
+        union: &ReadNode,
+        depth: Depth,
+    ) -> RecordResult<Slot> {
         let (start, whole) = (*json, json.skip_json(depth)?);
         let chosen = self.choose_branch(union, |reader, branch| {
             // A branch of another JSON type is turned down without reading any of the value.
@@ -249,7 +278,7 @@ fn is_ascii(bytes: &[u8]) -> bool {
 /// Reads properties for as long as they are plain and in order, and tells how many were. It starts
 /// at a key, and stops after a value.
 #[inline(never)]
-fn streak(json: &mut Cursor<'_>, fields: &[Shape], slots: &mut [Slot]) -> usize {
+fn fast_fields(json: &mut ByteCursor<'_>, fields: &[ReadNode], slots: &mut [Slot]) -> usize {
     let (mut ahead, mut read) = (*json, 0);
     for (field, slot) in fields.iter().zip(slots) {
         if !matches!(slot, Slot::Absent) || !ahead.eat_key(&field.key) {
@@ -267,7 +296,7 @@ fn streak(json: &mut Cursor<'_>, fields: &[Shape], slots: &mut [Slot]) -> usize 
 }
 
 #[inline(always)]
-fn primitive(json: &mut Cursor<'_>, field: &Shape) -> Option<Slot> {
+fn primitive(json: &mut ByteCursor<'_>, field: &ReadNode) -> Option<Slot> {
     match (field.primitive, json.peek()) {
         (Primitive::Text | Primitive::Symbol, b'"') => {
             let span = json.plain_string()?;

@@ -4,17 +4,17 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
 
-use super::shape::WhenAbsent;
+use super::tree::WhenAbsent;
 use super::value::counted;
-use super::{Items, Reader, Shape, Slot, required, text};
+use super::{Items, ReadNode, RecordReader, Slot, required, text};
 use crate::dataflow::binary::Span;
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
-use crate::stl::value::{Date, Exact, Fault, Time, Timestamp, Value, not_finite};
+use crate::stl::value::{Date, Exact, Time, Timestamp, Value, ValueError, not_finite};
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     /// Reads a number in JSON's spelling as a value of `ty`.
-    pub(super) fn numeral(&mut self, span: Span, ty: &Type) -> Outcome<Slot> {
+    pub(super) fn numeral(&mut self, span: Span, ty: &Type) -> RecordResult<Slot> {
         let numeral = span.of(self.input);
         if matches!(ty.kind, Kind::Float | Kind::Double) {
             return Ok(Value::from_numeral(numeral, false).map(|_| Slot::Number(span))?);
@@ -24,7 +24,7 @@ impl Reader<'_> {
     }
 
     /// Reads the text in `slot` as a value of the shape's type.
-    pub(super) fn wording(&mut self, slot: Slot, shape: &Shape) -> Outcome<Slot> {
+    pub(super) fn wording(&mut self, slot: Slot, shape: &ReadNode) -> RecordResult<Slot> {
         let (bytes, ty) = (self.record().text(slot), &shape.ty);
         if let Kind::Enum(_) = ty.kind
             && let Some(position) = shape.names.position(bytes)
@@ -43,7 +43,7 @@ impl Reader<'_> {
     }
 
     /// Reads the default of an Avro field, or a part of one.
-    pub(super) fn default(&mut self, default: &Json, shape: &Shape) -> Outcome<Slot> {
+    pub(super) fn default(&mut self, default: &Json, shape: &ReadNode) -> RecordResult<Slot> {
         let (shapes, mut items) = (self.shapes, Items::EMPTY);
         match (&shape.ty.kind, default) {
             _ if !shape.wanted => Ok(Slot::Skipped),
@@ -118,9 +118,9 @@ pub(super) fn scalar_default(ty: &Type, default: &Json) -> Option<WhenAbsent> {
 }
 
 /// An integer, a decimal, or the count of an Avro date or time.
-fn exact_number(numeral: &str, ty: &Type) -> Outcome<Value<'static>> {
+fn exact_number(numeral: &str, ty: &Type) -> RecordResult<Value<'static>> {
     let refuse = |complaint: &dyn std::fmt::Display| {
-        RecordError::from(Fault::about(&Value::Json(numeral.into()), complaint))
+        RecordError::from(ValueError::about(&Value::Json(numeral.into()), complaint))
     };
     let exact = || Exact::parse(numeral).ok_or_else(|| refuse(&"has more than 38 digits"));
     let width = match (&ty.kind, &ty.encoding) {
@@ -148,8 +148,8 @@ fn exact_number(numeral: &str, ty: &Type) -> Outcome<Value<'static>> {
 }
 
 /// Bytes from base64, or a date or time from RFC 3339.
-fn worded(text: &str, ty: &Type) -> Outcome<Value<'static>> {
-    let refuse = |complaint: &str| RecordError::from(Fault::about(&text.into(), complaint));
+fn worded(text: &str, ty: &Type) -> RecordResult<Value<'static>> {
+    let refuse = |complaint: &str| RecordError::from(ValueError::about(&text.into(), complaint));
     Ok(match ty.kind {
         Kind::Bytes => {
             let bytes = BASE64_STANDARD.decode(text).map_err(|_| refuse("is not base64"))?;

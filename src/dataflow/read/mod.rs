@@ -1,4 +1,4 @@
-//! Reads a record of any format into [`Slots`], as far as its [`Shapes`] ask.
+//! Reads a record of any format into [`Slots`], as far as its [`ReadTree`] ask.
 
 mod avro;
 mod csv;
@@ -7,26 +7,26 @@ mod literal;
 mod primitive;
 mod protobuf;
 mod scanner;
-mod shape;
 mod slots;
+mod tree;
 mod union;
 mod value;
 
-pub(super) use csv::{Cells, Columns};
+pub(super) use csv::{Cells, ColumnBindings};
 pub(super) use literal::expectation;
-pub(super) use shape::{Shape, ShapeId, Shapes};
 pub(super) use slots::{Items, Slot, Slots};
-pub(super) use value::Record;
+pub(super) use tree::{ReadNode, ReadNodeId, ReadTree};
+pub(super) use value::DecodedRecord;
 
-use super::binary::{Cursor, Span};
+use super::binary::{ByteCursor, Span};
 use super::bounds::{MAX_VALUES, too_many_values};
-use super::error::{Outcome, RecordError};
-use shape::WhenAbsent;
+use super::error::{RecordError, RecordResult};
+use tree::WhenAbsent;
 
 /// Fills the slots of one record. Each format adds its methods in its own file.
-pub(super) struct Reader<'a> {
+pub(super) struct RecordReader<'a> {
     input: &'a [u8],
-    shapes: &'a Shapes,
+    shapes: &'a ReadTree,
     slots: &'a mut Slots,
     /// In a preview, where the errors go that cost a field but not the record.
     notes: Option<&'a mut Vec<RecordError>>,
@@ -36,11 +36,11 @@ pub(super) struct Reader<'a> {
     undeclared: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RecordReader<'a> {
     #[inline]
     pub fn new(
         input: &'a [u8],
-        shapes: &'a Shapes,
+        shapes: &'a ReadTree,
         slots: &'a mut Slots,
         notes: Option<&'a mut Vec<RecordError>>,
     ) -> Self {
@@ -49,13 +49,13 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn record(&self) -> Record<'_> {
-        Record { input: self.input, shapes: self.shapes, slots: self.slots }
+    fn record(&self) -> DecodedRecord<'_> {
+        DecodedRecord { input: self.input, shapes: self.shapes, slots: self.slots }
     }
 
     /// Gives each field that the record left out what its schema says that means.
     #[inline]
-    fn fill_absent(&mut self, fields: &[Shape], frame: usize) -> Outcome {
+    fn fill_absent(&mut self, fields: &[ReadNode], frame: usize) -> RecordResult {
         for (field, at) in fields.iter().zip(frame..) {
             if matches!(self.slots[at], Slot::Absent) && field.wanted {
                 self.slots[at] = match &field.when_absent {
@@ -73,13 +73,13 @@ impl<'a> Reader<'a> {
 
     /// Fails the record with the error of one field, or in a preview only that field.
     #[cold]
-    fn spare(&mut self, field: &Shape, error: RecordError) -> Outcome<Slot> {
+    fn spare(&mut self, field: &ReadNode, error: RecordError) -> RecordResult<Slot> {
         let Some(notes) = &mut self.notes else { return Err(error.leaving(&field.path)) };
         notes.push(error.under(field.path.steps()).in_source());
         Ok(Slot::Failed)
     }
 
-    fn spend(&mut self, values: u64) -> Outcome {
+    fn spend(&mut self, values: u64) -> RecordResult {
         if values > (MAX_VALUES - self.effort) as u64 {
             return Err(too_many_values());
         }
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn refuse_repeated_keys(&self, entries: Items) -> Outcome {
+    fn refuse_repeated_keys(&self, entries: Items) -> RecordResult {
         match self.record().repeated_key(entries) {
             Some(key) => Err(repeated().in_entry(key)),
             None => Ok(()),
@@ -96,14 +96,14 @@ impl<'a> Reader<'a> {
 }
 
 #[inline(always)]
-fn utf8(input: &[u8], span: Span) -> Outcome<Slot> {
-    if !Cursor::new(input).is_ascii(span) {
+fn utf8(input: &[u8], span: Span) -> RecordResult<Slot> {
+    if !ByteCursor::new(input).is_ascii(span) {
         text(span.of(input))?;
     }
     Ok(Slot::Text(span))
 }
 
-pub(super) fn text(bytes: &[u8]) -> Outcome<&str> {
+pub(super) fn text(bytes: &[u8]) -> RecordResult<&str> {
     str::from_utf8(bytes).map_err(|error| {
         RecordError::new(format_args!("the text is not UTF-8 at byte {}", error.valid_up_to() + 1))
     })
@@ -120,7 +120,7 @@ fn repeated() -> RecordError {
 }
 
 #[cold]
-fn undeclared(record: &Shape, name: &[u8]) -> RecordError {
+fn undeclared(record: &ReadNode, name: &[u8]) -> RecordError {
     let within = if record.path.is_root() { String::new() } else { format!("{}.", record.path) };
     let cause = format!("the source schema does not declare it; `DELETE {within}*` would drop it");
     RecordError::new(cause).in_property(name)

@@ -1,6 +1,6 @@
 //! The scalars that most records consist of.
 //!
-//! Each format reads a streak of such fields in a tight loop, which gives up at whatever is unusual
+//! Each format reads a run of such fields in a tight loop, which gives up at whatever is unusual
 //! or wrong. Its general reader then takes that field, and words any error.
 
 use crate::schema::model::{Encoding, IntegerType, Kind, Type};

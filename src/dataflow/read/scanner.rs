@@ -1,8 +1,8 @@
 //! The tokens of JSON, over text that is known to be UTF-8.
 
-use crate::dataflow::binary::{Cursor, Span};
+use crate::dataflow::binary::{ByteCursor, Span};
 use crate::dataflow::bounds::Depth;
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::dataflow::json_text::{plain_length, push_string};
 
 /// An `i64` holds any integer of this many digits.
@@ -10,7 +10,7 @@ const SAFE_DIGITS: usize = 18;
 
 /// A field's name as JSON most likely spells it, to be recognized without being parsed.
 #[derive(Debug, Default)]
-pub(super) struct Key {
+pub(super) struct ExpectedKey {
     /// The quoted name and its colon.
     spelling: Box<[u8]>,
     /// Its first 16 bytes, and which of those it has.
@@ -18,7 +18,7 @@ pub(super) struct Key {
     mask: [u64; 2],
 }
 
-impl Key {
+impl ExpectedKey {
     pub fn new(name: &str) -> Self {
         let mut spelling = Vec::new();
         push_string(&mut spelling, name.as_bytes());
@@ -33,12 +33,12 @@ impl Key {
 
 /// The contents of a string, as they are written.
 #[derive(Clone, Copy)]
-pub(super) struct Quoted {
+pub(super) struct RawString {
     pub span: Span,
     pub has_escapes: bool,
 }
 
-impl Cursor<'_> {
+impl ByteCursor<'_> {
     /// The next byte that is not white space, or 0 at the end.
     #[inline(always)]
     pub(super) fn peek(&mut self) -> u8 {
@@ -72,7 +72,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn eat_key(&mut self, key: &Key) -> bool {
+    pub(super) fn eat_key(&mut self, key: &ExpectedKey) -> bool {
         let length = key.spelling.len();
         let found = match self.bytes.get(self.at..self.at + 16).map(|it| it.as_chunks().0) {
             Some(&[low, high]) if length <= 16 => {
@@ -96,7 +96,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn word<const N: usize>(&mut self, word: &[u8; N]) -> Outcome {
+    pub(super) fn word<const N: usize>(&mut self, word: &[u8; N]) -> RecordResult {
         if self.rest().first_chunk() != Some(word) {
             return Err(self.expected("a value"));
         }
@@ -106,7 +106,7 @@ impl Cursor<'_> {
 
     /// After a member of an array or object: whether another follows.
     #[inline(always)]
-    pub(super) fn more(&mut self, close: u8) -> Outcome<bool> {
+    pub(super) fn more(&mut self, close: u8) -> RecordResult<bool> {
         let byte = self.peek();
         if byte != b',' && byte != close {
             return Err(self.expected(if close == b'}' { "`,` or `}`" } else { "`,` or `]`" }));
@@ -117,7 +117,7 @@ impl Cursor<'_> {
 
     /// A name and its colon.
     #[inline]
-    pub(super) fn key(&mut self) -> Outcome<Quoted> {
+    pub(super) fn key(&mut self) -> RecordResult<RawString> {
         if self.peek() != b'"' {
             return Err(self.expected("a key in double quotes"));
         }
@@ -127,14 +127,14 @@ impl Cursor<'_> {
 
     /// Starts at the opening quote.
     #[inline(always)]
-    pub(super) fn string(&mut self) -> Outcome<Quoted> {
+    pub(super) fn string(&mut self) -> RecordResult<RawString> {
         self.at += 1;
         let (start, mut has_escapes) = (self.at, false);
         loop {
             self.at += plain_length(self.rest());
             if self.byte() == b'"' {
                 self.at += 1;
-                return Ok(Quoted { span: Span::new(start, self.at - 1), has_escapes });
+                return Ok(RawString { span: Span::new(start, self.at - 1), has_escapes });
             }
             self.at += self.escape_length()?;
             has_escapes = true;
@@ -152,7 +152,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn escape_length(self) -> Outcome<usize> {
+    fn escape_length(self) -> RecordResult<usize> {
         match self.rest() {
             [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Ok(2),
             [b'\\', b'u', a, b, c, d, ..]
@@ -189,7 +189,7 @@ impl Cursor<'_> {
 
     /// A number, and whether it is certainly finite as a double.
     #[inline(always)]
-    pub(super) fn number(&mut self) -> Outcome<(Span, bool)> {
+    pub(super) fn number(&mut self) -> RecordResult<(Span, bool)> {
         let start = self.at;
         self.at += usize::from(self.byte() == b'-');
         match self.byte() {
@@ -210,7 +210,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn digits(&mut self) -> Outcome {
+    fn digits(&mut self) -> RecordResult {
         let start = self.at;
         while self.byte().is_ascii_digit() {
             self.at += 1;
@@ -220,7 +220,7 @@ impl Cursor<'_> {
 
     /// Passes over one value, and checks only that it is JSON.
     #[inline]
-    pub(super) fn skip_json(&mut self, depth: Depth) -> Outcome<Span> {
+    pub(super) fn skip_json(&mut self, depth: Depth) -> RecordResult<Span> {
         let first = self.peek();
         let start = self.at;
         match first {
@@ -235,7 +235,7 @@ impl Cursor<'_> {
         Ok(Span::new(start, self.at))
     }
 
-    fn skip_members(&mut self, close: u8, depth: Depth) -> Outcome {
+    fn skip_members(&mut self, close: u8, depth: Depth) -> RecordResult {
         let depth = depth.deeper()?;
         self.at += 1;
         let mut more = !self.eat(close);

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::dataflow::binary::Span;
 use crate::dataflow::bounds::{MAX_VALUES, too_many_values};
-use crate::dataflow::error::Outcome;
+use crate::dataflow::error::RecordResult;
 use crate::stl::value::Value;
 
 /// One source value. Text and bytes stay where they are in the record.
@@ -24,8 +24,8 @@ pub(crate) enum Slot {
     /// Also Avro's dates and times, as their counts.
     Integer(i64),
     /// A float, widened.
-    Float(Bits),
-    Double(Bits),
+    Float(DoubleBits),
+    Double(DoubleBits),
     /// A finite number in JSON's spelling.
     Number(Span),
     /// Valid UTF-8.
@@ -46,9 +46,9 @@ pub(crate) enum Slot {
 
 /// A double.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bits(u64);
+pub(crate) struct DoubleBits(u64);
 
-impl Bits {
+impl DoubleBits {
     #[inline]
     pub fn get(self) -> f64 {
         f64::from_bits(self.0)
@@ -102,7 +102,7 @@ impl Slots {
 
     /// Adds `width` absent slots, and tells where they begin.
     #[inline]
-    pub(super) fn frame(&mut self, width: usize) -> Outcome<usize> {
+    pub(super) fn frame(&mut self, width: usize) -> RecordResult<usize> {
         let start = self.frames.len();
         if start + width > MAX_VALUES {
             return Err(too_many_values());
@@ -123,14 +123,19 @@ impl Slots {
     }
 
     /// The frame of a union that holds `value` in one of its `width` branches.
-    pub(super) fn branch(&mut self, width: usize, branch: usize, value: Slot) -> Outcome<Slot> {
+    pub(super) fn branch(
+        &mut self,
+        width: usize,
+        branch: usize,
+        value: Slot,
+    ) -> RecordResult<Slot> {
         let frame = self.frame(width)?;
         self.frames[frame + branch] = value;
         Ok(Slot::Frame(frame))
     }
 
     #[inline]
-    pub(super) fn push(&mut self, items: &mut Items, key: Slot, value: Slot) -> Outcome {
+    pub(super) fn push(&mut self, items: &mut Items, key: Slot, value: Slot) -> RecordResult {
         if self.items.len() == MAX_VALUES {
             return Err(too_many_values());
         }
@@ -176,12 +181,12 @@ impl Slots {
 impl Slot {
     #[inline]
     pub fn double(double: f64) -> Self {
-        Self::Double(Bits(double.to_bits()))
+        Self::Double(DoubleBits(double.to_bits()))
     }
 
     #[inline]
     pub(super) fn float(float: f32) -> Self {
-        Self::Float(Bits(f64::from(float).to_bits()))
+        Self::Float(DoubleBits(f64::from(float).to_bits()))
     }
 
     #[inline]

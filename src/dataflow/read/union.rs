@@ -1,18 +1,18 @@
 //! Finds the branch of a union that a value in JSON or CSV belongs to.
 
-use super::{Reader, Shape, Slot};
-use crate::dataflow::error::Outcome;
+use super::{ReadNode, RecordReader, Slot};
+use crate::dataflow::error::RecordResult;
 use crate::schema::model::Kind;
 use crate::stl::value::Value;
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     /// Text does not name its branch. The narrowest type that reads it wins, and of records the one
     /// that declares most of it. `attempt` gives `None` for a branch that it rules out unread.
     pub(super) fn choose_branch(
         &mut self,
-        union: &Shape,
-        mut attempt: impl FnMut(&mut Self, &Shape) -> Outcome<Option<Outcome<Slot>>>,
-    ) -> Outcome<Option<Slot>> {
+        union: &ReadNode,
+        mut attempt: impl FnMut(&mut Self, &ReadNode) -> RecordResult<Option<RecordResult<Slot>>>,
+    ) -> RecordResult<Option<Slot>> {
         let branches = self.shapes.children(union);
         let by_breadth = (0..=BROADEST).flat_map(|level| {
             branches.iter().enumerate().filter(move |(_, branch)| breadth(&branch.ty.kind) == level)
@@ -51,8 +51,8 @@ impl Reader<'_> {
     }
 
     /// Whether a value, or each field of a record, equals its `const` where that is not a string.
-    fn has_allowed_values(&self, slot: Slot, shape: &Shape) -> bool {
-        let is_allowed = |slot: Slot, shape: &Shape| {
+    fn has_allowed_values(&self, slot: Slot, shape: &ReadNode) -> bool {
+        let is_allowed = |slot: Slot, shape: &ReadNode| {
             let allowed = &shape.ty.limits.allowed;
             let is_listed = |value: Value<'_>| {
                 value.is_null()

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{Items, Shape, Shapes, Slot, Slots, text};
-use crate::dataflow::error::Outcome;
+use super::{Items, ReadNode, ReadTree, Slot, Slots, text};
+use crate::dataflow::error::RecordResult;
 use crate::dataflow::json_text::{push_json, push_string, push_value};
 use crate::schema::Format;
 use crate::schema::model::Kind;
@@ -14,15 +14,15 @@ const FEW_KEYS: usize = 12;
 
 /// A record that has been read.
 #[derive(Clone, Copy)]
-pub(crate) struct Record<'a> {
+pub(crate) struct DecodedRecord<'a> {
     pub input: &'a [u8],
-    pub shapes: &'a Shapes,
+    pub shapes: &'a ReadTree,
     pub slots: &'a Slots,
 }
 
-impl<'a> Record<'a> {
+impl<'a> DecodedRecord<'a> {
     /// With `exact`, a number in text that a double would change comes as its digits.
-    pub fn value(&self, slot: Slot, shape: &'a Shape, exact: bool) -> Outcome<Value<'a>> {
+    pub fn value(&self, slot: Slot, shape: &'a ReadNode, exact: bool) -> RecordResult<Value<'a>> {
         Ok(match slot {
             Slot::Absent | Slot::Null | Slot::Skipped | Slot::Failed => Value::Null,
             Slot::False | Slot::True => Value::Boolean(slot == Slot::True),
@@ -44,7 +44,7 @@ impl<'a> Record<'a> {
             Slot::Items(items) => {
                 let item = self.shapes.item(shape);
                 let values = self.slots.items(items).map(|it| self.value(it.value, item, exact));
-                Value::Array(values.collect::<Outcome<_>>()?)
+                Value::Array(values.collect::<RecordResult<_>>()?)
             }
             Slot::Frame(frame) if matches!(shape.ty.kind, Kind::Union(_)) => {
                 let mut branches = self.shapes.children(shape).iter().zip(frame..);
@@ -58,7 +58,7 @@ impl<'a> Record<'a> {
     }
 
     /// Writes a value as the JSON that it was read from, with each number's own digits.
-    pub fn push_json(&self, out: &mut Vec<u8>, slot: Slot, shape: &'a Shape) -> Outcome {
+    pub fn push_json(&self, out: &mut Vec<u8>, slot: Slot, shape: &'a ReadNode) -> RecordResult {
         let (start, children) = (out.len(), self.shapes.children(shape));
         let mut member = |key: Option<&[u8]>, slot, shape| {
             out.push(b',');
@@ -147,16 +147,16 @@ impl<'a> Record<'a> {
     fn entries(
         &self,
         entries: Items,
-        map: &'a Shape,
+        map: &'a ReadNode,
         exact: bool,
-    ) -> Outcome<Vec<(Cow<'a, str>, Value<'a>)>> {
+    ) -> RecordResult<Vec<(Cow<'a, str>, Value<'a>)>> {
         let entry = |key, value| {
             Ok((text(self.text(key))?.into(), self.value(value, self.shapes.item(map), exact)?))
         };
         self.slots.items(entries).map(|it| entry(it.key, it.value)).collect()
     }
 
-    fn record_as_json(&self, frame: usize, record: &'a Shape) -> Outcome<Value<'a>> {
+    fn record_as_json(&self, frame: usize, record: &'a ReadNode) -> RecordResult<Value<'a>> {
         let (fields, rest) = self.shapes.fields(record);
         let mut entries = Vec::new();
         for (field, at) in fields.iter().zip(frame..) {

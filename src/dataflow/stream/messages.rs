@@ -2,45 +2,45 @@
 
 use std::fmt::Debug;
 
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::dataflow::{Frame, SchemaId};
 use crate::schema::Format;
 
 /// Converts a whole message, whatever schema it names.
-pub(crate) trait Messages: Debug + Send + Sync {
-    fn convert(&mut self, message: &[u8], out: &mut Vec<u8>) -> Result<(), Unconverted>;
+pub(crate) trait MessageConverter: Debug + Send + Sync {
+    fn convert(&mut self, message: &[u8], out: &mut Vec<u8>) -> Result<(), MessageError>;
 
     /// Another, for a thread of its own.
-    fn fork(&self) -> Box<dyn Messages>;
+    fn fork(&self) -> Box<dyn MessageConverter>;
 }
 
-pub(crate) enum Unconverted {
+pub(crate) enum MessageError {
     /// The file can be read past it.
     Bad(RecordError),
     /// The fault is not the record's, and would hit those after it too.
     Stuck(String),
 }
 
-impl Unconverted {
+impl MessageError {
     pub fn bad(cause: impl std::fmt::Display) -> Self {
         Self::Bad(RecordError::new(cause))
     }
 }
 
-impl From<RecordError> for Unconverted {
+impl From<RecordError> for MessageError {
     fn from(error: RecordError) -> Self {
         Self::Bad(error)
     }
 }
 
 /// The one schema and message that a plan is for.
-pub(super) struct Expected {
+pub(super) struct ExpectedSchema {
     pub format: Format,
     pub indexes: Vec<usize>,
 }
 
-impl Expected {
-    pub fn payload<'m>(&self, message: &'m [u8], id: Option<SchemaId>) -> Outcome<&'m [u8]> {
+impl ExpectedSchema {
+    pub fn payload<'m>(&self, message: &'m [u8], id: Option<SchemaId>) -> RecordResult<&'m [u8]> {
         let frame = Frame::parse(message, None)?;
         if let Some(id) = id.filter(|&id| id != frame.id()) {
             let found = frame.id();

@@ -1,9 +1,9 @@
 //! Runs a plan over a file, in constant memory and in order.
 
+mod chunk;
 mod error;
 mod messages;
 mod parallel;
-mod part;
 mod split;
 mod worker;
 
@@ -12,13 +12,13 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 pub use error::{BadRecord, Position, StreamError};
-pub(crate) use messages::{Messages, Unconverted};
+pub(crate) use messages::{MessageConverter, MessageError};
 
-use super::container::{AvroCodec, Container};
+use super::container::{AvroCodec, ContainerHeader};
 use super::write::column_names;
 use super::{Plan, RecordFormat, SchemaId};
 use crate::schema::{Model, Schema};
-use part::Part;
+use chunk::OutputChunk;
 use split::{Batch, Preamble, Splitter};
 use worker::Worker;
 
@@ -26,7 +26,7 @@ use worker::Worker;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Stream {
-    source: Source,
+    source: StreamSource,
     target: Arc<Model>,
     to: RecordFormat,
     threads: NonZeroUsize,
@@ -35,17 +35,17 @@ pub struct Stream {
     /// For Confluent output.
     target_prefix: Option<Vec<u8>>,
     /// For Avro output.
-    container: Option<Container>,
+    container: Option<ContainerHeader>,
 }
 
 #[derive(Clone, Debug)]
-enum Source {
+enum StreamSource {
     One(Plan),
-    Mixed(Arc<dyn Messages>),
+    Mixed(Arc<dyn MessageConverter>),
 }
 
 /// Where bad records go, in the input's format, and who hears of each.
-struct Skipping<'a> {
+struct RejectHandler<'a> {
     rejects: &'a mut dyn Write,
     report: &'a mut dyn FnMut(&BadRecord),
 }
@@ -54,15 +54,19 @@ impl Stream {
     /// Avro output also needs [`Stream::avro_target`], and Confluent output [`Stream::confluent_target`].
     pub fn new(plan: Plan) -> Self {
         let (target, to) = (plan.last().target.clone(), plan.last().to.format);
-        Self::of(Source::One(plan), target, to)
+        Self::of(StreamSource::One(plan), target, to)
     }
 
     /// For Confluent input of many schemas, which `messages` turns into records of `target`.
-    pub(crate) fn mixed(messages: Arc<dyn Messages>, target: Arc<Model>, to: RecordFormat) -> Self {
-        Self::of(Source::Mixed(messages), target, to)
+    pub(crate) fn mixed(
+        messages: Arc<dyn MessageConverter>,
+        target: Arc<Model>,
+        to: RecordFormat,
+    ) -> Self {
+        Self::of(StreamSource::Mixed(messages), target, to)
     }
 
-    fn of(source: Source, target: Arc<Model>, to: RecordFormat) -> Self {
+    fn of(source: StreamSource, target: Arc<Model>, to: RecordFormat) -> Self {
         Self {
             source,
             target,
@@ -96,7 +100,8 @@ impl Stream {
     pub fn avro_target(self, schema: &Schema, codec: AvroCodec) -> Self {
         let is_needed = self.to == RecordFormat::Avro;
         Self {
-            container: is_needed.then(|| Container::new(schema.formatted_text("resolved"), codec)),
+            container: is_needed
+                .then(|| ContainerHeader::new(schema.formatted_text("resolved"), codec)),
             ..self
         }
     }
@@ -122,7 +127,7 @@ impl Stream {
         self.convert(
             Box::new(input),
             &mut output,
-            Some(Skipping { rejects: &mut rejects, report: &mut report }),
+            Some(RejectHandler { rejects: &mut rejects, report: &mut report }),
         )
     }
 
@@ -130,11 +135,11 @@ impl Stream {
         &self,
         input: Box<dyn Read + Send>,
         output: &mut dyn Write,
-        mut skipping: Option<Skipping<'_>>,
+        mut skipping: Option<RejectHandler<'_>>,
     ) -> Result<u64, StreamError> {
         let header = self.header()?;
         let mut splitter = Splitter::open(input, self.input_format(), self.source_id)?;
-        if let (Preamble::Container(container), Source::One(plan)) =
+        if let (Preamble::Container(container), StreamSource::One(plan)) =
             (&splitter.preamble, &self.source)
         {
             container.ensure_schema(&plan.0.shapes.model).map_err(StreamError::Header)?;
@@ -144,12 +149,12 @@ impl Stream {
         let mut workers: Vec<Worker> = workers.collect::<Result<_, _>>()?;
 
         put(output, &header).map_err(StreamError::Output)?;
-        if let Some(Skipping { rejects, .. }) = &mut skipping {
+        if let Some(RejectHandler { rejects, .. }) = &mut skipping {
             put(rejects, &splitter.preamble.bytes()).map_err(StreamError::Rejects)?;
         }
         let mut converted = 0;
-        let mut deliver = |part: &mut Part| {
-            if let Some(Skipping { rejects, report }) = &mut skipping {
+        let mut deliver = |part: &mut OutputChunk| {
+            if let Some(RejectHandler { rejects, report }) = &mut skipping {
                 put(rejects, &part.rejects).map_err(StreamError::Rejects)?;
                 part.bad.iter().for_each(report);
             }
@@ -170,8 +175,8 @@ impl Stream {
 
     fn input_format(&self) -> RecordFormat {
         match &self.source {
-            Source::One(plan) => plan.0.from.format,
-            Source::Mixed(_) => RecordFormat::Confluent,
+            StreamSource::One(plan) => plan.0.from.format,
+            StreamSource::Mixed(_) => RecordFormat::Confluent,
         }
     }
 

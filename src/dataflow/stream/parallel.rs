@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread;
 
 use super::StreamError;
-use super::part::{Deliver, Part};
+use super::chunk::{DeliverChunk, OutputChunk};
 use super::split::{Batch, Splitter};
 use super::worker::Worker;
 
@@ -14,7 +14,7 @@ use super::worker::Worker;
 pub(super) fn run(
     splitter: Splitter<impl Read + Send + 'static>,
     workers: Vec<Worker>,
-    deliver: &mut Deliver<'_>,
+    deliver: &mut DeliverChunk<'_>,
 ) -> Result<(), StreamError> {
     let (mut inboxes, mut outboxes, mut threads) = (Vec::new(), Vec::new(), Vec::new());
     for worker in workers {
@@ -55,10 +55,11 @@ fn feed(mut splitter: Splitter<impl Read>, inboxes: &[SyncSender<Batch>]) {
 fn work(
     mut worker: Worker,
     batches: &Receiver<Batch>,
-    parts: &SyncSender<Result<Part, StreamError>>,
+    parts: &SyncSender<Result<OutputChunk, StreamError>>,
 ) {
-    let mut send = |part: &mut Part| {
-        let next = Part { output: Vec::with_capacity(part.output.len()), ..Part::default() };
+    let mut send = |part: &mut OutputChunk| {
+        let next =
+            OutputChunk { output: Vec::with_capacity(part.output.len()), ..OutputChunk::default() };
         let sent = parts.send(Ok(std::mem::replace(part, next)));
         sent.map_err(|_| StreamError::Output(io::ErrorKind::BrokenPipe.into()))
     };
@@ -72,8 +73,8 @@ fn work(
 
 /// Tells whether there was a batch.
 fn collect_batch(
-    outbox: &Receiver<Result<Part, StreamError>>,
-    deliver: &mut Deliver<'_>,
+    outbox: &Receiver<Result<OutputChunk, StreamError>>,
+    deliver: &mut DeliverChunk<'_>,
 ) -> Result<bool, StreamError> {
     for part in outbox {
         let mut part = part?;

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 use super::{Position, StreamError};
-use crate::dataflow::container::Container;
+use crate::dataflow::container::ContainerHeader;
 use crate::dataflow::delimited::{read_array, read_bytes, read_line, read_varint};
 use crate::dataflow::{Frame, RecordFormat, SchemaId};
 
@@ -17,7 +17,7 @@ pub(super) const NO_MESSAGE: [u8; 4] = (-1_i32).to_be_bytes();
 #[derive(Default)]
 pub(super) struct Batch {
     pub bytes: Vec<u8>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<BatchItem>,
     /// The schema that Confluent messages must have.
     pub id: Option<SchemaId>,
     /// What stopped the file after these entries.
@@ -25,7 +25,7 @@ pub(super) struct Batch {
 }
 
 /// A record without its length or line break, or a block of an Avro file.
-pub(super) struct Entry {
+pub(super) struct BatchItem {
     pub range: Range<usize>,
     /// Of the first record.
     pub position: Position,
@@ -37,7 +37,7 @@ pub(super) struct Entry {
 pub(super) enum Preamble {
     None,
     Columns(Vec<u8>),
-    Container(Container),
+    Container(ContainerHeader),
 }
 
 impl Preamble {
@@ -70,7 +70,7 @@ impl<R: Read> Splitter<R> {
 
     fn read_preamble(&mut self) -> io::Result<Preamble> {
         if self.format == RecordFormat::Avro {
-            return Container::read(&mut self.input).map(Preamble::Container);
+            return ContainerHeader::read(&mut self.input).map(Preamble::Container);
         }
         let mut first = Batch::default();
         while self.format == RecordFormat::Csv && self.read_entry(&mut first)? {
@@ -133,7 +133,7 @@ impl<R: Read> Splitter<R> {
         };
         self.passed += if self.format == RecordFormat::Avro { count } else { 1 };
         if count > 0 || matches!(position, Position::Record(_)) {
-            batch.entries.push(Entry { range: start..batch.bytes.len(), position, count });
+            batch.entries.push(BatchItem { range: start..batch.bytes.len(), position, count });
         }
         Ok(true)
     }

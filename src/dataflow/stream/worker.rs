@@ -2,54 +2,58 @@
 
 use std::io;
 
-use super::messages::{Expected, Messages, Unconverted};
-use super::part::{Deliver, Parts};
-use super::split::{Batch, Entry, Preamble};
-use super::{BadRecord, Position, Source, Stream, StreamError};
+use super::chunk::{ChunkWriter, DeliverChunk};
+use super::messages::{ExpectedSchema, MessageConverter, MessageError};
+use super::split::{Batch, BatchItem, Preamble};
+use super::{BadRecord, Position, Stream, StreamError, StreamSource};
 use crate::dataflow::delimited::corrupt;
 use crate::dataflow::{AvroCodec, RecordFormat, Runner, SchemaId};
 
 pub(super) struct Worker {
-    input: Input,
-    parts: Parts,
+    input: BatchInput,
+    parts: ChunkWriter,
 }
 
 /// What an entry of a batch is, and what converts it.
-enum Input {
+enum BatchInput {
     Records(Runner),
     Blocks { runner: Runner, codec: AvroCodec, inflated: Vec<u8> },
-    Messages(Runner, Expected),
-    MixedMessages(Box<dyn Messages>),
+    Messages(Runner, ExpectedSchema),
+    MixedMessages(Box<dyn MessageConverter>),
 }
 
 impl Worker {
     pub fn new(stream: &Stream, preamble: &Preamble, skips: bool) -> Result<Self, StreamError> {
         let mut container = None;
         let input = match (&stream.source, preamble) {
-            (Source::Mixed(messages), _) => Input::MixedMessages(messages.fork()),
-            (Source::One(plan), Preamble::Columns(row)) => {
+            (StreamSource::Mixed(messages), _) => BatchInput::MixedMessages(messages.fork()),
+            (StreamSource::One(plan), Preamble::Columns(row)) => {
                 let mut runner = plan.runner();
                 runner.read_header(row).map_err(|error| StreamError::Header(corrupt(error)))?;
-                Input::Records(runner)
+                BatchInput::Records(runner)
             }
-            (Source::One(plan), Preamble::Container(header)) => {
+            (StreamSource::One(plan), Preamble::Container(header)) => {
                 container = Some(header.clone());
-                Input::Blocks { runner: plan.runner(), codec: header.codec, inflated: Vec::new() }
+                BatchInput::Blocks {
+                    runner: plan.runner(),
+                    codec: header.codec,
+                    inflated: Vec::new(),
+                }
             }
-            (Source::One(plan), _) if plan.0.from.format == RecordFormat::Confluent => {
+            (StreamSource::One(plan), _) if plan.0.from.format == RecordFormat::Confluent => {
                 let (format, indexes) = (plan.0.shapes.model.format, stream.source_indexes.clone());
-                Input::Messages(plan.runner(), Expected { format, indexes })
+                BatchInput::Messages(plan.runner(), ExpectedSchema { format, indexes })
             }
-            (Source::One(plan), Preamble::None) => Input::Records(plan.runner()),
+            (StreamSource::One(plan), Preamble::None) => BatchInput::Records(plan.runner()),
         };
-        Ok(Self { input, parts: Parts::new(stream, container, skips) })
+        Ok(Self { input, parts: ChunkWriter::new(stream, container, skips) })
     }
 
     /// Delivers all that comes before a failure.
     pub fn convert(
         &mut self,
         batch: &mut Batch,
-        deliver: &mut Deliver<'_>,
+        deliver: &mut DeliverChunk<'_>,
     ) -> Result<(), StreamError> {
         let outcome = batch.entries.iter().try_for_each(|entry| {
             self.entry(&batch.bytes[entry.range.clone()], entry, batch.id, deliver)
@@ -62,33 +66,33 @@ impl Worker {
     fn entry(
         &mut self,
         bytes: &[u8],
-        entry: &Entry,
+        entry: &BatchItem,
         id: Option<SchemaId>,
-        deliver: &mut Deliver<'_>,
+        deliver: &mut DeliverChunk<'_>,
     ) -> Result<(), StreamError> {
         let (parts, position) = (&mut self.parts, entry.position);
         let converted = match &mut self.input {
-            Input::Blocks { runner, codec, inflated } => {
+            BatchInput::Blocks { runner, codec, inflated } => {
                 let records =
                     codec.decompress(bytes, inflated).map_err(|error| broken(position, error))?;
                 return block(runner, records, entry, parts, deliver);
             }
             _ if entry.count == 0 && parts.write_tombstone() => Ok(()),
             _ if entry.count == 0 => {
-                Err(Unconverted::bad("it is a tombstone, which only `confluent` output can hold"))
+                Err(MessageError::bad("it is a tombstone, which only `confluent` output can hold"))
             }
-            Input::Records(runner) => parts.write(|out| Ok(runner.convert(bytes, out)?)),
-            Input::Messages(runner, expected) => {
+            BatchInput::Records(runner) => parts.write(|out| Ok(runner.convert(bytes, out)?)),
+            BatchInput::Messages(runner, expected) => {
                 parts.write(|out| Ok(runner.convert(expected.payload(bytes, id)?, out)?))
             }
-            Input::MixedMessages(messages) => parts.write(|out| messages.convert(bytes, out)),
+            BatchInput::MixedMessages(messages) => parts.write(|out| messages.convert(bytes, out)),
         };
         match converted {
             Ok(()) => {}
-            Err(Unconverted::Bad(error)) => {
+            Err(MessageError::Bad(error)) => {
                 parts.reject((entry.count > 0).then_some(bytes), BadRecord { position, error })?
             }
-            Err(Unconverted::Stuck(cause)) => {
+            Err(MessageError::Stuck(cause)) => {
                 return Err(broken(position, io::Error::other(cause)));
             }
         }
@@ -99,9 +103,9 @@ impl Worker {
 fn block(
     runner: &mut Runner,
     mut block: &[u8],
-    entry: &Entry,
-    parts: &mut Parts,
-    deliver: &mut Deliver<'_>,
+    entry: &BatchItem,
+    parts: &mut ChunkWriter,
+    deliver: &mut DeliverChunk<'_>,
 ) -> Result<(), StreamError> {
     for index in 0..entry.count {
         let length = match parts.write(|out| runner.convert_first(block, out)) {

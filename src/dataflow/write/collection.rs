@@ -1,29 +1,29 @@
 //! Writes the frame of an array or a map, whoever supplies the items.
 
-use super::Wrote;
-use super::layout::{Syntax, Target};
-use super::limits::Guard;
-use super::output::{Envelope, Output, Snippet, Spot};
+use super::WriteOutcome;
+use super::layout::{OutputSyntax, TargetLayout};
+use super::limits::LimitCheck;
+use super::output::{Envelope, OutputBuffer, Snippet, ValueFraming};
 use super::scalar::Scalar;
 use crate::dataflow::binary::{scalar_wire_type, tag, wire};
 use crate::dataflow::bounds::{MAX_RESULT_BYTES, too_large};
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::dataflow::read::text;
-use crate::schema::Step;
+use crate::schema::PathSegment;
 use crate::schema::model::{Encoding, Kind, ProtoScalar, ProtoType, Type};
-use crate::stl::value::{Fault, Value};
+use crate::stl::value::{Value, ValueError};
 
 #[derive(Debug)]
 pub(super) struct Collection {
     envelope: Envelope,
-    key: Option<Key>,
-    pub item: Spot,
-    guard: Option<Guard>,
+    key: Option<MapKey>,
+    pub item: ValueFraming,
+    guard: Option<LimitCheck>,
 }
 
 /// What a map puts before each value.
 #[derive(Debug)]
-struct Key {
+struct MapKey {
     /// Before the entry.
     lead: Snippet,
     /// Around the key and the value.
@@ -35,59 +35,59 @@ struct Key {
 }
 
 /// A collection that is being written.
-pub(super) struct Open {
+pub(super) struct OpenCollection {
     start: usize,
     offered: usize,
     written: usize,
 }
 
-/// Where an item starts, with its entry's envelope and its value's spot.
-pub(super) struct Marks {
+/// Where an item starts, with its entry's envelope and its value's framing.
+pub(super) struct ItemOffsets {
     start: usize,
     entry: usize,
     value: usize,
 }
 
 impl Collection {
-    pub fn new(target: &Target<'_>, item: &Target<'_>) -> Self {
+    pub fn new(target: &TargetLayout<'_>, item: &TargetLayout<'_>) -> Self {
         let is_map = matches!(target.ty.kind, Kind::Map(_));
         let is_packed =
             target.ty.encoding == Encoding::Protobuf(ProtoType::Repeated { packed: true });
         Self {
             envelope: target.envelope(),
-            key: is_map.then(|| Key::new(target)),
+            key: is_map.then(|| MapKey::new(target)),
             item: match target.syntax {
-                Syntax::Protobuf if is_packed => Spot::default(),
-                _ => item.spot(if is_map { b":" } else { b"," }),
+                OutputSyntax::Protobuf if is_packed => ValueFraming::default(),
+                _ => item.framing(if is_map { b":" } else { b"," }),
             },
-            guard: Guard::new(target),
+            guard: LimitCheck::new(target),
         }
     }
 
     #[inline]
-    pub fn open(&self, out: &mut Output) -> Open {
-        Open { start: self.envelope.open(out), offered: 0, written: 0 }
+    pub fn open(&self, out: &mut OutputBuffer) -> OpenCollection {
+        OpenCollection { start: self.envelope.open(out), offered: 0, written: 0 }
     }
 
     /// An array has no use for `key`.
     #[inline(always)]
-    pub fn begin(&self, out: &mut Output, key: &[u8]) -> Outcome<Marks> {
+    pub fn begin(&self, out: &mut OutputBuffer, key: &[u8]) -> RecordResult<ItemOffsets> {
         let start = out.bytes.len();
         let entry = match &self.key {
             Some(writer) => writer.write(out, key).map_err(|error| error.in_entry(key))?,
             None => start,
         };
-        Ok(Marks { start, entry, value: self.item.begin(out) })
+        Ok(ItemOffsets { start, entry, value: self.item.begin(out) })
     }
 
     #[inline(always)]
     pub fn end(
         &self,
-        out: &mut Output,
-        open: &mut Open,
-        (marks, key): (Marks, &[u8]),
-        wrote: Outcome<Wrote>,
-    ) -> Outcome {
+        out: &mut OutputBuffer,
+        open: &mut OpenCollection,
+        (marks, key): (ItemOffsets, &[u8]),
+        wrote: RecordResult<WriteOutcome>,
+    ) -> RecordResult {
         let stands = wrote.and_then(|wrote| self.item.end(out, marks.value, wrote));
         let stands = stands.map_err(|error| match self.key {
             Some(_) => error.in_entry(key),
@@ -107,44 +107,48 @@ impl Collection {
     }
 
     #[inline]
-    pub fn close(&self, out: &mut Output, open: Open) -> Outcome<Wrote> {
+    pub fn close(
+        &self,
+        out: &mut OutputBuffer,
+        open: OpenCollection,
+    ) -> RecordResult<WriteOutcome> {
         self.envelope.close(out, open.start, open.written);
         if let Some(guard) = &self.guard {
             guard.check_items(open.written, out)?;
         }
-        Ok(Wrote::Value)
+        Ok(WriteOutcome::Value)
     }
 }
 
-impl Key {
-    fn new(map: &Target<'_>) -> Self {
+impl MapKey {
+    fn new(map: &TargetLayout<'_>) -> Self {
         let scalar = match map.ty.encoding {
             Encoding::Protobuf(ProtoType::Map { key }) => key,
             _ => ProtoScalar::String,
         };
-        let is_protobuf = map.syntax == Syntax::Protobuf;
+        let is_protobuf = map.syntax == OutputSyntax::Protobuf;
         let written = if is_protobuf { scalar.kind() } else { Kind::String };
         let ty = Type::new(written, Encoding::Protobuf(ProtoType::Scalar(scalar)));
         let (lead, entry, prefix) = match map.syntax {
-            Syntax::Protobuf => (
+            OutputSyntax::Protobuf => (
                 Snippet::varint(tag(map.number, wire::DELIMITED)),
                 Envelope::Delimited,
                 Snippet::varint(tag(1, scalar_wire_type(scalar))),
             ),
-            Syntax::Json => (vec![b','].into(), Envelope::Bare, Snippet::default()),
+            OutputSyntax::Json => (vec![b','].into(), Envelope::Bare, Snippet::default()),
             _ => (Snippet::default(), Envelope::Bare, Snippet::default()),
         };
         Self {
             lead,
             entry,
             prefix,
-            scalar: Scalar::new(&map.child(Step::Entry, &ty)),
+            scalar: Scalar::new(&map.child(PathSegment::Entry, &ty)),
             kind: scalar.kind(),
         }
     }
 
     /// Gives where the entry's envelope starts.
-    fn write(&self, out: &mut Output, key: &[u8]) -> Outcome<usize> {
+    fn write(&self, out: &mut OutputBuffer, key: &[u8]) -> RecordResult<usize> {
         out.put(&self.lead);
         let entry = self.entry.open(out);
         out.put(&self.prefix);
@@ -156,7 +160,7 @@ impl Key {
     }
 
     /// Only one spelling of each integer or boolean is a key, so distinct keys stay distinct.
-    fn parsed(&self, key: &[u8]) -> Outcome<Option<Value<'static>>> {
+    fn parsed(&self, key: &[u8]) -> RecordResult<Option<Value<'static>>> {
         let value = match self.kind {
             Kind::Boolean => Value::Boolean(key == b"true"),
             Kind::Integer(width) => Value::from(text(key)?).to_integer(width)?.into(),
@@ -164,7 +168,7 @@ impl Key {
         };
         if value.to_json_text().as_bytes() != key {
             let complaint = format!("is not how a key of type {} is written", self.kind);
-            return Err(RecordError::from(Fault::about(&text(key)?.into(), complaint)));
+            return Err(RecordError::from(ValueError::about(&text(key)?.into(), complaint)));
         }
         Ok(Some(value))
     }

@@ -2,59 +2,68 @@
 
 use foldhash::HashMap;
 
-use super::carried::Carried;
 use super::collection::Collection;
-use super::layout::{Syntax, Target};
-use super::leaf::{Input, Leaf, keeps_digits};
-use super::shortcut::Shortcut;
-use super::sink::Sink;
-use super::streak::Direct;
-use super::{Address, Fields, Member, Program, Step};
+use super::fast_fields::FastField;
+use super::fast_path::FastPath;
+use super::layout::{OutputSyntax, TargetLayout};
+use super::leaf::{Leaf, LeafInput, keeps_digits};
+use super::undeclared::UndeclaredFields;
+use super::value_writer::ValueWriter;
+use super::{Fields, Member, SlotAddress, WriteProgram, WriteStep};
 use crate::dataflow::PlanError;
-use crate::dataflow::names::{Names, Numbers};
-use crate::dataflow::read::{ShapeId, Shapes};
+use crate::dataflow::names::{NameIndex, NumberIndex};
+use crate::dataflow::read::{ReadNodeId, ReadTree};
 use crate::schema::model::{Encoding, Field, Kind, Presence, Type};
 use crate::schema::{self, Format, Path};
-use crate::stl::checked::{Exists, Formula, Node, Op, RecordNode, Term, ValueType};
+use crate::stl::checked::{ExistsWhen, Formula, Node, Op, RecordNode, Term, ValueType};
 use crate::stl::{Checked, Regexes};
 
-type Compiled<T> = Result<T, PlanError>;
+type CompiledStep<T> = Result<T, PlanError>;
 
-pub(crate) fn compile(checked: &Checked, syntax: Syntax, shapes: &mut Shapes) -> Compiled<Program> {
+pub(crate) fn compile(
+    checked: &Checked,
+    syntax: OutputSyntax,
+    shapes: &mut ReadTree,
+) -> CompiledStep<WriteProgram> {
     let regexes = Regexes::default();
-    let target = Target::root(&checked.target, syntax, &regexes);
-    let scopes = vec![(Path::root(), Shapes::ROOT)];
-    let validates = syntax == Syntax::Json && checked.target.has_constraints();
+    let target = TargetLayout::root(&checked.target, syntax, &regexes);
+    let scopes = vec![(Path::root(), ReadTree::ROOT)];
+    let validates = syntax == OutputSyntax::Json && checked.target.has_constraints();
     let (routines, known) = Default::default();
     let mut compiler = Compiler { checked, shapes, scopes, routines, known, validates };
     let step = compiler.step(&checked.root, &target)?;
     regexes.within_limit().map_err(|too_many| PlanError(format!("the target's {too_many}")))?;
-    let root =
-        Member { spot: target.spot(b""), step, path: Path::root(), oneof: None, direct: None };
-    Ok(Program { root, routines: compiler.routines, validates: compiler.validates })
+    let root = Member {
+        framing: target.framing(b""),
+        step,
+        path: Path::root(),
+        oneof: None,
+        direct: None,
+    };
+    Ok(WriteProgram { root, routines: compiler.routines, validates: compiler.validates })
 }
 
 struct Compiler<'a> {
     checked: &'a Checked,
-    shapes: &'a mut Shapes,
+    shapes: &'a mut ReadTree,
     /// The source paths that stand for the record and for each current item.
-    scopes: Vec<(Path, ShapeId)>,
+    scopes: Vec<(Path, ReadNodeId)>,
     routines: Vec<Fields>,
     /// A routine is compiled once for each source layout and syntax that it meets.
-    known: HashMap<(usize, usize, Syntax), usize>,
+    known: HashMap<(usize, usize, OutputSyntax), usize>,
     validates: bool,
 }
 
 impl Compiler<'_> {
-    fn step(&mut self, node: &Node, target: &Target<'_>) -> Compiled<Step> {
+    fn step(&mut self, node: &Node, target: &TargetLayout<'_>) -> CompiledStep<WriteStep> {
         if let Some(json) = target.quoted() {
-            return Ok(Step::Quoted(self.step(node, &json)?.into()));
+            return Ok(WriteStep::Quoted(self.step(node, &json)?.into()));
         }
         Ok(match node {
-            Node::Null => Step::Null,
-            Node::Absent => Step::Absent,
-            Node::Missing => Step::Missing,
-            Node::AsIs(_) if target.syntax != Syntax::Json => {
+            Node::Null => WriteStep::Null,
+            Node::Absent => WriteStep::Absent,
+            Node::Missing => WriteStep::Missing,
+            Node::AsIs(_) if target.syntax != OutputSyntax::Json => {
                 return Err(PlanError(format!(
                     "{} is taken as it is, which only JSON can hold",
                     target.path
@@ -64,24 +73,24 @@ impl Compiler<'_> {
                 self.validates |= target.ty.kind != Kind::Any;
                 let (from, shape) = self.single(from)?;
                 self.shapes.want_all(shape)?;
-                Step::AsIs(from, shape)
+                WriteStep::AsIs(from, shape)
             }
-            Node::Unless { refused, then } => Step::Unless {
+            Node::Unless { refused, then } => WriteStep::Unless {
                 refused: (self.single(refused)?.0, refused.clone()),
                 then: self.step(then, target)?.into(),
             },
             Node::Value(formula) => match self.itemized(formula, target)? {
                 Some(node) => self.step(&node, target)?,
-                None => Step::Leaf(self.leaf(formula, target)?.into()),
+                None => WriteStep::Leaf(self.leaf(formula, target)?.into()),
             },
-            Node::Record(record) => Step::Record {
+            Node::Record(record) => WriteStep::Record {
                 when_any: match &record.exists {
-                    Exists::Always => None,
-                    Exists::WhenAny(paths) => Some(
+                    ExistsWhen::Always => None,
+                    ExistsWhen::WhenAny(paths) => Some(
                         paths
                             .iter()
                             .map(|path| Ok(self.single(path)?.0))
-                            .collect::<Compiled<_>>()?,
+                            .collect::<CompiledStep<_>>()?,
                     ),
                 },
                 envelope: target.envelope(),
@@ -94,11 +103,11 @@ impl Compiler<'_> {
             }
             Node::Union(arms) => self.union(arms, target)?,
             Node::Or { first, otherwise } => {
-                Step::Or([self.step(first, target)?, self.step(otherwise, target)?].into())
+                WriteStep::Or([self.step(first, target)?, self.step(otherwise, target)?].into())
             }
             Node::Repeat { from, routine } => {
                 let (from, shape) = self.single(from)?;
-                Step::Repeat {
+                WriteStep::Repeat {
                     from,
                     envelope: target.envelope(),
                     routine: self.routine(*routine, shape, target)?,
@@ -107,25 +116,29 @@ impl Compiler<'_> {
         })
     }
 
-    fn leaf(&mut self, formula: &Formula, target: &Target<'_>) -> Compiled<Leaf> {
-        let inputs: Vec<Input> =
-            formula.inputs.iter().map(|path| self.input(path)).collect::<Compiled<_>>()?;
+    fn leaf(&mut self, formula: &Formula, target: &TargetLayout<'_>) -> CompiledStep<Leaf> {
+        let inputs: Vec<LeafInput> =
+            formula.inputs.iter().map(|path| self.input(path)).collect::<CompiledStep<_>>()?;
         inputs.iter().try_for_each(|input| self.shapes.want_all(input.shape))?;
-        let sink = Sink::new(target);
-        let shortcut = match &inputs[..] {
-            [] => Shortcut::new(&formula.term, None, &sink),
+        let sink = ValueWriter::new(target);
+        let fast_path = match &inputs[..] {
+            [] => FastPath::new(&formula.term, None, &sink),
             [only] if only.gathers.is_empty() => {
-                Shortcut::new(&formula.term, Some(&self.shapes[only.shape].ty), &sink)
+                FastPath::new(&formula.term, Some(&self.shapes[only.shape].ty), &sink)
             }
-            _ => Shortcut::default(),
+            _ => FastPath::default(),
         };
         let (exact, path) = (keeps_digits(&formula.term), target.path.clone());
-        Ok(Leaf { shortcut, formula: formula.clone(), inputs, sink, exact, path })
+        Ok(Leaf { fast_path, formula: formula.clone(), inputs, sink, exact, path })
     }
 
     /// The copy of an array, a map or a union as the copies of its parts, which builds no value
     /// and keeps the branch.
-    fn itemized(&mut self, formula: &Formula, target: &Target<'_>) -> Compiled<Option<Node>> {
+    fn itemized(
+        &mut self,
+        formula: &Formula,
+        target: &TargetLayout<'_>,
+    ) -> CompiledStep<Option<Node>> {
         let (Op::Input(_), [path]) = (&formula.term.op, &formula.inputs[..]) else {
             return Ok(None);
         };
@@ -134,18 +147,21 @@ impl Compiler<'_> {
             let term = Term { op: Op::Input(0), ty: ValueType::of(ty) };
             Node::Value(Formula { inputs: vec![path.join(step)], term, origin: Some(0) })
         };
-        let each = |step: schema::Step, ty| Node::Each {
+        let each = |step: schema::PathSegment, ty| Node::Each {
             over: path.join(step.clone()),
             item: copy(step, ty).into(),
         };
         Ok(match (&self.shapes[input.shape].ty.kind, &target.ty.kind) {
             _ if !input.gathers.is_empty() => None,
-            (Kind::Array(item), Kind::Array(_)) => Some(each(schema::Step::Element, item)),
-            (Kind::Map(item), Kind::Map(_)) => Some(each(schema::Step::Entry, item)),
+            (Kind::Array(item), Kind::Array(_)) => Some(each(schema::PathSegment::Element, item)),
+            (Kind::Map(item), Kind::Map(_)) => Some(each(schema::PathSegment::Entry, item)),
             (Kind::Union(sources), Kind::Union(targets)) => {
                 let arms = sources.iter().map(|source| {
                     let position = targets.iter().position(|it| it.ty.kind == source.ty.kind)?;
-                    Some((position, copy(schema::Step::Branch(source.name.clone()), &source.ty)))
+                    Some((
+                        position,
+                        copy(schema::PathSegment::Branch(source.name.clone()), &source.ty),
+                    ))
                 });
                 arms.collect::<Option<_>>().map(Node::Union)
             }
@@ -153,7 +169,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn fields(&mut self, record: &RecordNode, target: &Target<'_>) -> Compiled<Fields> {
+    fn fields(&mut self, record: &RecordNode, target: &TargetLayout<'_>) -> CompiledStep<Fields> {
         let (declared, carried) = (target.fields(), self.carried(record, target)?);
         let mut members = Vec::new();
         for (position, (node, field)) in record.fields.iter().zip(declared).enumerate() {
@@ -162,59 +178,71 @@ impl Compiler<'_> {
                 .oneof
                 .as_ref()
                 .and_then(|_| declared.iter().position(|it| it.oneof == field.oneof));
-            let (mut spot, mut step) =
-                (place.field_spot(field, position), self.step(node, &place)?);
+            let (mut framing, mut step) =
+                (place.field_framing(field, position), self.step(node, &place)?);
             if let Node::AsIs(_) = node {
                 // What the source leaves out does not become null.
-                spot.null = None;
+                framing.null = None;
             }
-            if let Some(Carried::Properties { from, unfilled, .. }) = &carried
+            if let Some(UndeclaredFields::Properties { from, unfilled, .. }) = &carried
                 && unfilled.position(field.name.as_bytes()).is_some()
             {
                 let (properties, name) = (from.clone(), field.name.clone());
-                step = Step::Undeclared { properties, name, otherwise: step.into() };
+                step = WriteStep::Undeclared { properties, name, otherwise: step.into() };
             }
-            let direct = Direct::new(&step, &spot, members.last_mut()).filter(|_| oneof.is_none());
-            members.push(Member { spot, step, path: place.path, oneof, direct });
+            let direct =
+                FastField::new(&step, &framing, members.last_mut()).filter(|_| oneof.is_none());
+            members.push(Member { framing, step, path: place.path, oneof, direct });
         }
         // A row has no column for them, and they are not the target's fields.
-        for from in record.kept.iter().filter(|_| target.syntax == Syntax::Json) {
+        for from in record.kept.iter().filter(|_| target.syntax == OutputSyntax::Json) {
             let name = from.names().next_back().unwrap_or_default();
             let field = Field::new(name, Type::new(Kind::Any, Encoding::Json), Presence::Optional);
             let place = target.field(&field);
-            let (spot, step) =
-                (place.field_spot(&field, 0), self.step(&Node::AsIs(from.clone()), &place)?);
-            members.push(Member { spot, step, path: place.path, oneof: None, direct: None });
+            let (framing, step) =
+                (place.field_framing(&field, 0), self.step(&Node::AsIs(from.clone()), &place)?);
+            members.push(Member { framing, step, path: place.path, oneof: None, direct: None });
         }
         Ok(Fields { syntax: target.syntax, members, carried })
     }
 
-    fn carried(&mut self, record: &RecordNode, target: &Target<'_>) -> Compiled<Option<Carried>> {
+    fn carried(
+        &mut self,
+        record: &RecordNode,
+        target: &TargetLayout<'_>,
+    ) -> CompiledStep<Option<UndeclaredFields>> {
         let Some(source) = &record.carries else { return Ok(None) };
         let (record_address, shape) = self.single(source)?;
         let is_protobuf = target.model.format == Format::Protobuf;
-        if is_protobuf || target.syntax != Syntax::Json {
+        if is_protobuf || target.syntax != OutputSyntax::Json {
             // Neither a message nor a row has a place for a property.
             self.shapes.refuse_undeclared(shape);
         }
-        if target.syntax != if is_protobuf { Syntax::Protobuf } else { Syntax::Json } {
+        if target.syntax != if is_protobuf { OutputSyntax::Protobuf } else { OutputSyntax::Json } {
             return Ok(None);
         }
         let positions = [&record_address.positions[..], &[self.shapes.keep_undeclared(shape)?]];
-        let from = Address { positions: positions.concat().into(), ..record_address };
+        let from = SlotAddress { positions: positions.concat().into(), ..record_address };
         let names = |has_source| {
             let fields = target.fields().iter().zip(&record.fields);
             let fields = fields.filter(|(_, node)| node.sources().is_empty() != has_source);
-            Names::new(fields.map(|(field, _)| field.name.as_str()))
+            NameIndex::new(fields.map(|(field, _)| field.name.as_str()))
         };
         let numbers = target.fields().iter().filter_map(|field| field.number);
         Ok(Some(match is_protobuf {
-            true => Carried::UnknownFields { from, declared: Numbers::new(numbers) },
-            false => Carried::Properties { from, filled: names(true), unfilled: names(false) },
+            true => UndeclaredFields::UnknownFields { from, declared: NumberIndex::new(numbers) },
+            false => {
+                UndeclaredFields::Properties { from, filled: names(true), unfilled: names(false) }
+            }
         }))
     }
 
-    fn each(&mut self, over: &Path, item: &Node, target: &Target<'_>) -> Compiled<Step> {
+    fn each(
+        &mut self,
+        over: &Path,
+        item: &Node,
+        target: &TargetLayout<'_>,
+    ) -> CompiledStep<WriteStep> {
         let (Some((last, list)), Some(place)) = (over.steps().split_last(), target.item()) else {
             return Err(unfit(target));
         };
@@ -222,34 +250,47 @@ impl Compiler<'_> {
         self.scopes.push((over.clone(), self.shapes.enter(list, last)?.0));
         let item = self.step(item, &place)?.into();
         self.scopes.pop();
-        Ok(Step::Each { over: address, collection: Collection::new(target, &place).into(), item })
+        Ok(WriteStep::Each {
+            over: address,
+            collection: Collection::new(target, &place).into(),
+            item,
+        })
     }
 
     fn listed<'n>(
         &mut self,
         items: impl Iterator<Item = (&'n str, &'n Node)>,
-        target: &Target<'_>,
-    ) -> Compiled<Step> {
+        target: &TargetLayout<'_>,
+    ) -> CompiledStep<WriteStep> {
         let place = target.item().ok_or_else(|| unfit(target))?;
         let mut collection = Box::new(Collection::new(target, &place));
         if matches!(target.ty.kind, Kind::Array(_)) {
             (collection.item.null, collection.item.optional) = (None, true);
         }
         let items = items.map(|(key, node)| Ok((key.to_owned(), self.step(node, &place)?)));
-        Ok(Step::Listed { collection, items: items.collect::<Compiled<_>>()? })
+        Ok(WriteStep::Listed { collection, items: items.collect::<CompiledStep<_>>()? })
     }
 
-    fn union(&mut self, arms: &[(usize, Node)], target: &Target<'_>) -> Compiled<Step> {
+    fn union(
+        &mut self,
+        arms: &[(usize, Node)],
+        target: &TargetLayout<'_>,
+    ) -> CompiledStep<WriteStep> {
         let branches = target.branches();
         let members = arms.iter().map(|(position, node)| {
             let branch = branches.get(*position).ok_or_else(|| unfit(target))?;
-            let (spot, step) = (target.branch_spot(*position), self.step(node, branch)?);
-            Ok(Member { spot, step, path: branch.path.clone(), oneof: None, direct: None })
+            let (framing, step) = (target.branch_framing(*position), self.step(node, branch)?);
+            Ok(Member { framing, step, path: branch.path.clone(), oneof: None, direct: None })
         });
-        members.collect::<Compiled<_>>().map(Step::Union)
+        members.collect::<CompiledStep<_>>().map(WriteStep::Union)
     }
 
-    fn routine(&mut self, routine: usize, source: ShapeId, target: &Target<'_>) -> Compiled<usize> {
+    fn routine(
+        &mut self,
+        routine: usize,
+        source: ReadNodeId,
+        target: &TargetLayout<'_>,
+    ) -> CompiledStep<usize> {
         let key = (routine, self.shapes.layout(source), target.syntax);
         if let Some(&position) = self.known.get(&key) {
             return Ok(position);
@@ -259,13 +300,13 @@ impl Compiler<'_> {
         self.routines.push(Fields::default());
         let outer = std::mem::replace(&mut self.scopes, vec![(routine.source.clone(), source)]);
         self.routines[position] =
-            self.fields(&routine.body, &Target { path: routine.target.clone(), ..*target })?;
+            self.fields(&routine.body, &TargetLayout { path: routine.target.clone(), ..*target })?;
         self.scopes = outer;
         Ok(position)
     }
 
     /// Resolves a path from the innermost current item that it passes through.
-    fn input(&mut self, path: &Path) -> Compiled<Input> {
+    fn input(&mut self, path: &Path) -> CompiledStep<LeafInput> {
         let scopes =
             self.scopes.iter().enumerate().filter(|(_, (prefix, _))| path.starts_with(prefix));
         let (scope, (prefix, shape)) =
@@ -283,11 +324,15 @@ impl Compiler<'_> {
             shape = child;
         }
         runs.push(run.into());
-        Ok(Input { address: Address { scope, positions: runs.remove(0) }, gathers: runs, shape })
+        Ok(LeafInput {
+            address: SlotAddress { scope, positions: runs.remove(0) },
+            gathers: runs,
+            shape,
+        })
     }
 
     /// Resolves a path that names one value.
-    fn single(&mut self, path: &Path) -> Compiled<(Address, ShapeId)> {
+    fn single(&mut self, path: &Path) -> CompiledStep<(SlotAddress, ReadNodeId)> {
         let input = self.input(path)?;
         if !input.gathers.is_empty() {
             return Err(PlanError(format!("{path} has many values where one is needed")));
@@ -296,6 +341,6 @@ impl Compiler<'_> {
     }
 }
 
-fn unfit(target: &Target<'_>) -> PlanError {
+fn unfit(target: &TargetLayout<'_>) -> PlanError {
     PlanError(format!("the mapping does not fit {}, which is {}", target.path, target.ty.kind))
 }

@@ -1,14 +1,14 @@
 //! How each format lays out fields, items, branches and nulls.
 
-use super::output::{Envelope, Snippet, Spot};
+use super::output::{Envelope, Snippet, ValueFraming};
 use crate::dataflow::binary::{tag, wire, wire_type, zigzag};
 use crate::dataflow::json_text::push_string;
 use crate::schema::model::{Encoding, Field, Kind, Presence, ProtoType, RecordId, Type};
-use crate::schema::{Model, Path, Step};
+use crate::schema::{Model, Path, PathSegment};
 use crate::stl::Regexes;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Syntax {
+pub(crate) enum OutputSyntax {
     #[default]
     Json,
     Avro,
@@ -21,25 +21,26 @@ pub(crate) enum Syntax {
 
 /// A place in the target, and how it is written.
 #[derive(Clone)]
-pub(super) struct Target<'m> {
+pub(super) struct TargetLayout<'m> {
     pub model: &'m Model,
     pub ty: &'m Type,
     pub path: Path,
-    pub syntax: Syntax,
+    pub syntax: OutputSyntax,
     /// The Protobuf number of the field that it is or is in.
     pub number: u32,
     /// The patterns of the whole target.
     pub regexes: &'m Regexes,
 }
 
-impl<'m> Target<'m> {
-    pub fn root(model: &'m Model, syntax: Syntax, regexes: &'m Regexes) -> Self {
+impl<'m> TargetLayout<'m> {
+    pub fn root(model: &'m Model, syntax: OutputSyntax, regexes: &'m Regexes) -> Self {
         Self { model, ty: &model.root, path: Path::root(), syntax, number: 0, regexes }
     }
 
-    pub fn child(&self, step: Step, ty: &'m Type) -> Self {
-        let syntax = if self.syntax == Syntax::Row { Syntax::Cell } else { self.syntax };
-        let number = if step == Step::Entry { 2 } else { self.number };
+    pub fn child(&self, step: PathSegment, ty: &'m Type) -> Self {
+        let syntax =
+            if self.syntax == OutputSyntax::Row { OutputSyntax::Cell } else { self.syntax };
+        let number = if step == PathSegment::Entry { 2 } else { self.number };
         Self { ty, path: self.path.join(step), syntax, number, ..*self }
     }
 
@@ -58,30 +59,30 @@ impl<'m> Target<'m> {
     /// The item of an array or map.
     pub fn item(&self) -> Option<Self> {
         match &self.ty.kind {
-            Kind::Array(item) => Some(self.child(Step::Element, item)),
-            Kind::Map(item) => Some(self.child(Step::Entry, item)),
+            Kind::Array(item) => Some(self.child(PathSegment::Element, item)),
+            Kind::Map(item) => Some(self.child(PathSegment::Entry, item)),
             _ => None,
         }
     }
 
     pub fn branches(&self) -> Vec<Self> {
         let Kind::Union(branches) = &self.ty.kind else { return Vec::new() };
-        branches.iter().map(|it| self.child(Step::Branch(it.name.clone()), &it.ty)).collect()
+        branches.iter().map(|it| self.child(PathSegment::Branch(it.name.clone()), &it.ty)).collect()
     }
 
     /// The same place in JSON, if CSV can only hold it so.
     pub fn quoted(&self) -> Option<Self> {
         let is_nested = matches!(self.ty.kind, Kind::Array(_) | Kind::Map(_) | Kind::Record(_));
-        let is_csv = matches!(self.syntax, Syntax::Row | Syntax::Cell);
+        let is_csv = matches!(self.syntax, OutputSyntax::Row | OutputSyntax::Cell);
         (is_csv && is_nested && !self.spreads())
-            .then(|| Self { syntax: Syntax::Json, ..self.clone() })
+            .then(|| Self { syntax: OutputSyntax::Json, ..self.clone() })
     }
 
     /// Whether this is a record with a column for each field.
     fn spreads(&self) -> bool {
         let Kind::Record(id) = self.ty.kind else { return false };
         let ends = self.path.is_root() || !contains_itself(self.model, id);
-        self.syntax == Syntax::Row && !self.fields().is_empty() && ends
+        self.syntax == OutputSyntax::Row && !self.fields().is_empty() && ends
     }
 
     fn columns(&self) -> Vec<Path> {
@@ -93,10 +94,10 @@ impl<'m> Target<'m> {
 
     pub fn envelope(&self) -> Envelope {
         match (self.syntax, &self.ty.kind, &self.ty.encoding) {
-            (Syntax::Json, Kind::Array(_), _) => Envelope::Brackets(b'[', b']'),
-            (Syntax::Json, ..) => Envelope::Brackets(b'{', b'}'),
-            (Syntax::Avro, Kind::Array(_) | Kind::Map(_), _) => Envelope::Counted,
-            (Syntax::Protobuf, _, Encoding::Protobuf(encoding)) => match encoding {
+            (OutputSyntax::Json, Kind::Array(_), _) => Envelope::Brackets(b'[', b']'),
+            (OutputSyntax::Json, ..) => Envelope::Brackets(b'{', b'}'),
+            (OutputSyntax::Avro, Kind::Array(_) | Kind::Map(_), _) => Envelope::Counted,
+            (OutputSyntax::Protobuf, _, Encoding::Protobuf(encoding)) => match encoding {
                 ProtoType::Group => Envelope::Group(tag(self.number, wire::GROUP_END)),
                 _ if self.path.is_root() || self.tags_each_item() => Envelope::Bare,
                 _ => Envelope::Delimited,
@@ -111,63 +112,69 @@ impl<'m> Target<'m> {
     }
 
     /// The spot of this place, after the `lead` that JSON or CSV puts before it.
-    pub fn spot(&self, lead: &[u8]) -> Spot {
+    pub fn framing(&self, lead: &[u8]) -> ValueFraming {
         let led = |bytes: &[u8]| Snippet::from([lead, bytes].concat());
         let null = |bytes: &[u8]| self.ty.nullable.then(|| led(bytes));
         match self.syntax {
-            Syntax::Json => Spot { prefix: led(b""), null: null(b"null"), ..Spot::default() },
-            Syntax::Row | Syntax::Cell => {
-                Spot { prefix: led(b""), null: null(&self.empty_cells()), ..Spot::default() }
+            OutputSyntax::Json => {
+                ValueFraming { prefix: led(b""), null: null(b"null"), ..ValueFraming::default() }
             }
-            Syntax::Avro => {
+            OutputSyntax::Row | OutputSyntax::Cell => ValueFraming {
+                prefix: led(b""),
+                null: null(&self.empty_cells()),
+                ..ValueFraming::default()
+            },
+            OutputSyntax::Avro => {
                 let is_union = matches!(self.ty.kind, Kind::Union(_));
                 let prefix = if is_union { Snippet::default() } else { self.avro_index(0) };
                 let null =
                     self.avro_null().map(index).or_else(|| self.ty.nullable.then(Snippet::default));
-                Spot { prefix, null, ..Spot::default() }
+                ValueFraming { prefix, null, ..ValueFraming::default() }
             }
-            Syntax::Protobuf if self.path.is_root() || self.tags_each_item() => Spot::default(),
-            Syntax::Protobuf => Spot {
+            OutputSyntax::Protobuf if self.path.is_root() || self.tags_each_item() => {
+                ValueFraming::default()
+            }
+            OutputSyntax::Protobuf => ValueFraming {
                 prefix: Snippet::varint(tag(self.number, wire_type(self.ty))),
-                ..Spot::default()
+                ..ValueFraming::default()
             },
         }
     }
 
     /// The spot of this place as the field at `position` of its record.
-    pub fn field_spot(&self, field: &Field, position: usize) -> Spot {
+    pub fn field_framing(&self, field: &Field, position: usize) -> ValueFraming {
         let optional = field.presence != Presence::Required;
         let mut lead = vec![b','];
         match self.syntax {
-            Syntax::Json => {
+            OutputSyntax::Json => {
                 push_string(&mut lead, field.name.as_bytes());
                 lead.push(b':');
-                Spot { optional, ..self.spot(&lead) }
+                ValueFraming { optional, ..self.framing(&lead) }
             }
-            Syntax::Row | Syntax::Cell => {
+            OutputSyntax::Row | OutputSyntax::Cell => {
                 lead.truncate(position.min(1));
                 let empty = [lead.clone(), self.empty_cells()].concat();
-                Spot {
+                ValueFraming {
                     null: (optional || self.ty.nullable).then(|| empty.into()),
-                    ..self.spot(&lead)
+                    ..self.framing(&lead)
                 }
             }
-            Syntax::Avro => self.spot(b""),
-            Syntax::Protobuf => {
+            OutputSyntax::Avro => self.framing(b""),
+            OutputSyntax::Protobuf => {
                 let sparse = field.presence == Presence::Implicit;
-                Spot { optional, sparse, ..self.spot(b"") }
+                ValueFraming { optional, sparse, ..self.framing(b"") }
             }
         }
     }
 
     /// The spot of the branch at `position` of this union.
-    pub fn branch_spot(&self, position: usize) -> Spot {
-        let prefix = if self.syntax == Syntax::Avro {
+    pub fn branch_framing(&self, position: usize) -> ValueFraming {
+        let prefix = if self.syntax == OutputSyntax::Avro {
             self.avro_index(position)
         } else {
             Snippet::default()
         };
-        Spot { prefix, optional: true, ..Spot::default() }
+        ValueFraming { prefix, optional: true, ..ValueFraming::default() }
     }
 
     fn empty_cells(&self) -> Vec<u8> {
@@ -208,8 +215,8 @@ fn contains_itself(model: &Model, id: RecordId) -> bool {
 
 /// The header row of CSV, without its line break.
 pub(crate) fn column_names(model: &Model) -> Vec<u8> {
-    let columns = Target::root(model, Syntax::Row, &Regexes::default()).columns();
-    let mut out = super::Output::default();
+    let columns = TargetLayout::root(model, OutputSyntax::Row, &Regexes::default()).columns();
+    let mut out = super::OutputBuffer::default();
     for (position, column) in columns.iter().enumerate() {
         out.bytes.extend((position > 0).then_some(b','));
         let start = out.bytes.len();

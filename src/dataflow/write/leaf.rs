@@ -1,32 +1,32 @@
 //! A formula, with its inputs resolved.
 
-use super::run::Writer;
-use super::shortcut::Shortcut;
-use super::sink::Sink;
-use super::{Address, Wrote};
-use crate::dataflow::error::{Outcome, RecordError};
-use crate::dataflow::read::{ShapeId, Slot};
+use super::fast_path::FastPath;
+use super::run::RecordWriter;
+use super::value_writer::ValueWriter;
+use super::{SlotAddress, WriteOutcome};
+use crate::dataflow::error::{RecordError, RecordResult};
+use crate::dataflow::read::{ReadNodeId, Slot};
 use crate::schema::Path;
 use crate::stl::checked::{Formula, Op, Term};
-use crate::stl::value::{Cast, Fault, Value};
+use crate::stl::value::{Cast, Value, ValueError};
 
 #[derive(Debug)]
 pub(super) struct Leaf {
-    pub shortcut: Shortcut,
+    pub fast_path: FastPath,
     pub formula: Formula,
-    pub inputs: Vec<Input>,
-    pub sink: Sink,
+    pub inputs: Vec<LeafInput>,
+    pub sink: ValueWriter,
     /// Whether a number in text keeps digits that a double would lose.
     pub exact: bool,
     pub path: Path,
 }
 
 #[derive(Debug)]
-pub(super) struct Input {
-    pub address: Address,
+pub(super) struct LeafInput {
+    pub address: SlotAddress,
     /// For each `[]` or `{}` that is not current, the positions that lead on from its items.
     pub gathers: Vec<Box<[usize]>>,
-    pub shape: ShapeId,
+    pub shape: ReadNodeId,
 }
 
 /// Whether a term only moves or casts its input. Arithmetic on a double is done in doubles.
@@ -40,30 +40,30 @@ pub(super) fn keeps_digits(term: &Term) -> bool {
     }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RecordWriter<'a> {
     #[inline(always)]
-    pub(super) fn leaf(&mut self, leaf: &'a Leaf) -> Outcome<Wrote> {
+    pub(super) fn leaf(&mut self, leaf: &'a Leaf) -> RecordResult<WriteOutcome> {
         let slot = leaf.inputs.first().map_or(Slot::Null, |input| self.slot(&input.address));
-        if self.out.place(|room| leaf.shortcut.write(slot, self.record.input, room)) {
-            return Ok(Wrote::Value);
+        if self.out.place(|buffer| leaf.fast_path.write(slot, self.record.input, buffer)) {
+            return Ok(WriteOutcome::Value);
         }
-        if matches!(slot, Slot::Null | Slot::Absent) && leaf.shortcut.passes_null {
+        if matches!(slot, Slot::Null | Slot::Absent) && leaf.fast_path.passes_null {
             return Ok(self.no_value(leaf));
         }
         self.evaluate(leaf).map_err(|error| naming_sources(error, leaf))
     }
 
     #[inline(never)]
-    fn evaluate(&mut self, leaf: &'a Leaf) -> Outcome<Wrote> {
-        let has_failed = |input: &Input| self.slot(&input.address) == Slot::Failed;
+    fn evaluate(&mut self, leaf: &'a Leaf) -> RecordResult<WriteOutcome> {
+        let has_failed = |input: &LeafInput| self.slot(&input.address) == Slot::Failed;
         if self.out.notes.is_some() && leaf.inputs.iter().any(has_failed) {
-            return Ok(Wrote::LeftOut);
+            return Ok(WriteOutcome::LeftOut);
         }
         let value = leaf.formula.term.eval(&|position| {
             let input = &leaf.inputs[position];
             let value =
                 self.gather(self.slot(&input.address), &input.gathers, input.shape, leaf.exact);
-            value.map_err(|error| Fault::new(error.cause()))
+            value.map_err(|error| ValueError::new(error.cause()))
         })?;
         if value.is_null() { Ok(self.no_value(leaf)) } else { leaf.sink.write(self.out, &value) }
     }
@@ -72,24 +72,24 @@ impl<'a> Writer<'a> {
         &self,
         slot: Slot,
         gathers: &[Box<[usize]>],
-        shape: ShapeId,
+        shape: ReadNodeId,
         exact: bool,
-    ) -> Outcome<Value<'a>> {
+    ) -> RecordResult<Value<'a>> {
         let slots = self.record.slots;
         match (gathers, slot) {
             ([], _) => self.record.value(slot, &self.record.shapes[shape], exact),
             ([positions, deeper @ ..], Slot::Items(items)) => (slots.items(items))
                 .map(|item| self.gather(slots.descend(item.value, positions), deeper, shape, exact))
-                .collect::<Outcome<_>>()
+                .collect::<RecordResult<_>>()
                 .map(Value::Array),
             _ => Ok(Value::Null),
         }
     }
 
-    fn no_value(&self, leaf: &Leaf) -> Wrote {
+    fn no_value(&self, leaf: &Leaf) -> WriteOutcome {
         match leaf.formula.origin.map(|origin| self.slot(&leaf.inputs[origin].address)) {
-            Some(Slot::Absent) => Wrote::Absent,
-            _ => Wrote::Null,
+            Some(Slot::Absent) => WriteOutcome::Absent,
+            _ => WriteOutcome::Null,
         }
     }
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use regex::Regex;
 
-use super::layout::Target;
-use super::output::Output;
-use crate::dataflow::error::{Outcome, RecordError};
+use super::layout::TargetLayout;
+use super::output::OutputBuffer;
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::schema::Path;
 use crate::schema::json::as_regex;
 use crate::schema::model::{AvroType, Encoding, Limits};
-use crate::stl::value::{Fault, Value};
+use crate::stl::value::{Value, ValueError};
 
 #[derive(Clone, Debug)]
-pub(super) struct Guard {
+pub(super) struct LimitCheck {
     pub limits: Limits,
     pattern: Option<Arc<Regex>>,
     allowed: Vec<Value<'static>>,
@@ -23,9 +23,9 @@ pub(super) struct Guard {
     path: Path,
 }
 
-impl Guard {
+impl LimitCheck {
     /// `None` if any value of the kind will do.
-    pub fn new(target: &Target<'_>) -> Option<Self> {
+    pub fn new(target: &TargetLayout<'_>) -> Option<Self> {
         let limits = &target.ty.limits;
         let is_avro_text =
             matches!(target.ty.encoding, Encoding::Avro { ty: AvroType::OfKind, .. });
@@ -45,14 +45,14 @@ impl Guard {
     }
 
     /// A preview keeps the value, and notes what a real run would refuse.
-    pub fn check(&self, value: &Value<'_>, out: &mut Output) -> Outcome {
+    pub fn check(&self, value: &Value<'_>, out: &mut OutputBuffer) -> RecordResult {
         match self.complaint(value) {
-            Some(complaint) => out.tolerate(Fault::about(value, complaint).into(), &self.path),
+            Some(complaint) => out.tolerate(ValueError::about(value, complaint).into(), &self.path),
             None => Ok(()),
         }
     }
 
-    pub fn check_items(&self, count: usize, out: &mut Output) -> Outcome {
+    pub fn check_items(&self, count: usize, out: &mut OutputBuffer) -> RecordResult {
         match self.length_complaint(count, "items") {
             Some(complaint) => {
                 out.tolerate(RecordError::new(format_args!("it {complaint}")), &self.path)

@@ -1,38 +1,38 @@
 //! Writes a target record from [`Slots`](super::read::Slots), by a tree of steps.
 //!
 //! The steps follow the checker's nodes, with each source path resolved to positions and all that
-//! a format puts around a value worked out as bytes. So one [`Writer`] serves every format.
+//! a format puts around a value worked out as bytes. So one [`RecordWriter`] serves every format.
 
-mod carried;
 mod collection;
 mod compile;
+mod fast_fields;
+mod fast_path;
 mod layout;
 mod leaf;
 mod limits;
 mod output;
-mod room;
 mod run;
 mod scalar;
-mod shortcut;
-mod sink;
-mod streak;
+mod slice_writer;
+mod undeclared;
+mod value_writer;
 
 pub(super) use compile::compile;
-pub(super) use layout::{Syntax, column_names};
-pub(super) use output::Output;
-pub(super) use run::Writer;
+pub(super) use layout::{OutputSyntax, column_names};
+pub(super) use output::OutputBuffer;
+pub(super) use run::RecordWriter;
 
 use crate::schema::Path;
-use carried::Carried;
 use collection::Collection;
+use fast_fields::FastField;
 use leaf::Leaf;
-use output::{Envelope, Spot};
-use streak::Direct;
+use output::{Envelope, ValueFraming};
+use undeclared::UndeclaredFields;
 
-use super::read::ShapeId;
+use super::read::ReadNodeId;
 
 #[derive(Debug)]
-pub(super) struct Program {
+pub(super) struct WriteProgram {
     root: Member,
     /// The fields of each record that is inside itself.
     routines: Vec<Fields>,
@@ -42,79 +42,79 @@ pub(super) struct Program {
 
 /// Writes one value, or finds that there is none.
 #[derive(Debug)]
-enum Step {
+enum WriteStep {
     Null,
     Absent,
     Missing,
     /// The source's JSON, null included.
-    AsIs(Address, ShapeId),
+    AsIs(SlotAddress, ReadNodeId),
     /// The source's undeclared property of this name, if it has one.
     Undeclared {
-        properties: Address,
+        properties: SlotAddress,
         name: String,
-        otherwise: Box<Step>,
+        otherwise: Box<WriteStep>,
     },
     Unless {
-        refused: (Address, Path),
-        then: Box<Step>,
+        refused: (SlotAddress, Path),
+        then: Box<WriteStep>,
     },
     Leaf(Box<Leaf>),
     /// With no `when_any`, the record always exists.
     Record {
-        when_any: Option<Vec<Address>>,
+        when_any: Option<Vec<SlotAddress>>,
         envelope: Envelope,
         fields: Box<Fields>,
     },
     Repeat {
-        from: Address,
+        from: SlotAddress,
         envelope: Envelope,
         routine: usize,
     },
     Each {
-        over: Address,
+        over: SlotAddress,
         collection: Box<Collection>,
-        item: Box<Step>,
+        item: Box<WriteStep>,
     },
     /// An array, or with keys a map, whose items the mapping lists.
     Listed {
         collection: Box<Collection>,
-        items: Vec<(String, Step)>,
+        items: Vec<(String, WriteStep)>,
     },
     Union(Vec<Member>),
-    Or(Box<[Step; 2]>),
+    Or(Box<[WriteStep; 2]>),
     /// JSON in a cell of CSV.
-    Quoted(Box<Step>),
+    Quoted(Box<WriteStep>),
 }
 
 /// A field of a record, a branch of a union, or the root.
 #[derive(Debug)]
 struct Member {
-    spot: Spot,
-    step: Step,
+    framing: ValueFraming,
+    step: WriteStep,
     path: Path,
     /// The position of the first member of its `oneof`.
     oneof: Option<usize>,
-    direct: Option<Direct>,
+    direct: Option<FastField>,
 }
 
 #[derive(Debug, Default)]
 struct Fields {
-    syntax: Syntax,
+    syntax: OutputSyntax,
     members: Vec<Member>,
-    carried: Option<Carried>,
+    carried: Option<UndeclaredFields>,
 }
 
 /// Where a source value is among the slots.
 #[derive(Clone, Debug, PartialEq)]
-struct Address {
-    /// 0 is the source record, and each enclosing [`Step::Each`] adds its current item.
+struct SlotAddress {
+    /// 0 is the source record, and each enclosing [`WriteStep::Each`] adds its current item.
     scope: usize,
     positions: Box<[usize]>,
 }
 
 /// What a step did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Wrote {
+enum WriteOutcome {
     Value,
     Null,
     /// Nothing, since the source has nothing there, not even null.

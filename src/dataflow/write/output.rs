@@ -1,31 +1,31 @@
 //! The bytes being written, and what goes around each value.
 
-use super::Wrote;
-use super::room::{self, CHUNK};
+use super::WriteOutcome;
+use super::slice_writer::{self, CHUNK};
 use crate::dataflow::binary::{patch_varint, push_varint, zigzag};
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::schema::Path;
 
 /// Enough for the fields of most records, and small beside a core's cache.
 const PAD_BYTES: usize = 4096;
 
 #[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct OutputBuffer {
     pub bytes: Vec<u8>,
     /// In a preview, the errors that cost a field but not the record.
     pub notes: Option<Vec<RecordError>>,
     /// Whether the record holds a value that nothing has compared with its target type.
     pub has_unchecked_values: bool,
-    /// The room that scalars are written in, on their way to `bytes`.
+    /// The buffer that scalars are written in, on their way to `bytes`.
     pad: Vec<u8>,
 }
 
-impl Output {
+impl OutputBuffer {
     pub fn new(notes: Option<Vec<RecordError>>) -> Self {
         Self { notes, ..Self::default() }
     }
 
-    /// Appends what `write` puts in a [`room`]. Tells whether it did.
+    /// Appends what `write` puts in a slice, by [`slice_writer`]. Tells whether it did.
     #[inline(always)]
     pub(super) fn place(&mut self, write: impl FnOnce(&mut [u8]) -> Option<usize>) -> bool {
         if self.pad.is_empty() {
@@ -51,7 +51,7 @@ impl Output {
 
     /// Fails, or in a preview notes the error of the place at `path` and goes on.
     #[cold]
-    pub(super) fn tolerate(&mut self, error: RecordError, path: &Path) -> Outcome {
+    pub(super) fn tolerate(&mut self, error: RecordError, path: &Path) -> RecordResult {
         let Some(notes) = &mut self.notes else { return Err(error) };
         notes.push(error.under(path.steps()));
         Ok(())
@@ -107,8 +107,12 @@ impl Snippet {
     }
 
     #[inline(always)]
-    pub fn write(&self, room: &mut [u8]) -> Option<usize> {
-        if self.length == 0 { Some(0) } else { room::copy(room, &self.padded, self.length) }
+    pub fn write(&self, buffer: &mut [u8]) -> Option<usize> {
+        if self.length == 0 {
+            Some(0)
+        } else {
+            slice_writer::copy(buffer, &self.padded, self.length)
+        }
     }
 }
 
@@ -128,7 +132,7 @@ impl Default for Snippet {
 
 /// Where a value stands: what comes before it, and what stands there if there is none.
 #[derive(Debug, Default)]
-pub(super) struct Spot {
+pub(super) struct ValueFraming {
     /// A comma and a JSON key, an Avro union's index, or a Protobuf tag.
     pub prefix: Snippet,
     /// In the place of both the prefix and the value.
@@ -139,10 +143,10 @@ pub(super) struct Spot {
     pub sparse: bool,
 }
 
-impl Spot {
+impl ValueFraming {
     /// Writes the prefix before it is known that a value follows. Gives where it starts.
     #[inline(always)]
-    pub fn begin(&self, out: &mut Output) -> usize {
+    pub fn begin(&self, out: &mut OutputBuffer) -> usize {
         let start = out.bytes.len();
         out.put(&self.prefix);
         start
@@ -150,8 +154,13 @@ impl Spot {
 
     /// Tells whether anything stands in the spot.
     #[inline(always)]
-    pub fn end(&self, out: &mut Output, start: usize, wrote: Wrote) -> Outcome<bool> {
-        if wrote != Wrote::Value {
+    pub fn end(
+        &self,
+        out: &mut OutputBuffer,
+        start: usize,
+        wrote: WriteOutcome,
+    ) -> RecordResult<bool> {
+        if wrote != WriteOutcome::Value {
             return self.end_without_value(out, start, wrote);
         }
         if self.sparse && out.bytes[start + self.prefix.length..].iter().all(|&byte| byte == 0) {
@@ -161,18 +170,23 @@ impl Spot {
     }
 
     /// All that stands in the spot for a known value or for none, unless that is an error.
-    pub fn filled(&self, value: Option<&Snippet>, wrote: Wrote) -> Option<Snippet> {
-        let mut out = Output::default();
+    pub fn filled(&self, value: Option<&Snippet>, wrote: WriteOutcome) -> Option<Snippet> {
+        let mut out = OutputBuffer::default();
         let start = self.begin(&mut out);
         value.into_iter().for_each(|value| out.put(value));
         self.end(&mut out, start, wrote).ok().map(|_| out.bytes.into())
     }
 
-    fn end_without_value(&self, out: &mut Output, start: usize, wrote: Wrote) -> Outcome<bool> {
+    fn end_without_value(
+        &self,
+        out: &mut OutputBuffer,
+        start: usize,
+        wrote: WriteOutcome,
+    ) -> RecordResult<bool> {
         out.bytes.truncate(start);
         match (&self.null, wrote) {
-            (_, Wrote::LeftOut) => Ok(false),
-            (None, _) | (_, Wrote::Absent) if self.optional => Ok(false),
+            (_, WriteOutcome::LeftOut) => Ok(false),
+            (None, _) | (_, WriteOutcome::Absent) if self.optional => Ok(false),
             (Some(null), _) => {
                 out.put(null);
                 Ok(true)
@@ -198,7 +212,7 @@ pub(super) enum Envelope {
 
 impl Envelope {
     #[inline(always)]
-    pub fn open(self, out: &mut Output) -> usize {
+    pub fn open(self, out: &mut OutputBuffer) -> usize {
         let start = out.bytes.len();
         if let Self::Counted | Self::Delimited = self {
             out.bytes.push(0);
@@ -207,7 +221,7 @@ impl Envelope {
     }
 
     #[inline(always)]
-    pub fn close(self, out: &mut Output, start: usize, count: usize) {
+    pub fn close(self, out: &mut OutputBuffer, start: usize, count: usize) {
         let bytes = &mut out.bytes;
         match self {
             Self::Bare => {}

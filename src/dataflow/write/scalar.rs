@@ -3,45 +3,51 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::layout::{Syntax, Target};
-use super::limits::Guard;
-use super::output::{Envelope, Output};
-use super::room::Notation;
+use super::layout::{OutputSyntax, TargetLayout};
+use super::limits::LimitCheck;
+use super::output::{Envelope, OutputBuffer};
+use super::slice_writer::PrimitiveEncoding;
 use crate::dataflow::binary::{push_varint, scalar_wire_type, tag, unscaled_length, wire};
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::dataflow::json_text::{push_string, push_value};
-use crate::dataflow::names::Names;
+use crate::dataflow::names::NameIndex;
 use crate::dataflow::read::expectation;
 use crate::schema::model::{AvroType, Encoding, IntegerType, Kind, ProtoScalar, ProtoType, Type};
-use crate::stl::value::{Cast, Exact, Fault, Value};
+use crate::stl::value::{Cast, Exact, Value, ValueError};
 
 const NANOS_A_SECOND: i128 = 1_000_000_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Scalar {
     pub ty: Type,
-    pub notation: Notation,
-    pub guard: Option<Guard>,
-    symbols: Names,
+    pub notation: PrimitiveEncoding,
+    pub guard: Option<LimitCheck>,
+    symbols: NameIndex,
 }
 
 impl Scalar {
-    pub fn new(target: &Target<'_>) -> Self {
+    pub fn new(target: &TargetLayout<'_>) -> Self {
         use ProtoScalar::*;
         let notation = match (target.syntax, &target.ty.encoding) {
-            (Syntax::Json, _) => Notation::Json,
-            (Syntax::Row | Syntax::Cell, _) => Notation::Csv,
-            (Syntax::Avro, _) => Notation::Avro,
-            (_, Encoding::Protobuf(ProtoType::Scalar(Sint32 | Sint64))) => Notation::Zigzag,
-            (_, Encoding::Protobuf(ProtoType::Scalar(Fixed32 | Sfixed32))) => Notation::Fixed32,
-            (_, Encoding::Protobuf(ProtoType::Scalar(Fixed64 | Sfixed64))) => Notation::Fixed64,
-            _ => Notation::Varint,
+            (OutputSyntax::Json, _) => PrimitiveEncoding::Json,
+            (OutputSyntax::Row | OutputSyntax::Cell, _) => PrimitiveEncoding::Csv,
+            (OutputSyntax::Avro, _) => PrimitiveEncoding::Avro,
+            (_, Encoding::Protobuf(ProtoType::Scalar(Sint32 | Sint64))) => {
+                PrimitiveEncoding::Zigzag
+            }
+            (_, Encoding::Protobuf(ProtoType::Scalar(Fixed32 | Sfixed32))) => {
+                PrimitiveEncoding::Fixed32
+            }
+            (_, Encoding::Protobuf(ProtoType::Scalar(Fixed64 | Sfixed64))) => {
+                PrimitiveEncoding::Fixed64
+            }
+            _ => PrimitiveEncoding::Varint,
         };
         let symbols = match &target.ty.kind {
-            Kind::Enum(symbols) => Names::new(symbols.names()),
-            _ => Names::default(),
+            Kind::Enum(symbols) => NameIndex::new(symbols.names()),
+            _ => NameIndex::default(),
         };
-        Self { ty: target.ty.clone(), notation, guard: Guard::new(target), symbols }
+        Self { ty: target.ty.clone(), notation, guard: LimitCheck::new(target), symbols }
     }
 
     #[inline]
@@ -58,7 +64,7 @@ impl Scalar {
     }
 
     /// Checks and writes a value that is not null.
-    pub fn write(&self, out: &mut Output, value: &Value<'_>) -> Outcome {
+    pub fn write(&self, out: &mut OutputBuffer, value: &Value<'_>) -> RecordResult {
         match self.wrapper() {
             Some(scalar) => {
                 let start = Envelope::Delimited.open(out);
@@ -74,7 +80,7 @@ impl Scalar {
         self.guard.as_ref().map_or(Ok(()), |guard| guard.check(value, out))
     }
 
-    fn write_bare(&self, out: &mut Output, value: &Value<'_>) -> Outcome {
+    fn write_bare(&self, out: &mut OutputBuffer, value: &Value<'_>) -> RecordResult {
         let is_number = matches!(
             value,
             Value::Integer(_) | Value::Exact(_) | Value::Float(_) | Value::Double(_)
@@ -113,12 +119,12 @@ impl Scalar {
                 return self.moment(out, value);
             }
             (Kind::Any, _) => return self.untyped(out, value),
-            _ => return Err(Fault::about(value, expectation(&self.ty)).into()),
+            _ => return Err(ValueError::about(value, expectation(&self.ty)).into()),
         }
         Ok(())
     }
 
-    fn boolean(&self, out: &mut Output, truth: bool) {
+    fn boolean(&self, out: &mut OutputBuffer, truth: bool) {
         match (self.is_text(), truth) {
             (true, true) => out.bytes.extend_from_slice(b"true"),
             (true, false) => out.bytes.extend_from_slice(b"false"),
@@ -126,28 +132,28 @@ impl Scalar {
         }
     }
 
-    fn integer(&self, out: &mut Output, integer: i64) {
-        out.place(|room| self.notation.integer(room, integer));
+    fn integer(&self, out: &mut OutputBuffer, integer: i64) {
+        out.place(|buffer| self.notation.integer(buffer, integer));
     }
 
     /// Writes the first `length` bytes of `source`, which are UTF-8.
     #[inline(always)]
-    pub fn text(&self, out: &mut Output, source: &[u8], length: usize) {
+    pub fn text(&self, out: &mut OutputBuffer, source: &[u8], length: usize) {
         match self.notation {
-            Notation::Json => push_string(&mut out.bytes, &source[..length]),
-            Notation::Csv => {
+            PrimitiveEncoding::Json => push_string(&mut out.bytes, &source[..length]),
+            PrimitiveEncoding::Csv => {
                 out.copy(source, length);
                 out.quote_cell(out.bytes.len() - length);
             }
             _ => {
-                out.place(|room| self.notation.length(room, length));
+                out.place(|buffer| self.notation.length(buffer, length));
                 out.copy(source, length);
             }
         }
     }
 
-    fn untyped(&self, out: &mut Output, value: &Value<'_>) -> Outcome {
-        if self.notation == Notation::Json {
+    fn untyped(&self, out: &mut OutputBuffer, value: &Value<'_>) -> RecordResult {
+        if self.notation == PrimitiveEncoding::Json {
             return push_value(&mut out.bytes, value);
         }
         let text = value.borrowed().into_text()?;
@@ -155,10 +161,10 @@ impl Scalar {
         Ok(())
     }
 
-    fn whole(&self, out: &mut Output, value: &Value<'_>, width: IntegerType) -> Outcome {
+    fn whole(&self, out: &mut OutputBuffer, value: &Value<'_>, width: IntegerType) -> RecordResult {
         let integer = value.to_integer(width)?;
         if !Value::from(integer).equals(value) {
-            return Err(Fault::about(value, "is not an integer").into());
+            return Err(ValueError::about(value, "is not an integer").into());
         }
         match i64::try_from(integer) {
             Err(_) if self.is_text() => {
@@ -170,7 +176,7 @@ impl Scalar {
         Ok(())
     }
 
-    fn real(&self, out: &mut Output, value: &Value<'_>) -> Outcome {
+    fn real(&self, out: &mut OutputBuffer, value: &Value<'_>) -> RecordResult {
         // JSON Schema's `number` has no width, so an integer or a decimal keeps its digits.
         let is_exact = value.as_exact().is_some_and(|exact| exact.scale().is_some());
         if (is_exact && self.ty.encoding == Encoding::Json)
@@ -180,15 +186,21 @@ impl Scalar {
         }
         if self.ty.kind == Kind::Float {
             let float = value.to_float()?;
-            out.place(|room| self.notation.float(room, float));
+            out.place(|buffer| self.notation.float(buffer, float));
         } else {
             let double = value.number()?;
-            out.place(|room| self.notation.double(room, double));
+            out.place(|buffer| self.notation.double(buffer, double));
         }
         Ok(())
     }
 
-    fn decimal(&self, out: &mut Output, decimal: Exact, precision: u32, scale: u32) -> Outcome {
+    fn decimal(
+        &self,
+        out: &mut OutputBuffer,
+        decimal: Exact,
+        precision: u32,
+        scale: u32,
+    ) -> RecordResult {
         if self.is_text() {
             out.bytes.extend(decimal.to_string().bytes());
             return Ok(());
@@ -197,7 +209,7 @@ impl Scalar {
         let bytes = &digits.to_be_bytes()[16 - unscaled_length(digits)..];
         match self.ty.encoding {
             Encoding::Avro { ty: AvroType::Fixed(size), .. } => {
-                let padding = size.checked_sub(bytes.len()).ok_or_else(Fault::overflow)?;
+                let padding = size.checked_sub(bytes.len()).ok_or_else(ValueError::overflow)?;
                 out.bytes.extend(std::iter::repeat_n(if digits < 0 { 0xff } else { 0 }, padding));
                 out.bytes.extend_from_slice(bytes);
             }
@@ -213,7 +225,7 @@ impl Scalar {
         Ok(())
     }
 
-    fn bytes(&self, out: &mut Output, bytes: &[u8]) -> Outcome {
+    fn bytes(&self, out: &mut OutputBuffer, bytes: &[u8]) -> RecordResult {
         match self.ty.encoding {
             Encoding::Avro { ty: AvroType::Fixed(size), .. } if bytes.len() != size => {
                 let found = bytes.len();
@@ -231,7 +243,7 @@ impl Scalar {
         Ok(())
     }
 
-    fn moment(&self, out: &mut Output, value: &Value<'_>) -> Outcome {
+    fn moment(&self, out: &mut OutputBuffer, value: &Value<'_>) -> RecordResult {
         let (cast, unit) = match self.ty.kind {
             Kind::Time(unit) => (Cast::Time(unit), Some(unit)),
             Kind::Timestamp { unit, local } => (Cast::Timestamp { unit, local }, Some(unit)),
@@ -253,7 +265,7 @@ impl Scalar {
 }
 
 /// `google.type.Date`, `google.type.TimeOfDay` or `google.protobuf.Timestamp`.
-fn moment_message(out: &mut Output, moment: &Value<'_>) -> Outcome {
+fn moment_message(out: &mut OutputBuffer, moment: &Value<'_>) -> RecordResult {
     let start = Envelope::Delimited.open(out);
     match moment {
         Value::Date(date) => {
@@ -280,7 +292,7 @@ fn moment_message(out: &mut Output, moment: &Value<'_>) -> Outcome {
 }
 
 /// Protobuf fields numbered from `first`, less those that are zero.
-fn integer_fields(out: &mut Output, first: u32, integers: &[i64]) {
+fn integer_fields(out: &mut OutputBuffer, first: u32, integers: &[i64]) {
     for (number, &integer) in (first..).zip(integers).filter(|(_, integer)| **integer != 0) {
         push_varint(&mut out.bytes, tag(number, wire::VARINT));
         push_varint(&mut out.bytes, integer as u64);

@@ -3,18 +3,18 @@
 use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
-use super::input::{Stream, Unpacked};
-use super::{Declared, JsonRecord, JsonSource};
-use crate::dataflow::container::Container;
+use super::input::{ByteStream, PeekableStream};
+use super::{DeclaredType, JsonRecord, JsonSource};
+use crate::dataflow::container::ContainerHeader;
 use crate::dataflow::{Plan, Position, RecordFormat, Runner};
-use crate::detect::{Flaw, shape};
+use crate::detect::{DataFileError, inferred_type};
 use crate::schema::model::{Encoding, Kind, RecordId, Type};
 use crate::schema::{Format, Model};
 use crate::stl::{Environment, Mapping};
 
 pub(super) struct AvroRecords {
-    input: BufReader<Stream>,
-    container: Container,
+    input: BufReader<ByteStream>,
+    container: ContainerHeader,
     model: Arc<Model>,
     runner: Runner,
     block: Vec<u8>,
@@ -25,11 +25,11 @@ pub(super) struct AvroRecords {
 }
 
 impl AvroRecords {
-    pub fn open(bytes: Unpacked) -> Result<Self, Flaw> {
+    pub fn open(bytes: PeekableStream) -> Result<Self, DataFileError> {
         let in_header =
-            |error: &dyn std::fmt::Display| Flaw::new(format!("the Avro header: {error}"));
+            |error: &dyn std::fmt::Display| DataFileError::new(format!("the Avro header: {error}"));
         let mut input = BufReader::new(bytes.into_stream());
-        let container = Container::read(&mut input).map_err(|error| in_header(&error))?;
+        let container = ContainerHeader::read(&mut input).map_err(|error| in_header(&error))?;
         let schema = container.schema().map_err(|error| in_header(&error))?;
         let model = schema.model().map_err(|error| in_header(&error))?;
         let copy = Mapping::parse("COPY $")
@@ -72,22 +72,26 @@ impl AvroRecords {
         Ok(true)
     }
 
-    fn declare(&self, ty: &Type, within: &mut Vec<RecordId>) -> Declared {
-        Declared::Scalar(match ty.kind {
-            Kind::Boolean => shape::Kind::Boolean,
-            Kind::Integer(_) => shape::Kind::Integer,
-            Kind::Float | Kind::Double => shape::Kind::Double,
-            Kind::Decimal { precision, scale } => shape::Kind::Decimal { precision, scale },
-            Kind::String => shape::Kind::Text(None),
-            Kind::Enum(ref symbols) => {
-                shape::Kind::Enum(symbols.names().map(str::to_owned).collect())
+    fn declare(&self, ty: &Type, within: &mut Vec<RecordId>) -> DeclaredType {
+        DeclaredType::Scalar(match ty.kind {
+            Kind::Boolean => inferred_type::InferredKind::Boolean,
+            Kind::Integer(_) => inferred_type::InferredKind::Integer,
+            Kind::Float | Kind::Double => inferred_type::InferredKind::Double,
+            Kind::Decimal { precision, scale } => {
+                inferred_type::InferredKind::Decimal { precision, scale }
             }
-            Kind::Bytes => shape::Kind::Bytes,
-            Kind::Date => shape::Kind::Date,
-            Kind::Time(unit) => shape::Kind::Time(unit),
-            Kind::Timestamp { unit, local } => shape::Kind::Timestamp { unit, local },
-            Kind::Array(ref item) => return Declared::Array(self.declare(item, within).into()),
-            Kind::Map(ref item) => return Declared::Map(self.declare(item, within).into()),
+            Kind::String => inferred_type::InferredKind::Text(None),
+            Kind::Enum(ref symbols) => {
+                inferred_type::InferredKind::Enum(symbols.names().map(str::to_owned).collect())
+            }
+            Kind::Bytes => inferred_type::InferredKind::Bytes,
+            Kind::Date => inferred_type::InferredKind::Date,
+            Kind::Time(unit) => inferred_type::InferredKind::Time(unit),
+            Kind::Timestamp { unit, local } => {
+                inferred_type::InferredKind::Timestamp { unit, local }
+            }
+            Kind::Array(ref item) => return DeclaredType::Array(self.declare(item, within).into()),
+            Kind::Map(ref item) => return DeclaredType::Map(self.declare(item, within).into()),
             Kind::Record(id) if !within.contains(&id) => {
                 within.push(id);
                 let fields = self.model.record(id).fields.iter();
@@ -95,28 +99,29 @@ impl AvroRecords {
                     .map(|field| (field.name.clone(), self.declare(&field.ty, within)))
                     .collect();
                 within.pop();
-                return Declared::Record(fields);
+                return DeclaredType::Record(fields);
             }
-            _ => return Declared::Nothing,
+            _ => return DeclaredType::Nothing,
         })
     }
 }
 
 impl JsonSource for AvroRecords {
-    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, Flaw> {
+    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError> {
         let position = Position::Record(self.passed + 1);
-        if !self.find_record().map_err(|error| Flaw::at(position, error))? {
+        if !self.find_record().map_err(|error| DataFileError::at(position, error))? {
             return Ok(None);
         }
         self.json.clear();
         let length = self.runner.convert_first(&self.block[self.at..], &mut self.json);
-        self.at += length.map_err(|error| Flaw::at(position, error))?;
+        self.at += length.map_err(|error| DataFileError::at(position, error))?;
         (self.passed, self.left_in_block) = (self.passed + 1, self.left_in_block - 1);
-        let text = std::str::from_utf8(&self.json).map_err(|error| Flaw::at(position, error))?;
+        let text =
+            std::str::from_utf8(&self.json).map_err(|error| DataFileError::at(position, error))?;
         Ok(Some(JsonRecord { text, position }))
     }
 
-    fn declared(&self) -> Declared {
+    fn declared(&self) -> DeclaredType {
         self.declare(&self.model.root, &mut Vec::new())
     }
 }

@@ -7,42 +7,42 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::detect::Flaw;
+use crate::detect::DataFileError;
 
 /// How much of a file its encoding and its layout are judged by.
 pub(super) const HEAD_BYTES: usize = 256 << 10;
 pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 
-pub(super) type Stream = Box<dyn Read + Send>;
+pub(super) type ByteStream = Box<dyn Read + Send>;
 
-pub(crate) struct Input {
-    source: Source,
+pub(crate) struct FileInput {
+    source: InputSource,
     /// The path as the user gave it.
     pub name: String,
     /// How much the records may come to once they are unpacked.
     pub(super) max_bytes: u64,
 }
 
-enum Source {
+enum InputSource {
     File(PathBuf),
-    Pipe(Arc<Mutex<Pipe>>),
+    Pipe(Arc<Mutex<SpooledStream>>),
 }
 
 /// A stream, and a temporary file of as much of it as anyone has read.
-struct Pipe {
-    rest: Stream,
+struct SpooledStream {
+    rest: ByteStream,
     copy: File,
 }
 
-/// Reads a [`Pipe`] from its start.
-struct Replay {
-    pipe: Arc<Mutex<Pipe>>,
+/// Reads a [`SpooledStream`] from its start.
+struct SpoolReader {
+    pipe: Arc<Mutex<SpooledStream>>,
     position: u64,
 }
 
-impl Input {
+impl FileInput {
     /// `-` is standard input.
-    pub fn open(path: &Path) -> Result<Self, Flaw> {
+    pub fn open(path: &Path) -> Result<Self, DataFileError> {
         if path == Path::new("-") {
             return Self::piped("standard input", Box::new(io::stdin()));
         }
@@ -50,12 +50,16 @@ impl Input {
         if !file.metadata()?.is_file() {
             return Self::piped(&name, Box::new(file));
         }
-        Ok(Self { source: Source::File(path.to_owned()), name, max_bytes: u64::MAX })
+        Ok(Self { source: InputSource::File(path.to_owned()), name, max_bytes: u64::MAX })
     }
 
-    fn piped(name: &str, rest: Stream) -> Result<Self, Flaw> {
-        let pipe = Mutex::new(Pipe { rest, copy: tempfile::tempfile()? });
-        Ok(Self { source: Source::Pipe(pipe.into()), name: name.to_owned(), max_bytes: u64::MAX })
+    fn piped(name: &str, rest: ByteStream) -> Result<Self, DataFileError> {
+        let pipe = Mutex::new(SpooledStream { rest, copy: tempfile::tempfile()? });
+        Ok(Self {
+            source: InputSource::Pipe(pipe.into()),
+            name: name.to_owned(),
+            max_bytes: u64::MAX,
+        })
     }
 
     /// For a file from a stranger, which is refused if it unpacks to more than `max_bytes`.
@@ -63,10 +67,10 @@ impl Input {
         name: &str,
         bytes: impl Read + Send + 'static,
         max_bytes: u64,
-    ) -> Result<Self, Flaw> {
-        let unpacked = Unpacked::new(Box::new(bytes))?;
+    ) -> Result<Self, DataFileError> {
+        let unpacked = PeekableStream::new(Box::new(bytes))?;
         if unpacked.head.starts_with(GZIP_MAGIC) {
-            return Err(Flaw::new("it is compressed twice"));
+            return Err(DataFileError::new("it is compressed twice"));
         }
         let input = Self { max_bytes, ..Self::piped(name, unpacked.into_stream())? };
         let mut stream = input.stream()?.take(max_bytes.saturating_add(1));
@@ -89,27 +93,27 @@ impl Input {
         extension.map(|extension| extension.to_string_lossy().into_owned()).unwrap_or_default()
     }
 
-    pub(super) fn stream(&self) -> io::Result<Stream> {
+    pub(super) fn stream(&self) -> io::Result<ByteStream> {
         Ok(match &self.source {
-            Source::File(path) => Box::new(File::open(path)?),
-            Source::Pipe(pipe) => Box::new(Replay { pipe: pipe.clone(), position: 0 }),
+            InputSource::File(path) => Box::new(File::open(path)?),
+            InputSource::Pipe(pipe) => Box::new(SpoolReader { pipe: pipe.clone(), position: 0 }),
         })
     }
 
     /// A file that holds `bytes`, which are this input's, for a format that is read from its end.
-    pub(super) fn seekable(&self, bytes: Unpacked) -> io::Result<File> {
+    pub(super) fn seekable(&self, bytes: PeekableStream) -> io::Result<File> {
         match &self.source {
-            Source::File(path) if !bytes.was_compressed => File::open(path),
+            InputSource::File(path) if !bytes.was_compressed => File::open(path),
             _ => bytes.into_file(),
         }
     }
 }
 
-pub(super) fn too_large(max_bytes: u64) -> Flaw {
-    Flaw::new(format!("it unpacks to more than {max_bytes} bytes"))
+pub(super) fn too_large(max_bytes: u64) -> DataFileError {
+    DataFileError::new(format!("it unpacks to more than {max_bytes} bytes"))
 }
 
-impl Read for Replay {
+impl Read for SpoolReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut pipe = self.pipe.lock().unwrap_or_else(PoisonError::into_inner);
         pipe.copy.seek(SeekFrom::Start(self.position))?;
@@ -124,14 +128,14 @@ impl Read for Replay {
 }
 
 /// An uncompressed stream, whose start can be looked at.
-pub(super) struct Unpacked {
+pub(super) struct PeekableStream {
     pub(super) head: Vec<u8>,
-    rest: Stream,
+    rest: ByteStream,
     was_compressed: bool,
 }
 
-impl Unpacked {
-    pub fn new(stream: Stream) -> Result<Self, Flaw> {
+impl PeekableStream {
+    pub fn new(stream: ByteStream) -> Result<Self, DataFileError> {
         let plain = Self::read_head(stream, false)?;
         if !plain.head.starts_with(GZIP_MAGIC) {
             return Ok(plain);
@@ -139,13 +143,13 @@ impl Unpacked {
         Self::read_head(gunzip(plain.into_stream()), true)
     }
 
-    fn read_head(mut rest: Stream, was_compressed: bool) -> Result<Self, Flaw> {
+    fn read_head(mut rest: ByteStream, was_compressed: bool) -> Result<Self, DataFileError> {
         let mut head = Vec::new();
         rest.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
         Ok(Self { head, rest, was_compressed })
     }
 
-    pub fn into_stream(self) -> Stream {
+    pub fn into_stream(self) -> ByteStream {
         Box::new(Cursor::new(self.head).chain(self.rest))
     }
 
@@ -156,13 +160,13 @@ impl Unpacked {
     }
 }
 
-pub(super) fn gunzip(stream: Stream) -> Stream {
+pub(super) fn gunzip(stream: ByteStream) -> ByteStream {
     Box::new(Gunzip { decoder: MultiGzDecoder::new(stream), given: 0 })
 }
 
 /// Says where a compressed stream broke, which the decoder's own errors do not.
 struct Gunzip {
-    decoder: MultiGzDecoder<Stream>,
+    decoder: MultiGzDecoder<ByteStream>,
     given: u64,
 }
 

@@ -1,10 +1,10 @@
 //! Cuts JSON text into records: one a line, the elements of an array, or documents in a row.
 
 use super::JsonSource;
-use super::non_numbers::NonNumbers;
-use super::text::{Text, line_ends};
+use super::non_finite::NonFiniteNumbers;
+use super::text::{TextWindow, line_ends};
 use crate::dataflow::Position;
-use crate::detect::Flaw;
+use crate::detect::DataFileError;
 use crate::detect::error::quoted;
 
 /// The text of one record, which may not be valid JSON.
@@ -14,10 +14,12 @@ pub(crate) struct JsonRecord<'t> {
 }
 
 impl JsonRecord<'_> {
-    /// A flaw `offset` bytes into the record.
-    pub fn flaw(&self, offset: usize, cause: impl std::fmt::Display) -> Flaw {
-        let Position::Line(first) = self.position else { return Flaw::at(self.position, cause) };
-        Flaw::on_line(
+    /// An error `offset` bytes into the record.
+    pub fn error(&self, offset: usize, cause: impl std::fmt::Display) -> DataFileError {
+        let Position::Line(first) = self.position else {
+            return DataFileError::at(self.position, cause);
+        };
+        DataFileError::on_line(
             first + line_ends(&self.text.as_bytes()[..offset.min(self.text.len())]),
             cause,
         )
@@ -25,13 +27,13 @@ impl JsonRecord<'_> {
 }
 
 pub(crate) struct JsonRecords {
-    text: Text,
-    state: State,
-    non_numbers: NonNumbers,
+    text: TextWindow,
+    state: SplitterState,
+    non_numbers: NonFiniteNumbers,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum SplitterState {
     Lines,
     BetweenDocuments,
     BeforeElement,
@@ -56,8 +58,9 @@ pub(super) fn is_json_lines(head: &[u8]) -> bool {
 }
 
 impl JsonSource for JsonRecords {
-    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, Flaw> {
-        let found = if self.state == State::Lines { self.next_line()? } else { self.next_value()? };
+    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError> {
+        let found =
+            if self.state == SplitterState::Lines { self.next_line()? } else { self.next_value()? };
         let position = Position::Line(self.text.line);
         let Some((length, lines)) = found else { return Ok(None) };
         Ok(Some(JsonRecord {
@@ -68,17 +71,17 @@ impl JsonSource for JsonRecords {
 }
 
 impl JsonRecords {
-    pub(super) fn new(text: Text) -> Self {
+    pub(super) fn new(text: TextWindow) -> Self {
         let state = if is_json_lines(text.window().as_bytes()) {
-            State::Lines
+            SplitterState::Lines
         } else {
-            State::BetweenDocuments
+            SplitterState::BetweenDocuments
         };
-        Self { text, state, non_numbers: NonNumbers::default() }
+        Self { text, state, non_numbers: NonFiniteNumbers::default() }
     }
 
     /// Moves to the next line that is not blank, and gives its bytes and line ends.
-    fn next_line(&mut self) -> Result<Option<(usize, u64)>, Flaw> {
+    fn next_line(&mut self) -> Result<Option<(usize, u64)>, DataFileError> {
         loop {
             let length = self.text.line_length()?;
             if length == 0 {
@@ -91,21 +94,21 @@ impl JsonRecords {
         }
     }
 
-    fn next_value(&mut self) -> Result<Option<(usize, u64)>, Flaw> {
-        use State::{AfterElement, BeforeElement, BetweenDocuments};
+    fn next_value(&mut self) -> Result<Option<(usize, u64)>, DataFileError> {
+        use SplitterState::{AfterElement, BeforeElement, BetweenDocuments};
         loop {
             self.state = match (self.state, self.next_byte()?) {
                 (BetweenDocuments, None) => return Ok(None),
                 (_, None) => {
                     return Err(
-                        self.flaw("the file ends before the array's `]`, so it is truncated")
+                        self.error("the file ends before the array's `]`, so it is truncated")
                     );
                 }
                 (BetweenDocuments, Some(b'[')) | (AfterElement, Some(b',')) => BeforeElement,
                 (BeforeElement | AfterElement, Some(b']')) => BetweenDocuments,
                 (AfterElement, _) | (_, Some(b',' | b']' | b'}')) => {
                     let found = quoted(self.text.window().lines().next().unwrap_or(""));
-                    return Err(self.flaw(&format!("{found} is out of place between two records")));
+                    return Err(self.error(&format!("{found} is out of place between two records")));
                 }
                 _ => break,
             };
@@ -119,8 +122,9 @@ impl JsonRecords {
             match value_length(window) {
                 Some(length) => return Ok(Some((length, line_ends(&window[..length])))),
                 None if self.text.is_last => {
-                    return Err(self
-                        .flaw("the record that starts here never ends, so the file is truncated"));
+                    return Err(self.error(
+                        "the record that starts here never ends, so the file is truncated",
+                    ));
                 }
                 None => self.text.widen()?,
             }
@@ -128,7 +132,7 @@ impl JsonRecords {
     }
 
     /// Moves past white space, and looks at what follows.
-    fn next_byte(&mut self) -> Result<Option<u8>, Flaw> {
+    fn next_byte(&mut self) -> Result<Option<u8>, DataFileError> {
         loop {
             let window = self.text.window().as_bytes();
             let spaces = window.len() - window.trim_ascii_start().len();
@@ -141,8 +145,8 @@ impl JsonRecords {
         }
     }
 
-    fn flaw(&self, cause: &str) -> Flaw {
-        Flaw::on_line(self.text.line, cause)
+    fn error(&self, cause: &str) -> DataFileError {
+        DataFileError::on_line(self.text.line, cause)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::row::{Dialect, Row};
-use super::text::Text;
+use super::row::{CsvDialect, CsvRow};
+use super::text::TextWindow;
 use crate::detect::ReadOptions;
 use crate::detect::marker::is_missing_marker;
-use crate::stl::spelling::{DecimalMark, WrittenMoment, WrittenNumber};
+use crate::stl::spelling::{DecimalMark, WrittenDateTime, WrittenNumber};
 
 /// How many rows the layout is judged by.
 pub(super) const HEAD_ROWS: usize = 100;
@@ -15,15 +15,15 @@ const COMMON_DELIMITERS: &[u8] = b"\t;|,";
 const RARE_DELIMITERS: &[u8] = b"^~";
 
 /// The dialect under which most rows have the same number of cells.
-pub(super) fn dialect(text: &Text, options: &ReadOptions) -> Dialect {
+pub(super) fn dialect(text: &TextWindow, options: &ReadOptions) -> CsvDialect {
     if let Some((delimiter, quote)) = options.delimiter.zip(options.quote) {
-        return Dialect { delimiter, quote: quote.0 };
+        return CsvDialect { delimiter, quote: quote.0 };
     }
-    let with = |delimiter, quote| Dialect {
+    let with = |delimiter, quote| CsvDialect {
         delimiter: options.delimiter.unwrap_or(delimiter),
         quote: options.quote.map_or(Some(quote), |quote| quote.0),
     };
-    let mut candidates: Vec<Dialect> =
+    let mut candidates: Vec<CsvDialect> =
         COMMON_DELIMITERS.iter().map(|&delimiter| with(delimiter, b'"')).collect();
     let head = &text.window().as_bytes()[..text.window().len().min(16 << 10)];
     // The sniffer is slow, and knows more only where one of these is present.
@@ -43,11 +43,11 @@ pub(super) fn dialect(text: &Text, options: &ReadOptions) -> Dialect {
 }
 
 /// How many rows have the table's width, and that width. `None` if the dialect gives no table.
-fn fit(text: &Text, dialect: Dialect) -> Option<(usize, usize)> {
+fn fit(text: &TextWindow, dialect: CsvDialect) -> Option<(usize, usize)> {
     let (mut rows, mut window) = (Vec::new(), text.window());
     let wanted = if window.as_bytes().contains(&dialect.delimiter) { HEAD_ROWS } else { 1 };
     while rows.len() < wanted && !window.is_empty() {
-        let mut row = Row::default();
+        let mut row = CsvRow::default();
         let Ok(Some(length)) = row.read(window, text.is_last, dialect) else { break };
         window = &window[length..];
         rows.extend(Some(row).filter(|row| !row.is_blank()));
@@ -70,7 +70,7 @@ fn fit(text: &Text, dialect: Dialect) -> Option<(usize, usize)> {
 }
 
 /// Wide rows weigh more, so that a short table outweighs a long title.
-fn usual_width(rows: &[Row]) -> usize {
+fn usual_width(rows: &[CsvRow]) -> usize {
     let mut weights = BTreeMap::new();
     for row in rows {
         *weights.entry(row.len()).or_insert(0) += row.len().min(4);
@@ -79,12 +79,12 @@ fn usual_width(rows: &[Row]) -> usize {
 }
 
 /// The index of the table's first row among `rows`, none of which is blank.
-pub(super) fn table_start(rows: &[Row]) -> usize {
+pub(super) fn table_start(rows: &[CsvRow]) -> usize {
     let width = usual_width(rows);
-    let filled = |row: &Row| row.filled().count();
+    let filled = |row: &CsvRow| row.filled().count();
     let fullest = rows.iter().filter(|row| row.len() == width).map(filled).max().unwrap_or(0);
-    let is_comment = |row: &Row| row.cell(0).starts_with('#') && row.len() != width;
-    let is_full = |row: &Row| filled(row) >= fullest && !is_comment(row);
+    let is_comment = |row: &CsvRow| row.cell(0).starts_with('#') && row.len() != width;
+    let is_full = |row: &CsvRow| filled(row) >= fullest && !is_comment(row);
     let heads_values =
         |at: usize| is_labels(&rows[at]) && value_columns(&rows[at + 1..]).next().is_some();
 
@@ -103,12 +103,12 @@ pub(super) fn table_start(rows: &[Row]) -> usize {
     }
     // A header may leave some columns unnamed, and the first rows of data may be sparse.
     let is_table_row =
-        |row: &Row| row.len() >= width && (filled(row) * 2 > fullest || row.cell(0).is_empty());
+        |row: &CsvRow| row.len() >= width && (filled(row) * 2 > fullest || row.cell(0).is_empty());
     rows[..first_full].iter().position(is_table_row).unwrap_or(first_full)
 }
 
 /// Whether the first row names the columns, rather than being one more row of values.
-pub(super) fn has_header(rows: &[Row]) -> bool {
+pub(super) fn has_header(rows: &[CsvRow]) -> bool {
     let Some((first, body)) = rows.split_first() else { return true };
     let columns: Vec<usize> = value_columns(body).collect();
     let years: Vec<u16> =
@@ -118,7 +118,7 @@ pub(super) fn has_header(rows: &[Row]) -> bool {
         && years.is_sorted_by(|earlier, later| earlier < later);
     // Dates above numbers, or numbers above dates, are names too.
     let continues = |&column: &usize| {
-        let is_moment = |row: &Row| WrittenMoment::parse(row.cell(column)).is_some();
+        let is_moment = |row: &CsvRow| WrittenDateTime::parse(row.cell(column)).is_some();
         is_value(first.cell(column)) && body.iter().any(|row| is_moment(row) == is_moment(first))
     };
     // A gap says nothing, except in the corner, which a header often leaves empty.
@@ -129,7 +129,7 @@ pub(super) fn has_header(rows: &[Row]) -> bool {
 }
 
 /// Whether the first of the rows under a header gives units, such as `kg` above numbers.
-pub(super) fn is_units(rows: &[Row]) -> bool {
+pub(super) fn is_units(rows: &[CsvRow]) -> bool {
     const MAX_UNIT_CHARS: usize = 10;
     let Some((first, body)) = rows.split_first().filter(|(_, body)| body.len() > 1) else {
         return false;
@@ -149,7 +149,7 @@ pub(super) fn is_units(rows: &[Row]) -> bool {
 }
 
 /// Whether a row at the end of a table is a total or a note.
-pub(super) fn is_footer(row: &Row, width: usize) -> bool {
+pub(super) fn is_footer(row: &CsvRow, width: usize) -> bool {
     const TOTALS: [&str; 5] = ["total", "totals", "grand total", "sum", "total:"];
     let mut cells = row.filled();
     let label = cells.next().unwrap_or("");
@@ -163,7 +163,7 @@ pub(super) fn is_footer(row: &Row, width: usize) -> bool {
 }
 
 /// The columns in which most of the cells are numbers, dates or booleans.
-fn value_columns(rows: &[Row]) -> impl Iterator<Item = usize> {
+fn value_columns(rows: &[CsvRow]) -> impl Iterator<Item = usize> {
     (0..usual_width(rows)).filter(move |&column| {
         let cells = || {
             rows.iter().take(20).map(|row| row.cell(column)).filter(|cell| !is_missing_marker(cell))
@@ -172,7 +172,7 @@ fn value_columns(rows: &[Row]) -> impl Iterator<Item = usize> {
     })
 }
 
-fn is_labels(row: &Row) -> bool {
+fn is_labels(row: &CsvRow) -> bool {
     !row.filled().any(|cell| is_value(cell) || is_missing_marker(cell))
 }
 
@@ -180,6 +180,6 @@ fn is_value(cell: &str) -> bool {
     [DecimalMark::Point, DecimalMark::Comma]
         .iter()
         .any(|&mark| WrittenNumber::parse(cell, mark).is_some())
-        || WrittenMoment::parse(cell).is_some()
+        || WrittenDateTime::parse(cell).is_some()
         || ["true", "false"].iter().any(|truth| cell.eq_ignore_ascii_case(truth))
 }

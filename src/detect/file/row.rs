@@ -7,18 +7,18 @@ use std::ops::Range;
 
 use super::text::{line_end_length, line_ends};
 use crate::dataflow::Position;
-use crate::detect::Flaw;
+use crate::detect::DataFileError;
 
 const MAX_COLUMNS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Dialect {
+pub(super) struct CsvDialect {
     pub delimiter: u8,
     pub quote: Option<u8>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Row {
+pub(crate) struct CsvRow {
     text: String,
     cells: Vec<Range<usize>>,
     /// Where it starts.
@@ -29,7 +29,7 @@ pub(crate) struct Row {
     pub(super) follows_blank: bool,
 }
 
-impl Row {
+impl CsvRow {
     pub fn position(&self) -> Position {
         Position::Line(self.line)
     }
@@ -64,8 +64,8 @@ impl Row {
         &mut self,
         window: &str,
         is_last: bool,
-        dialect: Dialect,
-    ) -> Result<Option<usize>, Flaw> {
+        dialect: CsvDialect,
+    ) -> Result<Option<usize>, DataFileError> {
         self.text.clear();
         self.cells.clear();
         self.lines = 0;
@@ -86,7 +86,7 @@ impl Row {
             stop
         };
         if self.len() > MAX_COLUMNS {
-            return Err(Flaw::on_line(
+            return Err(DataFileError::on_line(
                 self.line,
                 format!("the row has more than {MAX_COLUMNS} cells"),
             ));
@@ -101,8 +101,8 @@ impl Row {
         &mut self,
         window: &str,
         is_last: bool,
-        dialect: Dialect,
-    ) -> Result<usize, Flaw> {
+        dialect: CsvDialect,
+    ) -> Result<usize, DataFileError> {
         let bytes = window.as_bytes();
         let cell_end = |from: usize| {
             let length = memchr::memchr3(dialect.delimiter, b'\n', b'\r', &bytes[from..]);
@@ -119,7 +119,11 @@ impl Row {
                 let line = self.line + self.lines;
                 let Some(after) = self.push_quoted(window, bare.start + 1, quote) else {
                     let cause = "a quote opens here and never closes; the file is truncated, or needs --quote none";
-                    return if is_last { Err(Flaw::on_line(line, cause)) } else { Ok(bytes.len()) };
+                    return if is_last {
+                        Err(DataFileError::on_line(line, cause))
+                    } else {
+                        Ok(bytes.len())
+                    };
                 };
                 let lines = line_ends(&bytes[bare.start..after]);
                 is_quoted = trimmed(bytes, after..cell_end(after)).is_empty();
@@ -127,7 +131,7 @@ impl Row {
                     (end, self.lines) = (cell_end(after), self.lines + lines);
                 } else if after > end {
                     let cause = "a quote opens here, and text follows the one that closes it; a quote is missing or not doubled";
-                    return Err(Flaw::on_line(line, cause));
+                    return Err(DataFileError::on_line(line, cause));
                 }
             }
             if !is_quoted {

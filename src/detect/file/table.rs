@@ -4,37 +4,37 @@ use std::collections::VecDeque;
 
 use super::input::HEAD_BYTES;
 use super::layout::{self, HEAD_ROWS};
-use super::row::{Dialect, Row};
-use super::text::Text;
+use super::row::{CsvDialect, CsvRow};
+use super::text::TextWindow;
 use crate::detect::error::quoted;
 use crate::detect::names::distinct;
 use crate::detect::options::Quote;
-use crate::detect::{Flaw, ReadOptions};
+use crate::detect::{DataFileError, ReadOptions};
 
 /// How many rows at the end are looked at for totals and notes.
 const FOOTER_ROWS: usize = 3;
 
-pub(crate) struct Table {
-    text: Text,
-    dialect: Dialect,
+pub(crate) struct CsvTable {
+    text: TextWindow,
+    dialect: CsvDialect,
     /// Distinct, and never empty.
     pub names: Vec<String>,
-    pub(super) header: Option<Row>,
+    pub(super) header: Option<CsvRow>,
     /// Rows that were read and not yet given out, so that a footer is known before it is reached.
-    pub(super) ahead: VecDeque<Row>,
-    current: Row,
+    pub(super) ahead: VecDeque<CsvRow>,
+    current: CsvRow,
     footer_rows: Option<usize>,
     has_ended: bool,
     /// What stopped the reading, which comes after the rows that are ahead.
-    flaw: Option<Flaw>,
+    error: Option<DataFileError>,
     has_short_row: bool,
     has_repeated_header: bool,
     has_empty_row: bool,
     pub warnings: Vec<String>,
 }
 
-impl Table {
-    pub(super) fn open(mut text: Text, options: &ReadOptions) -> Result<Self, Flaw> {
+impl CsvTable {
+    pub(super) fn open(mut text: TextWindow, options: &ReadOptions) -> Result<Self, DataFileError> {
         for _ in 0..options.skip_lines.unwrap_or(0) {
             match text.line_length()? {
                 0 => break,
@@ -56,16 +56,16 @@ impl Table {
             names: Vec::new(),
             header: None,
             ahead: VecDeque::new(),
-            current: Row::default(),
+            current: CsvRow::default(),
             footer_rows: options.footer_rows.map(usize::from),
             has_ended: false,
-            flaw: None,
+            error: None,
             has_short_row: false,
             has_repeated_header: false,
             has_empty_row: false,
             warnings: Vec::new(),
         };
-        table.flaw =
+        table.error =
             table.read_ahead(HEAD_ROWS + usize::from(options.header_rows.unwrap_or(0))).err();
         if options.skip_lines.is_none() {
             table.skip_title();
@@ -83,16 +83,16 @@ impl Table {
 
     /// The options under which the file opens again with no search for its dialect.
     pub fn settled(&self, options: &ReadOptions) -> ReadOptions {
-        let Dialect { delimiter, quote } = self.dialect;
+        let CsvDialect { delimiter, quote } = self.dialect;
         ReadOptions { delimiter: Some(delimiter), quote: Some(Quote(quote)), ..options.clone() }
     }
 
-    /// The next data row. It may have more cells than there are columns: see [`Table::check_width`].
-    pub fn next_row(&mut self) -> Result<Option<&Row>, Flaw> {
+    /// The next data row. It may have more cells than there are columns: see [`CsvTable::check_width`].
+    pub fn next_row(&mut self) -> Result<Option<&CsvRow>, DataFileError> {
         loop {
             self.look_ahead(self.footer_rows.unwrap_or(FOOTER_ROWS) + 1);
             let Some(row) = self.ahead.pop_front() else {
-                return self.flaw.clone().map_or(Ok(None), Err);
+                return self.error.clone().map_or(Ok(None), Err);
             };
             self.current = row;
             if self.current.len() < self.names.len() {
@@ -104,7 +104,7 @@ impl Table {
         }
     }
 
-    pub fn check_width(row: &Row, width: usize) -> Result<(), Flaw> {
+    pub fn check_width(row: &CsvRow, width: usize) -> Result<(), DataFileError> {
         let Some(extra) =
             (width..row.len()).map(|column| row.cell(column)).find(|cell| !cell.is_empty())
         else {
@@ -114,19 +114,19 @@ impl Table {
         let cause = format!(
             "the row has {cells} cells and the table {width} columns, so {extra} has none; a cell that holds the delimiter needs quotes"
         );
-        Err(Flaw::on_line(row.line, cause))
+        Err(DataFileError::on_line(row.line, cause))
     }
 
     pub(super) fn look_ahead(&mut self, rows: usize) {
-        if !self.has_ended && self.flaw.is_none() {
-            self.flaw = self.read_ahead(rows).err();
+        if !self.has_ended && self.error.is_none() {
+            self.error = self.read_ahead(rows).err();
             if self.has_ended {
                 self.drop_footer();
             }
         }
     }
 
-    fn read_ahead(&mut self, rows: usize) -> Result<(), Flaw> {
+    fn read_ahead(&mut self, rows: usize) -> Result<(), DataFileError> {
         let (mut follows_blank, mut bytes) = (false, 0);
         let needed = self.footer_rows.unwrap_or(FOOTER_ROWS) + 1;
         while self.ahead.len() < rows && (bytes < 4 * HEAD_BYTES || self.ahead.len() < needed) {
@@ -167,10 +167,10 @@ impl Table {
         }
     }
 
-    fn read_header(&mut self, given_rows: Option<u8>) -> Result<(), Flaw> {
+    fn read_header(&mut self, given_rows: Option<u8>) -> Result<(), DataFileError> {
         let rows = self.ahead.make_contiguous();
         let first = rows.first().cloned().ok_or_else(|| {
-            self.flaw.clone().unwrap_or_else(|| Flaw::new("the file holds no rows"))
+            self.error.clone().unwrap_or_else(|| DataFileError::new("the file holds no rows"))
         })?;
         let header_rows =
             given_rows.map_or_else(|| layout::has_header(rows).into(), usize::from).min(rows.len());
@@ -224,14 +224,14 @@ impl Table {
     }
 
     /// Some programs leave out a row's last cells when they are empty. A cut file looks the same.
-    fn accept_short_row(&mut self) -> Result<(), Flaw> {
+    fn accept_short_row(&mut self) -> Result<(), DataFileError> {
         let is_first = !std::mem::replace(&mut self.has_short_row, true);
         let (line, cells, width) = (self.current.line, self.current.len(), self.names.len());
         if self.ahead.is_empty() && self.has_ended && (is_first || self.current.lines == 0) {
             let cause = format!(
                 "the last row has {cells} of {width} cells; the file is truncated, or needs --footer-rows 1"
             );
-            return Err(Flaw::on_line(line, cause));
+            return Err(DataFileError::on_line(line, cause));
         }
         if is_first {
             self.warnings.push(format!(

@@ -6,17 +6,17 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::input::{HEAD_BYTES, Stream, Unpacked};
-use crate::detect::{Flaw, ReadOptions};
+use super::input::{ByteStream, HEAD_BYTES, PeekableStream};
+use crate::detect::{DataFileError, ReadOptions};
 
 const MAX_RECORD_BYTES: usize = 16 << 20;
 
 /// Turns a stream into UTF-8 with no byte order mark. Bytes that claim to be UTF-8 are not checked.
 fn decoded(
-    bytes: Unpacked,
+    bytes: PeekableStream,
     options: &ReadOptions,
     warnings: &mut Vec<String>,
-) -> (Stream, &'static Encoding) {
+) -> (ByteStream, &'static Encoding) {
     let declared =
         Encoding::for_bom(&bytes.head).map(|(encoding, _)| encoding).or(options.encoding);
     let encoding = declared.unwrap_or_else(|| guess_encoding(&bytes.head));
@@ -56,8 +56,8 @@ fn guess_encoding(head: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Allow)
 }
 
-pub(super) struct Text {
-    stream: Stream,
+pub(super) struct TextWindow {
+    stream: ByteStream,
     encoding: &'static Encoding,
     /// What was read and is not yet text, such as half a character.
     bytes: Vec<u8>,
@@ -69,12 +69,12 @@ pub(super) struct Text {
     pub is_last: bool,
 }
 
-impl Text {
+impl TextWindow {
     pub fn new(
-        bytes: Unpacked,
+        bytes: PeekableStream,
         options: &ReadOptions,
         warnings: &mut Vec<String>,
-    ) -> Result<Self, Flaw> {
+    ) -> Result<Self, DataFileError> {
         let (stream, encoding) = decoded(bytes, options, warnings);
         let mut text = Self {
             stream,
@@ -87,7 +87,7 @@ impl Text {
         };
         text.widen()?;
         if text.text.bytes().take(64).filter(|&byte| byte == 0).count() > 2 {
-            return Err(Flaw::on_line(
+            return Err(DataFileError::on_line(
                 1,
                 "this is not text, unless it is UTF-16: then pass --encoding utf-16le",
             ));
@@ -110,7 +110,7 @@ impl Text {
 
     /// The length of the first line with its end, which is 0 at the end of the file.
     #[inline]
-    pub fn line_length(&mut self) -> Result<usize, Flaw> {
+    pub fn line_length(&mut self) -> Result<usize, DataFileError> {
         loop {
             let window = self.window().as_bytes();
             match memchr::memchr2(b'\n', b'\r', window) {
@@ -122,7 +122,7 @@ impl Text {
     }
 
     /// Reads on. The window never ends between a CR and its LF.
-    pub fn widen(&mut self) -> Result<(), Flaw> {
+    pub fn widen(&mut self) -> Result<(), DataFileError> {
         self.text.drain(..self.start);
         self.start = 0;
         if self.text.len() > MAX_RECORD_BYTES {
@@ -130,11 +130,11 @@ impl Text {
             let cause = format!(
                 "the record is longer than {limit} MiB; is a closing quote or bracket missing?"
             );
-            return Err(Flaw::on_line(self.line, cause));
+            return Err(DataFileError::on_line(self.line, cause));
         }
         let wanted = self.text.len().clamp(HEAD_BYTES, MAX_RECORD_BYTES / 4);
         let read = self.stream.by_ref().take(wanted as u64).read_to_end(&mut self.bytes);
-        self.is_last = read.map_err(|error| self.flaw_after(self.bytes.len(), error))? < wanted;
+        self.is_last = read.map_err(|error| self.error_after(self.bytes.len(), error))? < wanted;
 
         let (mut valid, mut is_damaged) = match std::str::from_utf8(&self.bytes) {
             Ok(valid) => (valid, false),
@@ -162,16 +162,16 @@ impl Text {
         Ok(())
     }
 
-    fn undecodable(&self) -> Flaw {
+    fn undecodable(&self) -> DataFileError {
         let name = self.encoding.name();
         let cause = format!(
             "the text is not valid {name}; unless the file is damaged, pass its --encoding, such as windows-1252"
         );
-        self.flaw_after(0, cause)
+        self.error_after(0, cause)
     }
 
-    fn flaw_after(&self, length: usize, cause: impl std::fmt::Display) -> Flaw {
-        Flaw::on_line(
+    fn error_after(&self, length: usize, cause: impl std::fmt::Display) -> DataFileError {
+        DataFileError::on_line(
             self.line + line_ends(self.window().as_bytes()) + line_ends(&self.bytes[..length]),
             cause,
         )

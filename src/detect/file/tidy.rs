@@ -4,14 +4,14 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::Encoding;
 
-use super::input::{GZIP_MAGIC, Stream, Unpacked, gunzip};
+use super::input::{ByteStream, GZIP_MAGIC, PeekableStream, gunzip};
 use super::json::{JsonRecords, is_json_lines};
+use super::normalize::TableNormalizer;
 use super::parquet::{self, ParquetRecords};
-use super::respell::Respeller;
-use super::text::{Text, is_utf8, line_ends};
-use super::{Records, Table};
+use super::text::{TextWindow, is_utf8, line_ends};
+use super::{CsvTable, Records};
 use crate::dataflow::{Position, RecordFormat};
-use crate::detect::{Flaw, ReadOptions};
+use crate::detect::{DataFileError, ReadOptions};
 use crate::schema::Model;
 use crate::schema::model::Kind;
 
@@ -30,19 +30,19 @@ pub(crate) fn tidy(
     source: &Model,
     options: &ReadOptions,
     mut warn: impl FnMut(&str) + Send + 'static,
-) -> Result<Box<dyn Read + Send>, Flaw> {
-    let mut stream = BufReader::with_capacity(BATCH_BYTES, Box::new(stream) as Stream);
+) -> Result<Box<dyn Read + Send>, DataFileError> {
+    let mut stream = BufReader::with_capacity(BATCH_BYTES, Box::new(stream) as ByteStream);
     if stream.fill_buf()?.starts_with(GZIP_MAGIC) {
         stream = BufReader::with_capacity(BATCH_BYTES, gunzip(Box::new(stream)));
     }
     let head = stream.fill_buf()?;
     if format != RecordFormat::Csv && options.respells() {
-        return Err(Flaw::new(
+        return Err(DataFileError::new(
             "--nulls, --decimal-mark and --date-order need --from csv; for other formats, say it in the mapping",
         ));
     }
     if format == RecordFormat::Json && head.starts_with(parquet::MAGIC) {
-        let file = Unpacked::new(Box::new(stream))?.into_file()?;
+        let file = PeekableStream::new(Box::new(stream))?.into_file()?;
         let records = ParquetRecords::open(file, u64::MAX)?;
         return Ok(Box::new(Tidy::new(Records::Json(Box::new(records)), None)));
     }
@@ -58,14 +58,14 @@ pub(crate) fn tidy(
     }
 
     let mut warnings = Vec::new();
-    let text = Text::new(Unpacked::new(Box::new(stream))?, options, &mut warnings)?;
+    let text = TextWindow::new(PeekableStream::new(Box::new(stream))?, options, &mut warnings)?;
     warnings.iter().for_each(|warning| warn(warning));
     let mut tidy = if format == RecordFormat::Json {
         Tidy::new(Records::Json(Box::new(JsonRecords::new(text))), None)
     } else {
-        let mut table = Table::open(text, options)?;
+        let mut table = CsvTable::open(text, options)?;
         table.look_ahead(CONVENTION_ROWS);
-        let respeller = Respeller::new(&mut table, source, options);
+        let respeller = TableNormalizer::new(&mut table, source, options);
         Tidy { respeller: Some(respeller), ..Tidy::new(Records::Table(Box::new(table)), None) }
     };
     tidy.warn = Box::new(warn);
@@ -83,24 +83,24 @@ fn is_plain_json_lines(head: &[u8]) -> bool {
 
 pub(in crate::detect) struct Tidy {
     records: Records,
-    respeller: Option<Respeller>,
+    respeller: Option<TableNormalizer>,
     warn: Warn,
     left: u64,
-    out: Lines,
+    out: LineWriter,
     given: usize,
     /// What comes once `out` is given, so that the records before it are not lost.
-    failure: Option<Flaw>,
+    failure: Option<DataFileError>,
 }
 
 #[derive(Default)]
-struct Lines {
+struct LineWriter {
     text: String,
     ended: u64,
 }
 
 impl Tidy {
     pub fn new(records: Records, limit: Option<u64>) -> Self {
-        let mut out = Lines::default();
+        let mut out = LineWriter::default();
         if let Records::Table(table) = &records {
             table.names.iter().enumerate().for_each(|(column, name)| out.push_cell(column, name));
             out.end_line();
@@ -117,7 +117,7 @@ impl Tidy {
         }
     }
 
-    fn push_record(&mut self) -> Result<bool, Flaw> {
+    fn push_record(&mut self) -> Result<bool, DataFileError> {
         match &mut self.records {
             Records::Json(records) => {
                 let Some(record) = records.next_record()? else { return Ok(false) };
@@ -135,7 +135,8 @@ impl Tidy {
                 };
                 self.out.move_to(row.line);
                 // A row that is too wide stays so, for the plan to report.
-                let width = if Table::check_width(row, width).is_ok() { width } else { row.len() };
+                let width =
+                    if CsvTable::check_width(row, width).is_ok() { width } else { row.len() };
                 for column in 0..width {
                     match &self.respeller {
                         Some(respeller) => {
@@ -156,14 +157,14 @@ impl Tidy {
             match self.push_record() {
                 Ok(true) => self.left -= 1,
                 Ok(false) => self.left = 0,
-                Err(flaw) => {
+                Err(error) => {
                     self.out.text.truncate(complete.0);
                     self.out.ended = complete.1;
                     // Whoever reads the lines names the one on which they stop.
-                    if let Some(Position::Line(line)) = flaw.position {
+                    if let Some(Position::Line(line)) = error.position {
                         self.out.move_to(line);
                     }
-                    (self.left, self.failure) = (0, Some(flaw));
+                    (self.left, self.failure) = (0, Some(error));
                 }
             }
         }
@@ -177,8 +178,8 @@ impl Read for Tidy {
             self.given = 0;
             self.refill();
         }
-        if let Some(flaw) = self.failure.take_if(|_| self.out.text.is_empty()) {
-            return Err(io::Error::other(flaw.cause));
+        if let Some(error) = self.failure.take_if(|_| self.out.text.is_empty()) {
+            return Err(io::Error::other(error.cause));
         }
         let read = (&self.out.text.as_bytes()[self.given..]).read(buffer)?;
         self.given += read;
@@ -186,7 +187,7 @@ impl Read for Tidy {
     }
 }
 
-impl Lines {
+impl LineWriter {
     fn move_to(&mut self, line: u64) {
         while self.ended + 1 < line {
             self.end_line();

@@ -1,31 +1,31 @@
 use serde_json::{Value as Json, json};
 
+use crate::detect::inferred_type::{InferredField, InferredKind, InferredType, TextFormat};
 use crate::detect::names::TypeNames;
-use crate::detect::shape::{Field, Kind, Shape, TextFormat};
 use crate::schema::model::TimeUnit;
 
-pub(super) fn schema(shape: &Shape, name: &str) -> Json {
+pub(super) fn schema(shape: &InferredType, name: &str) -> Json {
     type_of(shape, name, &mut TypeNames::default())
 }
 
-fn type_of(shape: &Shape, name: &str, names: &mut TypeNames) -> Json {
+fn type_of(shape: &InferredType, name: &str, names: &mut TypeNames) -> Json {
     let logical = |base: &str, logical: &str| json!({"type": base, "logicalType": logical});
     let ty = match &shape.kind {
-        Kind::Boolean => json!("boolean"),
-        Kind::Integer => json!("long"),
-        Kind::Double => json!("double"),
-        Kind::Decimal { precision, scale } => {
+        InferredKind::Boolean => json!("boolean"),
+        InferredKind::Integer => json!("long"),
+        InferredKind::Double => json!("double"),
+        InferredKind::Decimal { precision, scale } => {
             json!({"type": "bytes", "logicalType": "decimal", "precision": precision, "scale": scale})
         }
-        Kind::Text(Some(TextFormat::Uuid)) => logical("string", "uuid"),
-        Kind::Text(_) => json!("string"),
-        Kind::Enum(symbols) => {
+        InferredKind::Text(Some(TextFormat::Uuid)) => logical("string", "uuid"),
+        InferredKind::Text(_) => json!("string"),
+        InferredKind::Enum(symbols) => {
             json!({"type": "enum", "name": names.next(name), "symbols": symbols})
         }
-        Kind::Bytes => json!("bytes"),
-        Kind::Date => logical("int", "date"),
-        Kind::Time(_) => logical("long", "time-micros"),
-        Kind::Timestamp { unit, local } => {
+        InferredKind::Bytes => json!("bytes"),
+        InferredKind::Date => logical("int", "date"),
+        InferredKind::Time(_) => logical("long", "time-micros"),
+        InferredKind::Timestamp { unit, local } => {
             let unit = match unit {
                 TimeUnit::Seconds | TimeUnit::Millis => "millis",
                 TimeUnit::Micros => "micros",
@@ -33,9 +33,9 @@ fn type_of(shape: &Shape, name: &str, names: &mut TypeNames) -> Json {
             };
             logical("long", &format!("{}timestamp-{unit}", if *local { "local-" } else { "" }))
         }
-        Kind::Array(item) => json!({"type": "array", "items": type_of(item, name, names)}),
-        Kind::Map(item) => json!({"type": "map", "values": type_of(item, name, names)}),
-        Kind::Record(fields) => {
+        InferredKind::Array(item) => json!({"type": "array", "items": type_of(item, name, names)}),
+        InferredKind::Map(item) => json!({"type": "map", "values": type_of(item, name, names)}),
+        InferredKind::Record(fields) => {
             let name = names.next(name);
             json!({"type": "record", "name": name, "fields": Vec::from_iter(fields.iter().map(|it| field(it, names)))})
         }
@@ -43,7 +43,7 @@ fn type_of(shape: &Shape, name: &str, names: &mut TypeNames) -> Json {
     if shape.nullable { json!(["null", ty]) } else { ty }
 }
 
-fn field(field: &Field, names: &mut TypeNames) -> Json {
+fn field(field: &InferredField, names: &mut TypeNames) -> Json {
     let mut json = json!({"name": field.name, "type": type_of(&field.shape, &field.name, names)});
     if field.shape.nullable {
         json["default"] = Json::Null;

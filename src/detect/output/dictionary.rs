@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use crate::detect::Flaw;
-use crate::detect::statistics::{FieldProfile, Profile};
+use crate::detect::DataFileError;
+use crate::detect::statistics::{FieldProfile, FileProfile};
 
 const HEADINGS: [&str; 11] = [
     "field", "type", "nullable", "nulls", "distinct", "min", "max", "mean", "median", "examples",
@@ -11,7 +11,7 @@ const HEADINGS: [&str; 11] = [
 ];
 const EXAMPLES: usize = 3;
 
-pub(super) fn markdown(name: &str, profile: &Profile) -> String {
+pub(super) fn markdown(name: &str, profile: &FileProfile) -> String {
     let line = |cells: &[String]| format!("| {} |\n", cells.join(" | "));
     let rows = profile.fields.iter().map(|field| line(&row(field).map(|cell| escaped(&cell))));
     let heading = line(&HEADINGS.map(str::to_owned)) + &line(&HEADINGS.map(|_| "---".to_owned()));
@@ -23,13 +23,13 @@ pub(super) fn markdown(name: &str, profile: &Profile) -> String {
     )
 }
 
-pub(super) fn csv(profile: &Profile) -> Result<String, Flaw> {
+pub(super) fn csv(profile: &FileProfile) -> Result<String, DataFileError> {
     let mut table = csv::Writer::from_writer(Vec::new());
     let rows = profile.fields.iter().map(|field| row(field).map(inert));
     for row in [HEADINGS.map(str::to_owned)].into_iter().chain(rows) {
-        table.write_record(row).map_err(Flaw::new)?;
+        table.write_record(row).map_err(DataFileError::new)?;
     }
-    String::from_utf8(table.into_inner().map_err(Flaw::new)?).map_err(Flaw::new)
+    String::from_utf8(table.into_inner().map_err(DataFileError::new)?).map_err(DataFileError::new)
 }
 
 fn row(field: &FieldProfile) -> [String; HEADINGS.len()] {

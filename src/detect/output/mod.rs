@@ -7,14 +7,14 @@ mod json_schema;
 mod protobuf;
 mod sql;
 
-use super::shape::Shape;
-use super::{Flaw, Inference};
+use super::inferred_type::InferredType;
+use super::{DataFileError, Inference};
 use crate::schema::Format;
 
 pub(super) use json_schema::raw_schema;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Output {
+pub(crate) enum InferFormat {
     /// Each field's type and statistics, as JSON
     #[default]
     Profile,
@@ -37,7 +37,7 @@ pub(crate) enum Output {
 
 /// What the schemas call things.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub(crate) struct Naming {
+pub(crate) struct SchemaNames {
     /// The name of the record or table [default: the file's]
     #[arg(long)]
     pub name: Option<String>,
@@ -47,34 +47,38 @@ pub(crate) struct Naming {
 }
 
 impl Inference {
-    pub fn print(&self, output: Output, naming: &Naming) -> Result<String, Flaw> {
+    pub fn print(
+        &self,
+        output: InferFormat,
+        naming: &SchemaNames,
+    ) -> Result<String, DataFileError> {
         let name = self.record_name(naming);
         let shape = self.shape_for(Format::Json, naming);
         let schema = |format| schema_text(&self.shape_for(format, naming), format, name);
         match output {
-            Output::Profile => Ok(pretty(&self.profile()?)),
-            Output::Avro => schema(Format::Avro),
-            Output::JsonSchema => schema(Format::Json),
-            Output::Protobuf => schema(Format::Protobuf),
-            Output::Bigquery => Ok(pretty(&bigquery::schema(tabular(shape)?))),
-            Output::Sql => Ok(sql::create_table(name, tabular(shape)?.fields())),
-            Output::Dictionary => Ok(dictionary::markdown(name, &self.profile()?)),
-            Output::DictionaryCsv => dictionary::csv(&self.profile()?),
-            Output::Stl => {
+            InferFormat::Profile => Ok(pretty(&self.profile()?)),
+            InferFormat::Avro => schema(Format::Avro),
+            InferFormat::JsonSchema => schema(Format::Json),
+            InferFormat::Protobuf => schema(Format::Protobuf),
+            InferFormat::Bigquery => Ok(pretty(&bigquery::schema(tabular(shape)?))),
+            InferFormat::Sql => Ok(sql::create_table(name, tabular(shape)?.fields())),
+            InferFormat::Dictionary => Ok(dictionary::markdown(name, &self.profile()?)),
+            InferFormat::DictionaryCsv => dictionary::csv(&self.profile()?),
+            InferFormat::Stl => {
                 self.ensure_unambiguous()?;
                 Ok(self.cleaning(Format::Json, naming, &[])?.mapping.to_string())
             }
-            Output::RawSchema => {
+            InferFormat::RawSchema => {
                 Ok(pretty(&raw_schema(&shape, name, !self.scope.columns.is_empty())))
             }
         }
     }
 
-    pub(super) fn record_name<'a>(&'a self, naming: &'a Naming) -> &'a str {
+    pub(super) fn record_name<'a>(&'a self, naming: &'a SchemaNames) -> &'a str {
         naming.name.as_deref().unwrap_or(self.input.stem())
     }
 
-    pub(super) fn shape_for(&self, format: Format, naming: &Naming) -> Shape {
+    pub(super) fn shape_for(&self, format: Format, naming: &SchemaNames) -> InferredType {
         let mut shape = self.shape.clone().adapted_to(format);
         if naming.plain_names {
             shape.make_names_plain();
@@ -84,7 +88,11 @@ impl Inference {
 }
 
 /// `shape` is adapted to `format`.
-pub(super) fn schema_text(shape: &Shape, format: Format, name: &str) -> Result<String, Flaw> {
+pub(super) fn schema_text(
+    shape: &InferredType,
+    format: Format,
+    name: &str,
+) -> Result<String, DataFileError> {
     Ok(match format {
         Format::Avro => pretty(&avro::schema(shape, name)),
         Format::Json => pretty(&json_schema::schema(shape, name)),
@@ -92,9 +100,9 @@ pub(super) fn schema_text(shape: &Shape, format: Format, name: &str) -> Result<S
     })
 }
 
-fn tabular(shape: Shape) -> Result<Shape, Flaw> {
+fn tabular(shape: InferredType) -> Result<InferredType, DataFileError> {
     if shape.fields().is_empty() {
-        return Err(Flaw::new(
+        return Err(DataFileError::new(
             "this output needs fields, and the records are maps; pick keys with --columns",
         ));
     }

@@ -1,30 +1,30 @@
 use std::collections::BTreeSet;
 
+use crate::detect::inferred_type::{InferredField, InferredKind, InferredType};
 use crate::detect::names::TypeNames;
-use crate::detect::shape::{Field, Kind, Shape};
 
 /// Protobuf keeps the field numbers from 19,000 to 19,999 for itself.
 const FIRST_RESERVED: usize = 19_000;
 
 #[derive(Default)]
-struct File {
+struct ProtoFileBuilder {
     imports: BTreeSet<&'static str>,
     /// The record's own comes first, as Confluent's serializers expect.
     messages: Vec<String>,
     names: TypeNames,
 }
 
-pub(super) fn file(fields: &[Field], name: &str) -> String {
-    let mut file = File::default();
+pub(super) fn file(fields: &[InferredField], name: &str) -> String {
+    let mut file = ProtoFileBuilder::default();
     file.message(fields, name);
     let imports: String = file.imports.iter().map(|path| format!("import \"{path}\";\n")).collect();
     let parts = ["syntax = \"proto3\";\n".to_owned(), imports].into_iter().chain(file.messages);
     Vec::from_iter(parts.filter(|part| !part.is_empty())).join("\n")
 }
 
-impl File {
+impl ProtoFileBuilder {
     /// Declares a message, and gives its name.
-    fn message(&mut self, fields: &[Field], name: &str) -> String {
+    fn message(&mut self, fields: &[InferredField], name: &str) -> String {
         let (name, position) = (self.names.next(name), self.messages.len());
         self.messages.push(String::new());
         let numbers = (1..FIRST_RESERVED).chain(FIRST_RESERVED + 1000..);
@@ -34,8 +34,8 @@ impl File {
         name
     }
 
-    fn field(&mut self, field: &Field, number: usize) -> String {
-        let Field { name, written, shape } = field;
+    fn field(&mut self, field: &InferredField, number: usize) -> String {
+        let InferredField { name, written, shape } = field;
         let ty = self.type_of(shape, name);
         let label = if shape.nullable && shape.item().is_none() { "optional " } else { "" };
         let comment = if written == name {
@@ -46,26 +46,30 @@ impl File {
         format!("{comment}  {label}{ty} {name} = {number};\n")
     }
 
-    fn type_of(&mut self, shape: &Shape, name: &str) -> String {
+    fn type_of(&mut self, shape: &InferredType, name: &str) -> String {
         let mut imported = |path, name: &str| {
             self.imports.insert(path);
             format!(".{name}")
         };
         match &shape.kind {
-            Kind::Boolean => "bool".to_owned(),
-            Kind::Integer => "int64".to_owned(),
-            Kind::Double => "double".to_owned(),
-            Kind::Bytes => "bytes".to_owned(),
-            Kind::Text(_) | Kind::Enum(_) | Kind::Decimal { .. } => "string".to_owned(),
-            Kind::Date => imported("google/type/date.proto", "google.type.Date"),
-            Kind::Time(_) => imported("google/type/timeofday.proto", "google.type.TimeOfDay"),
-            Kind::Timestamp { .. } => {
+            InferredKind::Boolean => "bool".to_owned(),
+            InferredKind::Integer => "int64".to_owned(),
+            InferredKind::Double => "double".to_owned(),
+            InferredKind::Bytes => "bytes".to_owned(),
+            InferredKind::Text(_) | InferredKind::Enum(_) | InferredKind::Decimal { .. } => {
+                "string".to_owned()
+            }
+            InferredKind::Date => imported("google/type/date.proto", "google.type.Date"),
+            InferredKind::Time(_) => {
+                imported("google/type/timeofday.proto", "google.type.TimeOfDay")
+            }
+            InferredKind::Timestamp { .. } => {
                 imported("google/protobuf/timestamp.proto", "google.protobuf.Timestamp")
             }
-            Kind::Array(item) => format!("repeated {}", self.type_of(item, name)),
-            Kind::Map(item) => format!("map<string, {}>", self.type_of(item, name)),
+            InferredKind::Array(item) => format!("repeated {}", self.type_of(item, name)),
+            InferredKind::Map(item) => format!("map<string, {}>", self.type_of(item, name)),
             // In full, lest it be taken for the entry of a map field.
-            Kind::Record(fields) => format!(".{}", self.message(fields, name)),
+            InferredKind::Record(fields) => format!(".{}", self.message(fields, name)),
         }
     }
 }

@@ -1,16 +1,16 @@
+use crate::detect::inferred_type::{InferredField, InferredKind, TextFormat};
 use crate::detect::names::distinct;
-use crate::detect::shape::{Field, Kind, TextFormat};
 
 /// PostgreSQL cuts a name at 63 bytes.
 const MAX_NAME_BYTES: usize = 63;
 /// Leaves room for the number that tells two names apart.
 const CUT_NAME_BYTES: usize = 56;
 
-pub(super) fn create_table(name: &str, fields: &[Field]) -> String {
+pub(super) fn create_table(name: &str, fields: &[InferredField]) -> String {
     // DuckDB ignores the case of a name even in quotes.
     let names =
         distinct(fields.iter().map(|field| storable(&field.name)).collect(), str::to_lowercase);
-    let column = |(name, field): (&String, &Field)| {
+    let column = |(name, field): (&String, &InferredField)| {
         let constraint = if field.shape.nullable { "" } else { " NOT NULL" };
         format!("  {} {}{constraint}", quoted(name), type_of(&field.shape.kind))
     };
@@ -31,20 +31,22 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-fn type_of(kind: &Kind) -> String {
+fn type_of(kind: &InferredKind) -> String {
     let name = match kind {
-        Kind::Boolean => "BOOLEAN",
-        Kind::Integer => "BIGINT",
-        Kind::Double => "DOUBLE PRECISION",
-        Kind::Decimal { precision, scale } => return format!("DECIMAL({precision}, {scale})"),
-        Kind::Text(Some(TextFormat::Uuid)) => "UUID",
-        Kind::Text(_) | Kind::Enum(_) => "TEXT",
-        Kind::Bytes => "BYTEA",
-        Kind::Date => "DATE",
-        Kind::Time(_) => "TIME",
-        Kind::Timestamp { local: true, .. } => "TIMESTAMP",
-        Kind::Timestamp { local: false, .. } => "TIMESTAMP WITH TIME ZONE",
-        Kind::Array(_) | Kind::Map(_) | Kind::Record(_) => "JSON",
+        InferredKind::Boolean => "BOOLEAN",
+        InferredKind::Integer => "BIGINT",
+        InferredKind::Double => "DOUBLE PRECISION",
+        InferredKind::Decimal { precision, scale } => {
+            return format!("DECIMAL({precision}, {scale})");
+        }
+        InferredKind::Text(Some(TextFormat::Uuid)) => "UUID",
+        InferredKind::Text(_) | InferredKind::Enum(_) => "TEXT",
+        InferredKind::Bytes => "BYTEA",
+        InferredKind::Date => "DATE",
+        InferredKind::Time(_) => "TIME",
+        InferredKind::Timestamp { local: true, .. } => "TIMESTAMP",
+        InferredKind::Timestamp { local: false, .. } => "TIMESTAMP WITH TIME ZONE",
+        InferredKind::Array(_) | InferredKind::Map(_) | InferredKind::Record(_) => "JSON",
     };
     name.to_owned()
 }

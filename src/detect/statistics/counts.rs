@@ -1,4 +1,4 @@
-//! How many values differ, and which recur most. Both are exact until their room runs out.
+//! How many values differ, and which recur most. Both are exact until they reach their capacity.
 
 use foldhash::{HashMap, HashSet};
 
@@ -6,23 +6,23 @@ use foldhash::{HashMap, HashSet};
 const SHOWN_BYTES: usize = 200;
 
 /// Keeps the hashes that end in `level` zero bits, raising the level whenever they are too many.
-pub(super) struct Distinct {
+pub(super) struct DistinctCounter {
     hashes: HashSet<u64>,
-    room: usize,
+    capacity: usize,
     level: u32,
     pub has_repeat: bool,
 }
 
-impl Distinct {
-    pub fn new(room: usize) -> Self {
-        Self { hashes: HashSet::default(), room, level: 0, has_repeat: false }
+impl DistinctCounter {
+    pub fn new(capacity: usize) -> Self {
+        Self { hashes: HashSet::default(), capacity, level: 0, has_repeat: false }
     }
 
     pub fn add(&mut self, hash: u64) {
         if hash.trailing_zeros() >= self.level {
             self.has_repeat |= !self.hashes.insert(hash);
         }
-        if self.hashes.len() > self.room {
+        if self.hashes.len() > self.capacity {
             self.level += 1;
             // A new table, as one with removed entries would grow.
             self.hashes = self
@@ -44,15 +44,15 @@ impl Distinct {
 }
 
 /// The summary of Misra and Gries. Once it has dropped values, its counts are lower bounds.
-pub(super) struct Frequent {
+pub(super) struct FrequentValues {
     counts: HashMap<u64, (u64, Box<str>)>,
-    room: usize,
+    capacity: usize,
     pub is_exact: bool,
 }
 
-impl Frequent {
-    pub fn new(room: usize) -> Self {
-        Self { counts: HashMap::default(), room, is_exact: true }
+impl FrequentValues {
+    pub fn new(capacity: usize) -> Self {
+        Self { counts: HashMap::default(), capacity, is_exact: true }
     }
 
     pub fn add(&mut self, hash: u64, text: &str) {
@@ -65,7 +65,7 @@ impl Frequent {
             if shown.is_empty() {
                 *shown = show();
             }
-        } else if self.counts.len() < self.room {
+        } else if self.counts.len() < self.capacity {
             // In an estimate, a value that does not recur is never shown, and most do not.
             self.counts.insert(hash, (1, if self.is_exact { show() } else { Box::default() }));
         } else {

@@ -1,22 +1,22 @@
 //! The second pass over a file, which measures each field once its type is known.
 
 mod counts;
-mod meter;
-mod spread;
+mod distribution;
+mod field;
 
 use jiter::{Jiter, JiterError, Peek};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::file::Records;
-use super::shape::{Kind, Shape, TextFormat};
+use super::inferred_type::{InferredKind, InferredType, TextFormat};
 use super::survey::{describe_json_error, open_json};
-use super::{Flaw, Inference};
-use crate::schema::{Path, Step};
-use meter::Meter;
+use super::{DataFileError, Inference};
+use crate::schema::{Path, PathSegment};
+use field::FieldStatistics;
 
 #[derive(Serialize)]
-pub(super) struct Profile {
+pub(super) struct FileProfile {
     pub rows: u64,
     pub fields: Vec<FieldProfile>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -48,20 +48,20 @@ pub(super) struct FieldProfile {
     pub approximate: Vec<&'static str>,
 }
 
-/// The meters of one place and of all that it holds.
-struct Gauge<'s> {
-    shape: &'s Shape,
-    meter: Meter,
+/// The statistics of one place and of all that it holds.
+struct StatisticsTree<'s> {
+    shape: &'s InferredType,
+    field_statistics: FieldStatistics,
     /// A record's fields, by their names in the file.
     positions: foldhash::HashMap<&'s str, usize>,
-    children: Vec<Gauge<'s>>,
+    children: Vec<StatisticsTree<'s>>,
     /// For an element or a map's value, how many there were, nulls included.
     slots: u64,
 }
 
 impl Inference {
-    pub(super) fn profile(&self) -> Result<Profile, Flaw> {
-        let mut root = Gauge::new(&self.shape, places(&self.shape));
+    pub(super) fn profile(&self) -> Result<FileProfile, DataFileError> {
+        let mut root = StatisticsTree::new(&self.shape, places(&self.shape));
         let mut left = 0..self.rows;
         match self.reopen()? {
             Records::Table(mut table) => {
@@ -92,7 +92,7 @@ impl Inference {
         }
         let mut fields = Vec::new();
         root.report(Path::root(), self.rows, &mut fields);
-        Ok(Profile {
+        Ok(FileProfile {
             rows: self.rows,
             fields,
             warnings: self.warnings().map(str::to_owned).collect(),
@@ -100,7 +100,7 @@ impl Inference {
     }
 }
 
-fn places(shape: &Shape) -> usize {
+fn places(shape: &InferredType) -> usize {
     1 + shape
         .fields()
         .iter()
@@ -110,13 +110,13 @@ fn places(shape: &Shape) -> usize {
         .sum::<usize>()
 }
 
-impl<'s> Gauge<'s> {
+impl<'s> StatisticsTree<'s> {
     /// The memory is shared among all the `places`.
-    fn new(shape: &'s Shape, places: usize) -> Self {
+    fn new(shape: &'s InferredType, places: usize) -> Self {
         let children = shape.fields().iter().map(|field| &field.shape).chain(shape.item());
         Self {
             shape,
-            meter: Meter::new(places),
+            field_statistics: FieldStatistics::new(places),
             positions: shape.fields().iter().map(|field| field.written.as_str()).zip(0..).collect(),
             children: children.map(|child| Self::new(child, places)).collect(),
             slots: 0,
@@ -125,7 +125,7 @@ impl<'s> Gauge<'s> {
 
     fn add_text(&mut self, text: &str) {
         if !self.shape.markers.iter().any(|marker| marker == text) {
-            self.meter.add_scalar(text, self.shape);
+            self.field_statistics.add_scalar(text, self.shape);
         }
     }
 
@@ -134,15 +134,15 @@ impl<'s> Gauge<'s> {
         match (&self.shape.kind, peek) {
             (_, Peek::Null) => json.known_null()?,
             (_, Peek::String) => self.add_text(json.known_str()?),
-            (Kind::Array(_), Peek::Array) => {
+            (InferredKind::Array(_), Peek::Array) => {
                 let (mut next, mut length) = (json.known_array()?, 0);
                 while let Some(peek) = next {
                     self.children[0].add_json(json, peek)?;
                     (next, length) = (json.array_step()?, length + 1);
                 }
-                self.meter.add_length(length);
+                self.field_statistics.add_length(length);
             }
-            (Kind::Record(_) | Kind::Map(_), Peek::Object) => {
+            (InferredKind::Record(_) | InferredKind::Map(_), Peek::Object) => {
                 let (mut next, mut length) = (json.known_object()?, 0);
                 while let Some(key) = next {
                     match self
@@ -157,7 +157,7 @@ impl<'s> Gauge<'s> {
                     }
                     (next, length) = (json.next_key()?, length + 1);
                 }
-                self.meter.add_length(length);
+                self.field_statistics.add_length(length);
             }
             _ => {
                 let start = json.current_index();
@@ -170,7 +170,7 @@ impl<'s> Gauge<'s> {
 
     /// `slots` is how many values there would be without nulls: one a row, or one an element.
     fn report(self, path: Path, slots: u64, fields: &mut Vec<FieldProfile>) {
-        let (shape, count) = (self.shape, self.meter.count);
+        let (shape, count) = (self.shape, self.field_statistics.count);
         if !path.is_root() {
             let nulls = slots.saturating_sub(count);
             let mut field = FieldProfile {
@@ -183,18 +183,20 @@ impl<'s> Gauge<'s> {
                 ..FieldProfile::default()
             };
             match &shape.kind {
-                Kind::Text(format) => field.format = *format,
-                Kind::Enum(symbols) => field.symbols.clone_from(symbols),
+                InferredKind::Text(format) => field.format = *format,
+                InferredKind::Enum(symbols) => field.symbols.clone_from(symbols),
                 _ => {}
             }
-            self.meter.report(shape, &mut field);
+            self.field_statistics.report(shape, &mut field);
             fields.push(field);
         }
         for (at, child) in self.children.into_iter().enumerate() {
             let (step, slots) = match &shape.kind {
-                Kind::Record(members) => (Step::Field(members[at].name.clone()), slots),
-                Kind::Array(_) => (Step::Element, child.slots),
-                _ => (Step::Entry, child.slots),
+                InferredKind::Record(members) => {
+                    (PathSegment::Field(members[at].name.clone()), slots)
+                }
+                InferredKind::Array(_) => (PathSegment::Element, child.slots),
+                _ => (PathSegment::Entry, child.slots),
             };
             child.report(path.join(step), slots, fields);
         }

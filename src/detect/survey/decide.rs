@@ -1,46 +1,52 @@
 //! From the tallies to a shape: the narrowest type that holds every value.
 
-use super::scalars::Example;
-use super::tally::{Members, Tally};
+use super::scalars::ExampleValue;
+use super::tally::{MemberTallies, Tally};
 use super::texts::format_of;
-use super::{Conventions, Findings, Scalars, hints};
+use super::{Conventions, Scalars, SurveyResult, hints};
 use crate::detect::ReadOptions;
+use crate::detect::inferred_type::{
+    InferredField, InferredKind, InferredType, RawForm, RawSpelling,
+};
 use crate::detect::marker::is_infinity;
-use crate::detect::shape::{Field, Form, Kind, Shape, Spelling};
-use crate::schema::{Path, Step};
-use crate::stl::spelling::{DateOrder, DecimalMark, WrittenMoment};
+use crate::schema::{Path, PathSegment};
+use crate::stl::spelling::{DateOrder, DecimalMark, WrittenDateTime};
 
 /// With this many keys, of which an object has few, the keys are data.
 const SPARSE_MAP_KEYS: usize = 50;
 
-pub(super) struct Setting<'a> {
+pub(super) struct DecisionOptions<'a> {
     pub options: &'a ReadOptions,
     /// A table's. Other files have none.
     pub delimiter: Option<u8>,
     pub finds_enums: bool,
 }
 
-struct Judge<'a> {
-    setting: Setting<'a>,
+struct TypeChooser<'a> {
+    setting: DecisionOptions<'a>,
     file: Conventions,
     warnings: Vec<String>,
     doubts: Vec<String>,
 }
 
-pub(super) fn decide(root: &Tally, setting: Setting<'_>, warnings: Vec<String>) -> Findings {
+pub(super) fn decide(
+    root: &Tally,
+    setting: DecisionOptions<'_>,
+    warnings: Vec<String>,
+) -> SurveyResult {
     let (mut all, mut pending) = (Vec::new(), vec![root]);
     while let Some(tally) = pending.pop() {
         all.push(&tally.scalars);
         pending.extend(tally.children());
     }
     let mut judge =
-        Judge { setting, file: Conventions::of_file(all), warnings, doubts: Vec::new() };
-    let shape = Shape::new(judge.object(root, &Path::root()), Form::Typed);
-    Findings { shape, rows: root.objects, warnings: judge.warnings, doubts: judge.doubts }
+        TypeChooser { setting, file: Conventions::of_file(all), warnings, doubts: Vec::new() };
+    let shape = InferredType::new(judge.object(root, &Path::root()), RawForm::Typed);
+    SurveyResult { shape, rows: root.objects, warnings: judge.warnings, doubts: judge.doubts }
 }
 
-impl Judge<'_> {
-    fn shape(&mut self, tally: &Tally, path: &Path) -> Shape {
+impl TypeChooser<'_> {
+    fn shape(&mut self, tally: &Tally, path: &Path) -> InferredType {
         let scalars = &tally.scalars;
         let has_scalars =
             scalars.values > 0 || scalars.texts.count > 0 || !scalars.given_markers.is_empty();
@@ -48,64 +54,73 @@ impl Judge<'_> {
             tally.objects > 0 || tally.children().count() > usize::from(tally.elements.is_some());
         let mut shape = match (has_scalars, &tally.elements, has_objects) {
             (_, None, false) => self.scalar(scalars, tally.declared.as_ref(), path),
-            (false, None, true) => Shape::new(self.object(tally, path), Form::Typed),
-            (false, Some(elements), false) => Shape::new(
-                Kind::Array(self.shape(elements, &path.join(Step::Element)).into()),
-                Form::Typed,
+            (false, None, true) => InferredType::new(self.object(tally, path), RawForm::Typed),
+            (false, Some(elements), false) => InferredType::new(
+                InferredKind::Array(self.shape(elements, &path.join(PathSegment::Element)).into()),
+                RawForm::Typed,
             ),
             _ => {
                 self.warnings.push(format!("{path} holds JSON of several types, so it is text"));
-                Shape::new(Kind::Text(None), Form::Mixed)
+                InferredType::new(InferredKind::Text(None), RawForm::Mixed)
             }
         };
         shape.markers.extend(scalars.given_markers.iter().cloned());
         shape.nullable |= scalars.nulls > 0 || !shape.markers.is_empty();
-        shape.is_empty = matches!(shape.kind, Kind::Text(_))
-            && shape.form == Form::Text
+        shape.is_empty = matches!(shape.kind, InferredKind::Text(_))
+            && shape.form == RawForm::Text
             && scalars.texts.count == 0;
         shape
     }
 
-    fn object(&mut self, tally: &Tally, path: &Path) -> Kind {
+    fn object(&mut self, tally: &Tally, path: &Path) -> InferredKind {
         match &tally.members {
-            Members::Fields(fields)
+            MemberTallies::Fields(fields)
                 if path.is_root() || tally.declared.is_some() || !has_keys_as_data(tally) =>
             {
                 let field = |(name, field): (&String, &Tally)| {
                     let mut shape = self.shape(field, &path.field(name));
                     shape.nullable |= field.present < tally.objects || tally.objects == 0;
-                    Field { name: name.clone(), written: name.clone(), shape }
+                    InferredField { name: name.clone(), written: name.clone(), shape }
                 };
-                Kind::Record(fields.iter().map(field).collect())
+                InferredKind::Record(fields.iter().map(field).collect())
             }
-            members => {
-                Kind::Map(self.shape(&members.clone().into_value(), &path.join(Step::Entry)).into())
-            }
+            members => InferredKind::Map(
+                self.shape(&members.clone().into_value(), &path.join(PathSegment::Entry)).into(),
+            ),
         }
     }
 
-    fn scalar(&mut self, scalars: &Scalars, declared: Option<&Kind>, path: &Path) -> Shape {
+    fn scalar(
+        &mut self,
+        scalars: &Scalars,
+        declared: Option<&InferredKind>,
+        path: &Path,
+    ) -> InferredType {
         let form = match (
             scalars.has_unquoted,
             scalars.texts.count > 0 || !scalars.given_markers.is_empty(),
         ) {
-            (true, true) => Form::Mixed,
-            (true, false) => Form::Typed,
-            (false, _) => Form::Text,
+            (true, true) => RawForm::Mixed,
+            (true, false) => RawForm::Typed,
+            (false, _) => RawForm::Text,
         };
         let typed = match declared {
-            Some(Kind::Text(_) | Kind::Record(_)) => None,
-            Some(Kind::Double) if form != Form::Typed => Some((Kind::Double, None)),
-            Some(kind) if kind.is_moment() || !scalars.given_markers.is_empty() => {
-                return Shape::new(kind.clone(), form);
+            Some(InferredKind::Text(_) | InferredKind::Record(_)) => None,
+            Some(InferredKind::Double) if form != RawForm::Typed => {
+                Some((InferredKind::Double, None))
             }
-            Some(kind) => return Shape::new(kind.clone(), Form::Typed),
+            Some(kind) if kind.is_moment() || !scalars.given_markers.is_empty() => {
+                return InferredType::new(kind.clone(), form);
+            }
+            Some(kind) => return InferredType::new(kind.clone(), RawForm::Typed),
             None => self.typed(scalars, path),
         };
         let Some((kind, spelling)) = typed else {
             return match form {
-                Form::Text => Shape::new(scalars.texts.kind(self.setting.finds_enums), form),
-                _ => Shape::new(Kind::Text(None), Form::Mixed),
+                RawForm::Text => {
+                    InferredType::new(scalars.texts.kind(self.setting.finds_enums), form)
+                }
+                _ => InferredType::new(InferredKind::Text(None), RawForm::Mixed),
             };
         };
         if let Some(infinity) =
@@ -113,11 +128,19 @@ impl Judge<'_> {
         {
             self.warnings.push(format!("{path} holds {infinity:?}, which counts as null"));
         }
-        Shape { markers: scalars.usual_markers.clone(), spelling, ..Shape::new(kind, form) }
+        InferredType {
+            markers: scalars.usual_markers.clone(),
+            spelling,
+            ..InferredType::new(kind, form)
+        }
     }
 
     /// `None` for text.
-    fn typed(&mut self, scalars: &Scalars, path: &Path) -> Option<(Kind, Option<Spelling>)> {
+    fn typed(
+        &mut self,
+        scalars: &Scalars,
+        path: &Path,
+    ) -> Option<(InferredKind, Option<RawSpelling>)> {
         let Scalars { values, numbers, moments, booleans, yeses, noes, .. } = scalars;
         let settled = Conventions::of(scalars).settled(self.file, self.setting.options);
         // NO alone is as likely a country.
@@ -132,7 +155,7 @@ impl Judge<'_> {
         let typed = match count {
             _ if numbers.count == count => self.number(scalars, settled.mark, path),
             _ if moments.count == count => self.moment(scalars, settled.order, path),
-            _ => Some((Kind::Boolean, None)),
+            _ => Some((InferredKind::Boolean, None)),
         };
         if typed.is_none() {
             self.warnings.push(format!(
@@ -147,7 +170,7 @@ impl Judge<'_> {
         scalars: &Scalars,
         settled: Option<DecimalMark>,
         path: &Path,
-    ) -> Option<(Kind, Option<Spelling>)> {
+    ) -> Option<(InferredKind, Option<RawSpelling>)> {
         let (numbers, marks) = (&scalars.numbers, scalars.numbers.marks());
         // Tables have semicolons where the comma is taken for fractions.
         let has_semicolons = self.setting.delimiter == Some(b';');
@@ -164,7 +187,7 @@ impl Judge<'_> {
         };
         self.warnings.extend(hints::about_numbers(path, scalars));
         let fit = numbers.fit(mark);
-        Some((fit.kind()?, fit.needs_respelling.then_some(Spelling::Number(mark))))
+        Some((fit.kind()?, fit.needs_respelling.then_some(RawSpelling::Number(mark))))
     }
 
     fn moment(
@@ -172,7 +195,7 @@ impl Judge<'_> {
         scalars: &Scalars,
         settled: Option<DateOrder>,
         path: &Path,
-    ) -> Option<(Kind, Option<Spelling>)> {
+    ) -> Option<(InferredKind, Option<RawSpelling>)> {
         let (moments, orders) = (&scalars.moments, scalars.moments.orders());
         let order = match settled.filter(|order| orders.contains(order)) {
             Some(order) => order,
@@ -191,10 +214,10 @@ impl Judge<'_> {
                 "{path} has times with and without an offset; those without are taken as UTC"
             ));
         }
-        Some((moments.kind()?, moments.needs_respelling.then_some(Spelling::Moment(order))))
+        Some((moments.kind()?, moments.needs_respelling.then_some(RawSpelling::Moment(order))))
     }
 
-    fn doubt(&mut self, example: Option<&Example>, path: &Path, doubt: &str) {
+    fn doubt(&mut self, example: Option<&ExampleValue>, path: &Path, doubt: &str) {
         self.doubts
             .extend(example.map(|it| format!("{}: {} in {path} {doubt}", it.position, it.quoted)));
     }
@@ -202,10 +225,10 @@ impl Judge<'_> {
 
 /// Whether an object's keys are ids, dates or the like, rather than the names of fields.
 fn has_keys_as_data(object: &Tally) -> bool {
-    let Members::Fields(fields) = &object.members else { return true };
+    let MemberTallies::Fields(fields) = &object.members else { return true };
     let is_data = |key: &String| {
         key.parse::<i64>().is_ok()
-            || WrittenMoment::parse(key).is_some()
+            || WrittenDateTime::parse(key).is_some()
             || format_of(key).is_some()
     };
     let family = |it: &Tally| (it.objects > 0, it.arrays > 0, it.scalars.has_unquoted);

@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 
 use super::Scalars;
-use super::scalars::Example;
+use super::scalars::ExampleValue;
 use crate::schema::Path;
 
 /// A spreadsheet's numbers for the days from 1954 to 2064.
@@ -14,7 +14,7 @@ const DATE_WORDS: [&str; 7] = ["date", "datetime", "timestamp", "day", "on", "at
 pub(super) fn about_text(path: &Path, field: &Scalars, count: u64, what: &str) -> Option<String> {
     let values = field.values;
     let is_mostly_typed = count > 0 && count * 2 >= values;
-    let Some(Example { quoted, position }) = field.first_text.as_deref() else {
+    let Some(ExampleValue { quoted, position }) = field.first_text.as_deref() else {
         return is_mostly_typed.then(|| {
             format!("{path} is text because only {count} of its {values} values are {what}")
         });

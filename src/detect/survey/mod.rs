@@ -3,10 +3,10 @@
 mod conventions;
 mod decide;
 mod hints;
-mod moments;
 mod numbers;
 mod scalars;
 mod tally;
+mod temporal;
 mod texts;
 
 pub(super) use conventions::Conventions;
@@ -14,14 +14,14 @@ pub(super) use scalars::Scalars;
 pub(super) use tally::{describe_json_error, open_json};
 
 use super::error::quoted;
-use super::file::{JsonSource, Records, Table};
-use super::shape::Shape;
-use super::{Flaw, ReadOptions, Scope};
-use tally::{Members, Tally, Walk};
+use super::file::{CsvTable, JsonSource, Records};
+use super::inferred_type::InferredType;
+use super::{DataFileError, InferenceScope, ReadOptions};
+use tally::{MemberTallies, Tally, TallyWalker};
 
 /// What a survey concludes.
-pub(super) struct Findings {
-    pub shape: Shape,
+pub(super) struct SurveyResult {
+    pub shape: InferredType,
     pub rows: u64,
     pub warnings: Vec<String>,
     /// The fields whose values can be read in two ways, of which the shape has guessed one.
@@ -31,8 +31,8 @@ pub(super) struct Findings {
 pub(super) fn survey(
     records: Records,
     options: &ReadOptions,
-    scope: &Scope,
-) -> Result<Findings, Flaw> {
+    scope: &InferenceScope,
+) -> Result<SurveyResult, DataFileError> {
     let (limit, mut warnings) = (scope.limit.unwrap_or(u64::MAX), Vec::new());
     let (root, delimiter) = match records {
         Records::Table(mut table) => {
@@ -43,29 +43,29 @@ pub(super) fn survey(
         Records::Json(mut records) => (tally_json(&mut *records, options, scope, limit)?, None),
     };
     match &root.members {
-        Members::Fields(fields) => {
+        MemberTallies::Fields(fields) => {
             if let Some(unknown) = scope.columns.iter().find(|name| !fields.contains_key(name.as_str())) {
-                return Err(Flaw::new(format!("--columns: there is no column {}", quoted(unknown))));
+                return Err(DataFileError::new(format!("--columns: there is no column {}", quoted(unknown))));
             }
             if fields.is_empty() {
-                return Err(Flaw::new("the file holds no record with a field"));
+                return Err(DataFileError::new("the file holds no record with a field"));
             }
         }
-        Members::Map(_) => warnings.push(
+        MemberTallies::Map(_) => warnings.push(
             "the records have too many distinct keys for fields, so each is a map; --columns picks some".to_owned(),
         ),
     }
     // A part of a file does not show every symbol.
     let finds_enums = !scope.no_enums && root.objects < limit;
-    Ok(decide::decide(&root, decide::Setting { options, delimiter, finds_enums }, warnings))
+    Ok(decide::decide(&root, decide::DecisionOptions { options, delimiter, finds_enums }, warnings))
 }
 
 fn tally_table(
-    table: &mut Table,
+    table: &mut CsvTable,
     options: &ReadOptions,
-    scope: &Scope,
+    scope: &InferenceScope,
     limit: u64,
-) -> Result<Tally, Flaw> {
+) -> Result<Tally, DataFileError> {
     let wanted = table.names.iter().enumerate().filter(|(_, name)| scope.keeps(name));
     let mut columns: Vec<(usize, Scalars)> =
         wanted.map(|(column, _)| (column, Scalars::default())).collect();
@@ -73,7 +73,7 @@ fn tally_table(
     while rows < limit
         && let Some(row) = table.next_row()?
     {
-        Table::check_width(row, width)?;
+        CsvTable::check_width(row, width)?;
         rows += 1;
         for (column, scalars) in &mut columns {
             scalars.add_cell(row.cell(*column), row.position(), options);
@@ -82,21 +82,21 @@ fn tally_table(
     let field = |(column, scalars): (usize, Scalars)| {
         (table.names[column].clone(), Tally { scalars, present: rows, ..Tally::default() })
     };
-    let members = Members::Fields(columns.into_iter().map(field).collect());
+    let members = MemberTallies::Fields(columns.into_iter().map(field).collect());
     Ok(Tally { objects: rows, members, ..Tally::default() })
 }
 
 fn tally_json(
     records: &mut dyn JsonSource,
     options: &ReadOptions,
-    scope: &Scope,
+    scope: &InferenceScope,
     limit: u64,
-) -> Result<Tally, Flaw> {
+) -> Result<Tally, DataFileError> {
     let mut root = Tally::declared(records.declared());
-    if let Members::Fields(fields) = &mut root.members {
+    if let MemberTallies::Fields(fields) = &mut root.members {
         fields.retain(|name, _| scope.keeps(name));
     }
-    let mut walk = Walk::new(options, scope);
+    let mut walk = TallyWalker::new(options, scope);
     while root.objects < limit
         && let Some(record) = records.next_record()?
     {

@@ -1,8 +1,8 @@
 //! The narrowest type that holds a field's numbers, under each decimal mark.
 
-use super::scalars::Example;
+use super::scalars::ExampleValue;
 use crate::dataflow::Position;
-use crate::detect::shape::Kind;
+use crate::detect::inferred_type::InferredKind;
 use crate::stl::spelling::{DecimalMark, WrittenNumber};
 use crate::stl::value::Exact;
 
@@ -11,15 +11,15 @@ const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 const PHONE_DIGITS: usize = 8;
 
 #[derive(Clone, Default)]
-pub(super) struct Numbers {
+pub(super) struct NumberTally {
     pub count: u64,
-    fits: [Fit; 2],
+    fits: [NumberFit; 2],
     /// The first number that the two marks read differently.
-    pub ambiguous: Option<Box<Example>>,
+    pub ambiguous: Option<Box<ExampleValue>>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Fit {
+pub(super) struct NumberFit {
     is_ruled_out: bool,
     whole_digits: u32,
     scale: u32,
@@ -31,7 +31,7 @@ pub(super) struct Fit {
     pub needs_respelling: bool,
 }
 
-impl Numbers {
+impl NumberTally {
     /// Tells whether `text` is a number.
     #[inline]
     pub fn add_written(
@@ -68,7 +68,7 @@ impl Numbers {
         match (&point, &comma) {
             (None, None) => return false,
             (Some(point), Some(comma)) if point.fraction != comma.fraction => {
-                self.ambiguous.get_or_insert_with(|| Example::new(text, position));
+                self.ambiguous.get_or_insert_with(|| ExampleValue::new(text, position));
             }
             _ => {}
         }
@@ -118,7 +118,7 @@ impl Numbers {
         MARKS.into_iter().filter(|&mark| !self.fit(mark).is_ruled_out).collect()
     }
 
-    pub fn fit(&self, mark: DecimalMark) -> &Fit {
+    pub fn fit(&self, mark: DecimalMark) -> &NumberFit {
         &self.fits[mark as usize]
     }
 
@@ -144,7 +144,7 @@ fn read(text: &str, mark: DecimalMark) -> Option<WrittenNumber<'_>> {
     WrittenNumber::parse(text, mark).filter(|number| number.exponent.len() < 4 || is_finite(number))
 }
 
-impl Fit {
+impl NumberFit {
     #[inline]
     fn add(&mut self, number: Option<&WrittenNumber<'_>>) {
         let Some(number) = number else {
@@ -177,17 +177,18 @@ impl Fit {
     }
 
     /// `None` where no number has that many digits.
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<InferredKind> {
         let is_whole = self.scale == 0 && !self.has_exponent;
         let (precision, scale) = (Exact::MAX_DIGITS, self.scale);
         if is_whole && !self.exceeds_long {
-            Some(Kind::Integer)
+            Some(InferredKind::Integer)
         } else if self.has_exponent {
-            (!self.has_long_integer).then_some(Kind::Double)
+            (!self.has_long_integer).then_some(InferredKind::Double)
         } else if !is_whole && !self.exceeds_double {
-            Some(Kind::Double)
+            Some(InferredKind::Double)
         } else {
-            (self.whole_digits + scale <= precision).then_some(Kind::Decimal { precision, scale })
+            (self.whole_digits + scale <= precision)
+                .then_some(InferredKind::Decimal { precision, scale })
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What the scalars at one path could be.
 
-use super::moments::Moments;
-use super::numbers::Numbers;
-use super::texts::Texts;
+use super::numbers::NumberTally;
+use super::temporal::TemporalTally;
+use super::texts::TextTally;
 use crate::dataflow::Position;
 use crate::detect::ReadOptions;
 use crate::detect::error::quoted;
@@ -14,12 +14,12 @@ const SURE_VALUES: u64 = 100;
 
 /// A value that a warning can point at.
 #[derive(Clone)]
-pub(super) struct Example {
+pub(super) struct ExampleValue {
     pub position: Position,
     pub quoted: String,
 }
 
-impl Example {
+impl ExampleValue {
     #[cold]
     pub fn new(text: &str, position: Position) -> Box<Self> {
         Box::new(Self { position, quoted: quoted(text) })
@@ -35,14 +35,14 @@ pub(in crate::detect) struct Scalars {
     pub(super) usual_markers: Vec<String>,
     /// How many values are neither null nor a marker.
     pub(super) values: u64,
-    pub(super) numbers: Numbers,
-    pub(super) moments: Moments,
+    pub(super) numbers: NumberTally,
+    pub(super) moments: TemporalTally,
     pub(super) booleans: u64,
     pub(super) yeses: u64,
     pub(super) noes: u64,
-    pub(super) texts: Texts,
+    pub(super) texts: TextTally,
     /// The first value that can only be text.
-    pub(super) first_text: Option<Box<Example>>,
+    pub(super) first_text: Option<Box<ExampleValue>>,
     /// Whether JSON has a number or a boolean here.
     pub(super) has_unquoted: bool,
 }
@@ -91,7 +91,7 @@ impl Scalars {
         if !self.is_given_marker(numeral, options) {
             self.values += 1;
             if !self.numbers.add_json(numeral) {
-                self.first_text.get_or_insert_with(|| Example::new(numeral, position));
+                self.first_text.get_or_insert_with(|| ExampleValue::new(numeral, position));
             }
         }
     }
@@ -140,7 +140,7 @@ impl Scalars {
             if is_missing_marker(text.trim()) && remember(&mut self.usual_markers, text) {
                 return;
             }
-            self.first_text = Some(Example::new(text, position));
+            self.first_text = Some(ExampleValue::new(text, position));
         }
         self.values += 1;
     }

@@ -6,9 +6,9 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use super::Scalars;
 use crate::dataflow::Position;
 use crate::detect::error::quoted;
-use crate::detect::file::{Declared, JsonRecord};
-use crate::detect::shape::Kind;
-use crate::detect::{Flaw, ReadOptions, Scope};
+use crate::detect::file::{DeclaredType, JsonRecord};
+use crate::detect::inferred_type::InferredKind;
+use crate::detect::{DataFileError, InferenceScope, ReadOptions};
 
 const MAX_DEPTH: usize = 40;
 /// An object with more distinct keys than this is a map. A whole record may have [`MAX_TALLIES`].
@@ -23,38 +23,40 @@ pub(super) struct Tally {
     pub arrays: u64,
     pub elements: Option<Box<Tally>>,
     pub objects: u64,
-    pub members: Members,
+    pub members: MemberTallies,
     /// For a field, how many objects have it.
     pub present: u64,
     /// The last of those objects, so that a repeated key counts once.
     pub last_object: u64,
-    pub declared: Option<Kind>,
+    pub declared: Option<InferredKind>,
 }
 
 #[derive(Clone)]
-pub(super) enum Members {
+pub(super) enum MemberTallies {
     Fields(IndexMap<String, Tally, foldhash::fast::RandomState>),
     Map(Box<Tally>),
 }
 
-impl Default for Members {
+impl Default for MemberTallies {
     fn default() -> Self {
         Self::Fields(IndexMap::default())
     }
 }
 
 impl Tally {
-    pub fn declared(declared: Declared) -> Self {
+    pub fn declared(declared: DeclaredType) -> Self {
         let mut tally = Self::default();
         match declared {
-            Declared::Nothing => {}
-            Declared::Scalar(kind) => tally.declared = Some(kind),
-            Declared::Array(item) => tally.elements = Some(Self::declared(*item).into()),
-            Declared::Map(item) => tally.members = Members::Map(Self::declared(*item).into()),
-            Declared::Record(fields) => {
-                tally.declared = Some(Kind::Record(Vec::new()));
+            DeclaredType::Nothing => {}
+            DeclaredType::Scalar(kind) => tally.declared = Some(kind),
+            DeclaredType::Array(item) => tally.elements = Some(Self::declared(*item).into()),
+            DeclaredType::Map(item) => {
+                tally.members = MemberTallies::Map(Self::declared(*item).into())
+            }
+            DeclaredType::Record(fields) => {
+                tally.declared = Some(InferredKind::Record(Vec::new()));
                 let fields = fields.into_iter().map(|(name, field)| (name, Self::declared(field)));
-                tally.members = Members::Fields(fields.collect());
+                tally.members = MemberTallies::Fields(fields.collect());
             }
         }
         tally
@@ -62,8 +64,8 @@ impl Tally {
 
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (fields, value) = match &self.members {
-            Members::Fields(fields) => (Some(fields.values()), None),
-            Members::Map(value) => (None, Some(&**value)),
+            MemberTallies::Fields(fields) => (Some(fields.values()), None),
+            MemberTallies::Map(value) => (None, Some(&**value)),
         };
         fields.into_iter().flatten().chain(value).chain(self.elements.as_deref())
     }
@@ -73,7 +75,7 @@ impl Tally {
     }
 
     fn width(&self) -> usize {
-        if let Members::Fields(fields) = &self.members { fields.len() } else { 0 }
+        if let MemberTallies::Fields(fields) = &self.members { fields.len() } else { 0 }
     }
 
     fn greatest_width(&self) -> usize {
@@ -83,11 +85,14 @@ impl Tally {
     /// Makes a map of every object that has `width` fields or more.
     fn fold_wide(&mut self, width: usize) {
         if self.width() >= width {
-            self.members = Members::Map(std::mem::take(&mut self.members).into_value().into());
+            self.members =
+                MemberTallies::Map(std::mem::take(&mut self.members).into_value().into());
         }
         match &mut self.members {
-            Members::Fields(fields) => fields.values_mut().for_each(|field| field.fold_wide(width)),
-            Members::Map(value) => value.fold_wide(width),
+            MemberTallies::Fields(fields) => {
+                fields.values_mut().for_each(|field| field.fold_wide(width))
+            }
+            MemberTallies::Map(value) => value.fold_wide(width),
         }
         self.elements.iter_mut().for_each(|elements| elements.fold_wide(width));
     }
@@ -101,22 +106,22 @@ impl Tally {
             self.elements.get_or_insert_default().absorb(*elements);
         }
         self.members = match (std::mem::take(&mut self.members), other.members) {
-            (Members::Fields(mut own), Members::Fields(others)) => {
+            (MemberTallies::Fields(mut own), MemberTallies::Fields(others)) => {
                 others
                     .into_iter()
                     .for_each(|(name, field)| own.entry(name).or_default().absorb(field));
-                Members::Fields(own)
+                MemberTallies::Fields(own)
             }
             (own, others) => {
                 let mut value = own.into_value();
                 value.absorb(others.into_value());
-                Members::Map(value.into())
+                MemberTallies::Map(value.into())
             }
         };
     }
 }
 
-impl Members {
+impl MemberTallies {
     /// The tally of the values under every key.
     pub fn into_value(self) -> Tally {
         match self {
@@ -132,24 +137,28 @@ impl Members {
 }
 
 /// Adds JSON records to a tally.
-pub(super) struct Walk<'a> {
+pub(super) struct TallyWalker<'a> {
     options: &'a ReadOptions,
-    scope: &'a Scope,
+    scope: &'a InferenceScope,
     position: Position,
     /// At least how many tallies there are.
     tallies: usize,
 }
 
-impl<'a> Walk<'a> {
-    pub fn new(options: &'a ReadOptions, scope: &'a Scope) -> Self {
+impl<'a> TallyWalker<'a> {
+    pub fn new(options: &'a ReadOptions, scope: &'a InferenceScope) -> Self {
         Self { options, scope, position: Position::Line(1), tallies: 0 }
     }
 
-    pub fn add_record(&mut self, root: &mut Tally, record: &JsonRecord<'_>) -> Result<(), Flaw> {
+    pub fn add_record(
+        &mut self,
+        root: &mut Tally,
+        record: &JsonRecord<'_>,
+    ) -> Result<(), DataFileError> {
         let mut json = open_json(record);
         if !matches!(json.peek(), Ok(Peek::Object)) {
             return Err(
-                record.flaw(0, format!("{} is not a JSON object", quoted(record.text.trim())))
+                record.error(0, format!("{} is not a JSON object", quoted(record.text.trim())))
             );
         }
         self.position = record.position;
@@ -244,8 +253,8 @@ impl<'a> Walk<'a> {
             self.tallies = self.tallies.saturating_sub(before.saturating_sub(object.size()));
         }
         let fields = match &mut object.members {
-            Members::Map(value) => return value,
-            Members::Fields(fields) => fields,
+            MemberTallies::Map(value) => return value,
+            MemberTallies::Fields(fields) => fields,
         };
         let index = match fields.get_index(*expected) {
             Some((name, _)) if name == key => *expected,
@@ -275,7 +284,10 @@ fn past_limit(json: &Jiter<'_>, cause: String) -> JiterError {
 }
 
 #[cold]
-pub(in crate::detect) fn describe_json_error(record: &JsonRecord<'_>, error: &JiterError) -> Flaw {
+pub(in crate::detect) fn describe_json_error(
+    record: &JsonRecord<'_>,
+    error: &JiterError,
+) -> DataFileError {
     let at = error.index.min(record.text.trim_end().len());
     let cause = match (&error.error_type, record.text.get(at..).map(str::trim_end)) {
         (JiterErrorType::JsonError(JsonErrorType::InternalError(cause)), _) => cause.clone(),
@@ -284,5 +296,5 @@ pub(in crate::detect) fn describe_json_error(record: &JsonRecord<'_>, error: &Ji
             format!("the JSON is not valid at {}: {cause}", quoted(rest.unwrap_or("")))
         }
     };
-    record.flaw(at, cause)
+    record.error(at, cause)
 }

@@ -1,6 +1,6 @@
 //! What else is true of a field that turns out to be text: a format, or a few recurring symbols.
 
-use crate::detect::shape::{Kind, TextFormat};
+use crate::detect::inferred_type::{InferredKind, TextFormat};
 
 const MAX_SYMBOLS: usize = 16;
 const MAX_SYMBOL_BYTES: usize = 40;
@@ -9,7 +9,7 @@ const MIN_ENUM_VALUES: u64 = 20;
 const VALUES_A_SYMBOL: u64 = 5;
 
 #[derive(Clone)]
-pub(super) struct Texts {
+pub(super) struct TextTally {
     pub count: u64,
     /// The first value, if it is short.
     pub first: Option<Box<str>>,
@@ -19,13 +19,13 @@ pub(super) struct Texts {
     symbols: Option<Vec<(String, u64)>>,
 }
 
-impl Default for Texts {
+impl Default for TextTally {
     fn default() -> Self {
         Self { count: 0, first: None, format: None, symbols: Some(Vec::new()) }
     }
 }
 
-impl Texts {
+impl TextTally {
     #[inline]
     pub fn add(&mut self, text: &str) {
         if self.count == 0 {
@@ -64,18 +64,18 @@ impl Texts {
         }
     }
 
-    pub fn kind(&self, finds_enums: bool) -> Kind {
+    pub fn kind(&self, finds_enums: bool) -> InferredKind {
         let symbols = self.symbols.as_deref().unwrap_or_default();
         // A value that was seen only once suggests that there are others, unseen.
         let is_closed = symbols.len() > 1
             && self.count >= MIN_ENUM_VALUES.max(VALUES_A_SYMBOL * symbols.len() as u64)
             && symbols.iter().all(|&(_, count)| count > 1);
         if !finds_enums || !is_closed || self.format.is_some() {
-            return Kind::Text(self.format);
+            return InferredKind::Text(self.format);
         }
         let mut names: Vec<String> = symbols.iter().map(|(symbol, _)| symbol.clone()).collect();
         names.sort();
-        Kind::Enum(names)
+        InferredKind::Enum(names)
     }
 }
 

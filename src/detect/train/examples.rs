@@ -3,12 +3,12 @@
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use super::Lesson;
+use super::TrainOptions;
 use crate::dataflow::imputer::Estimate;
 use crate::detect::impute::locate;
+use crate::detect::inferred_type::{InferredField, InferredKind};
 use crate::detect::reservoir::Reservoir;
-use crate::detect::shape::{Field, Kind};
-use crate::detect::{Flaw, Inference};
+use crate::detect::{DataFileError, Inference};
 use crate::schema::Path;
 
 /// A larger file is sampled.
@@ -18,15 +18,15 @@ const MAX_CLASSES: usize = 1000;
 /// Longer text is prose or an id, and never a category.
 const MAX_CATEGORY_BYTES: usize = 100;
 
-pub(super) struct Examples {
-    pub features: Vec<Feature>,
+pub(super) struct TrainingRows {
+    pub features: Vec<FeatureColumn>,
     /// A number, or the index of a class.
     pub answers: Vec<f64>,
     pub classes: IndexSet<String>,
-    kind: Kind,
+    kind: InferredKind,
 }
 
-pub(super) struct Feature {
+pub(super) struct FeatureColumn {
     pub path: Path,
     /// A number or the index of a category. NaN is null.
     pub values: Vec<f64>,
@@ -34,17 +34,20 @@ pub(super) struct Feature {
     pub categories: Option<IndexSet<String>>,
 }
 
-impl Examples {
-    pub fn gather(file: &Inference, lesson: &Lesson<'_>) -> Result<Self, Flaw> {
-        let asked = lesson.target;
+impl TrainingRows {
+    pub fn gather(
+        file: &Inference,
+        train_options: &TrainOptions<'_>,
+    ) -> Result<Self, DataFileError> {
+        let asked = train_options.target;
         let at = file
             .shape
             .find(asked)
-            .ok_or_else(|| Flaw::new(format!("there is no column {asked:?}")))?;
+            .ok_or_else(|| DataFileError::new(format!("there is no column {asked:?}")))?;
         let target = &file.shape.fields()[at];
         let (name, kind) = (target.name.as_str(), target.shape.kind.clone());
         if !is_learnable(&kind) {
-            return Err(Flaw::new(format!(
+            return Err(DataFileError::new(format!(
                 "{name:?} is a {}; a model estimates text, a boolean or a number",
                 kind.name()
             )));
@@ -52,7 +55,7 @@ impl Examples {
         let mut columns = learnable(file.shape.fields(), &Path::root());
         columns.retain(|(path, _)| {
             *path != Path::root().field(name)
-                && lesson.for_file.is_none_or(|other| locate(path, &other.shape).is_some())
+                && train_options.for_file.is_none_or(|other| locate(path, &other.shape).is_some())
         });
 
         let mut rows = Reservoir::new(MAX_ROWS.min(MAX_CELLS / (columns.len() + 1)));
@@ -75,17 +78,17 @@ impl Examples {
             encode(rows.items.iter().map(|(answer, _)| answer), kind.is_number());
         let classes = classes.unwrap_or_default();
         if classes.len() > MAX_CLASSES {
-            return Err(Flaw::new(format!(
+            return Err(DataFileError::new(format!(
                 "{name:?} has more than {MAX_CLASSES} different values, too many to be classes"
             )));
         }
         let features = columns.into_iter().enumerate().map(|(at, (path, is_number))| {
             let (values, categories) =
                 encode(rows.items.iter().map(|(_, cells)| &cells[at]), is_number);
-            Feature { path, values, categories }
+            FeatureColumn { path, values, categories }
         });
         // Text that hardly repeats is an id, from which nothing carries over to other rows.
-        let repeats = |feature: &Feature| {
+        let repeats = |feature: &FeatureColumn| {
             feature
                 .categories
                 .as_ref()
@@ -100,23 +103,24 @@ impl Examples {
 
     pub fn estimate(&self, answer: f64) -> Estimate {
         match self.kind {
-            Kind::Integer => Estimate::Integer(answer as i64),
-            Kind::Double | Kind::Decimal { .. } => Estimate::Number(answer),
-            Kind::Boolean => Estimate::Boolean(self.classes[answer as usize] == "true"),
+            InferredKind::Integer => Estimate::Integer(answer as i64),
+            InferredKind::Double | InferredKind::Decimal { .. } => Estimate::Number(answer),
+            InferredKind::Boolean => Estimate::Boolean(self.classes[answer as usize] == "true"),
             _ => Estimate::Text(self.classes[answer as usize].clone()),
         }
     }
 }
 
-fn is_learnable(kind: &Kind) -> bool {
-    kind.is_number() || matches!(kind, Kind::Boolean | Kind::Text(_) | Kind::Enum(_))
+fn is_learnable(kind: &InferredKind) -> bool {
+    kind.is_number()
+        || matches!(kind, InferredKind::Boolean | InferredKind::Text(_) | InferredKind::Enum(_))
 }
 
 /// The paths that a model can read, and whether each holds numbers.
-fn learnable(fields: &[Field], parent: &Path) -> Vec<(Path, bool)> {
+fn learnable(fields: &[InferredField], parent: &Path) -> Vec<(Path, bool)> {
     let paths =
         fields.iter().flat_map(|field| match (&field.shape.kind, parent.field(&field.name)) {
-            (Kind::Record(fields), path) => learnable(fields, &path),
+            (InferredKind::Record(fields), path) => learnable(fields, &path),
             (kind, path) => Vec::from_iter(is_learnable(kind).then_some((path, kind.is_number()))),
         });
     paths.collect()

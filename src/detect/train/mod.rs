@@ -3,11 +3,11 @@
 mod examples;
 mod tree;
 
-use super::{Flaw, Inference};
+use super::{DataFileError, Inference};
 use crate::dataflow::TrainedModel;
-use crate::dataflow::imputer::{Measure, ModelFile, Score};
-use examples::Examples;
-use tree::Tree;
+use crate::dataflow::imputer::{ModelFile, ModelScore, ScoreMetric};
+use examples::TrainingRows;
+use tree::DecisionTree;
 
 const MIN_ROWS: usize = 10;
 /// One row in this many is held out.
@@ -16,7 +16,7 @@ const FOLDS: usize = 4;
 /// The share of the whole impurity that a split has to remove. The last leaves a single leaf.
 const SPLIT_COSTS: [f64; 9] = [0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 2.0];
 
-pub(crate) struct Lesson<'a> {
+pub(crate) struct TrainOptions<'a> {
     pub name: &'a str,
     pub version: u32,
     pub target: &'a str,
@@ -26,20 +26,20 @@ pub(crate) struct Lesson<'a> {
 
 impl Inference {
     /// Learns from the rows in which the target has a value.
-    pub fn train(&self, lesson: &Lesson<'_>) -> Result<TrainedModel, Flaw> {
+    pub fn train(&self, train_options: &TrainOptions<'_>) -> Result<TrainedModel, DataFileError> {
         self.ensure_unambiguous()?;
-        let examples = Examples::gather(self, lesson)?;
+        let examples = TrainingRows::gather(self, train_options)?;
         let mut rows: Vec<usize> = (0..examples.answers.len()).collect();
         if rows.len() < MIN_ROWS {
-            let (found, target) = (rows.len(), lesson.target);
-            return Err(Flaw::new(format!(
+            let (found, target) = (rows.len(), train_options.target);
+            return Err(DataFileError::new(format!(
                 "{found} rows have a value for {target:?}, and training takes {MIN_ROWS}"
             )));
         }
         fastrand::Rng::with_seed(0).shuffle(&mut rows);
         let (held_out, training) = rows.split_at(rows.len() / HELD_OUT);
         let cost = best_split_cost(&examples, training);
-        let tree = Tree::grow(&examples, training);
+        let tree = DecisionTree::grow(&examples, training);
         let [errors, baseline_errors] =
             [cost, f64::INFINITY].map(|cost| tree.pruned(cost).errors(&examples, held_out));
         let gains = Vec::from_iter(
@@ -48,19 +48,19 @@ impl Inference {
         let beats_baseline = mean(&gains) > 2.0 * standard_error(&gains);
         let (model, baseline) = (mean(&errors), mean(&baseline_errors));
         let (measure, model, baseline) = match examples.is_regression() {
-            true => (Measure::MeanAbsoluteError, model, baseline),
-            false => (Measure::Accuracy, 1.0 - model, 1.0 - baseline),
+            true => (ScoreMetric::MeanAbsoluteError, model, baseline),
+            false => (ScoreMetric::Accuracy, 1.0 - model, 1.0 - baseline),
         };
 
         // Now that it has its score, the model may as well learn from every row.
-        let (nodes, features) = Tree::grow(&examples, &rows).pruned(cost).export(&examples);
+        let (nodes, features) = DecisionTree::grow(&examples, &rows).pruned(cost).export(&examples);
         let file = ModelFile {
             format: TrainedModel::FORMAT,
-            name: lesson.name.to_owned(),
-            version: lesson.version,
-            target: lesson.target.to_owned(),
+            name: train_options.name.to_owned(),
+            version: train_options.version,
+            target: train_options.target.to_owned(),
             features,
-            score: Score {
+            score: ModelScore {
                 measure,
                 model,
                 baseline,
@@ -70,17 +70,17 @@ impl Inference {
             },
             nodes,
         };
-        TrainedModel::new(file).map_err(Flaw::new)
+        TrainedModel::new(file).map_err(DataFileError::new)
     }
 }
 
 /// By cross-validation. The smallest tree within a standard error of the best wins, since the best
 /// is often so by chance.
-fn best_split_cost(examples: &Examples, rows: &[usize]) -> f64 {
+fn best_split_cost(examples: &TrainingRows, rows: &[usize]) -> f64 {
     let mut trials = SPLIT_COSTS.map(|cost| (cost, Vec::new()));
     for fold in 0..FOLDS {
         let (start, end) = (rows.len() * fold / FOLDS, rows.len() * (fold + 1) / FOLDS);
-        let tree = Tree::grow(examples, &[&rows[..start], &rows[end..]].concat());
+        let tree = DecisionTree::grow(examples, &[&rows[..start], &rows[end..]].concat());
         for (cost, errors) in &mut trials {
             errors.extend(tree.pruned(*cost).errors(examples, &rows[start..end]));
         }

@@ -2,19 +2,19 @@
 
 use indexmap::IndexSet;
 
-use super::examples::Examples;
-use crate::dataflow::imputer::{Node, Test};
+use super::examples::TrainingRows;
+use crate::dataflow::imputer::{SplitTest, TreeNode};
 
 const MAX_DEPTH: usize = 16;
 const MIN_LEAF_ROWS: usize = 2;
 
-pub(super) struct Tree {
+pub(super) struct DecisionTree {
     /// The commonest class, or the median.
     answer: f64,
     rows: usize,
     agreeing: usize,
     impurity: f64,
-    split: Option<(Split, Box<[Tree; 2]>)>,
+    split: Option<(Split, Box<[DecisionTree; 2]>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ struct Split {
 
 /// Enough about some answers to tell their impurity as they come and go.
 #[derive(Clone)]
-struct Mix {
+struct ImpurityStats {
     rows: f64,
     /// Of each class. It is empty for numbers.
     counts: Vec<f64>,
@@ -38,13 +38,13 @@ struct Mix {
     origin: f64,
 }
 
-impl Tree {
+impl DecisionTree {
     /// There must be a row.
-    pub fn grow(examples: &Examples, rows: &[usize]) -> Self {
+    pub fn grow(examples: &TrainingRows, rows: &[usize]) -> Self {
         Self::grow_from(examples, rows, 0)
     }
 
-    fn grow_from(examples: &Examples, rows: &[usize], depth: usize) -> Self {
+    fn grow_from(examples: &TrainingRows, rows: &[usize], depth: usize) -> Self {
         let mut answers: Vec<f64> = rows.iter().map(|&row| examples.answers[row]).collect();
         answers.sort_unstable_by(f64::total_cmp);
         let commonest = answers
@@ -55,7 +55,7 @@ impl Tree {
             if examples.is_regression() { answers[answers.len() / 2] } else { commonest[0] };
 
         let counts = vec![0.0; examples.classes.len()];
-        let none = Mix { rows: 0.0, counts, squares: 0.0, sum: 0.0, origin: answer };
+        let none = ImpurityStats { rows: 0.0, counts, squares: 0.0, sum: 0.0, origin: answer };
         let mut all = none.clone();
         answers.iter().for_each(|&answer| all.add(answer, 1.0));
 
@@ -96,7 +96,7 @@ impl Tree {
     }
 
     /// For each of `rows`, 1 if it gets the class wrong, or for a number its distance from that.
-    pub fn errors(&self, examples: &Examples, rows: &[usize]) -> Vec<f64> {
+    pub fn errors(&self, examples: &TrainingRows, rows: &[usize]) -> Vec<f64> {
         let error = |&row: &usize| {
             let mut node = self;
             while let Some((split, children)) = &node.split {
@@ -109,13 +109,13 @@ impl Tree {
     }
 
     /// The nodes of a model file, and the paths of the features that they use.
-    pub fn export(&self, examples: &Examples) -> (Vec<Node>, Vec<String>) {
+    pub fn export(&self, examples: &TrainingRows) -> (Vec<TreeNode>, Vec<String>) {
         let (mut nodes, mut used, mut queue) = (Vec::new(), IndexSet::new(), vec![self]);
         while let Some(&tree) = queue.get(nodes.len()) {
             nodes.push(match &tree.split {
                 None => {
                     let agreeing = (!examples.is_regression()).then_some(tree.agreeing);
-                    Node::Leaf {
+                    TreeNode::Leaf {
                         estimate: examples.estimate(tree.answer),
                         rows: tree.rows,
                         agreeing,
@@ -124,13 +124,13 @@ impl Tree {
                 Some((Split { feature, bound, if_null }, children)) => {
                     let feature = &examples.features[*feature];
                     let test = match &feature.categories {
-                        Some(categories) => Test::Equals(categories[*bound as usize].clone()),
-                        None => Test::AtMost(*bound),
+                        Some(categories) => SplitTest::Equals(categories[*bound as usize].clone()),
+                        None => SplitTest::AtMost(*bound),
                     };
                     let (feature, yes) =
                         (used.insert_full(feature.path.to_string()).0, queue.len());
                     queue.extend(children.iter());
-                    Node::Split { feature, test, if_null: *if_null, yes, no: yes + 1 }
+                    TreeNode::Split { feature, test, if_null: *if_null, yes, no: yes + 1 }
                 }
             });
         }
@@ -140,17 +140,17 @@ impl Tree {
 
 /// The split on one feature that leaves the least impurity, and that impurity.
 fn best_split(
-    examples: &Examples,
+    examples: &TrainingRows,
     feature: usize,
     rows: &[usize],
-    [none, all]: [&Mix; 2],
+    [none, all]: [&ImpurityStats; 2],
 ) -> Option<(f64, Split)> {
     let column = &examples.features[feature];
     let pairs = rows.iter().map(|&row| (column.values[row], examples.answers[row]));
     let (nulls, mut known): (Vec<_>, Vec<_>) = pairs.partition(|(value, _)| value.is_nan());
     known.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
     let runs: Vec<&[(f64, f64)]> = known.chunk_by(|one, next| one.0 == next.0).collect();
-    let shift = |pairs: &[(f64, f64)], from: &mut Mix, to: &mut Mix| {
+    let shift = |pairs: &[(f64, f64)], from: &mut ImpurityStats, to: &mut ImpurityStats| {
         for &(_, answer) in pairs {
             from.add(answer, -1.0);
             to.add(answer, 1.0);
@@ -186,7 +186,7 @@ fn best_split(
 }
 
 impl Split {
-    fn passes(self, examples: &Examples, row: usize) -> bool {
+    fn passes(self, examples: &TrainingRows, row: usize) -> bool {
         let feature = &examples.features[self.feature];
         match feature.values[row] {
             value if value.is_nan() => self.if_null,
@@ -196,7 +196,7 @@ impl Split {
     }
 }
 
-impl Mix {
+impl ImpurityStats {
     /// A `weight` of -1 takes the answer out.
     fn add(&mut self, answer: f64, weight: f64) {
         self.rows += weight;

@@ -11,40 +11,40 @@
 
 use std::collections::BTreeSet;
 
-use super::side::{Side, is_step, node_at};
+use super::mapping_index::{MappingIndex, is_step, node_at};
 use crate::gate::Environments;
+use crate::gate::checked_hop::CheckedHop;
 use crate::gate::coverage::with_deletes;
-use crate::gate::stage::Stage;
-use crate::report::Commands;
+use crate::report::CommandsByTarget;
 use crate::schema::model::{Field, IntegerType, Kind, Limits, Place, Record};
 use crate::schema::{Format, Model, Path};
-use crate::stl::checked::{Exists, Node, RecordNode};
+use crate::stl::checked::{ExistsWhen, Node, RecordNode};
 use crate::stl::syntax::{Command, TypeName};
 
-struct Join<'s> {
-    first: Side<'s>,
-    second: Side<'s>,
+struct MappingComposer<'s> {
+    first: MappingIndex<'s>,
+    second: MappingIndex<'s>,
     commands: Vec<Command>,
     /// The middle places whose commands are among them.
     inlined: BTreeSet<Path>,
     /// The middle records and items that are known to exist at the current place.
     present: Vec<Path>,
     /// How the checker must read each target record and collection.
-    expected: Vec<(Path, Frame)>,
+    expected: Vec<(Path, ContainerSource)>,
 }
 
 /// When a record or a collection exists, in terms of the source, and what it carries along.
 #[derive(PartialEq)]
-enum Frame {
-    Record { exists: Exists, carries: Option<Path>, kept: Vec<Path> },
+enum ContainerSource {
+    Record { exists: ExistsWhen, carries: Option<Path>, kept: Vec<Path> },
     Each(Path),
 }
 
 pub(super) fn joined(
-    first: &Stage,
-    second: &Stage,
+    first: &CheckedHop,
+    second: &CheckedHop,
     environments: Environments<'_>,
-) -> Option<Stage> {
+) -> Option<CheckedHop> {
     let (source, middle, target) =
         (&first.checked.source, &first.checked.target, &second.checked.target);
     if source.format != middle.format || middle.format != target.format || middle.has_constraints()
@@ -52,9 +52,9 @@ pub(super) fn joined(
         return None;
     }
     let (commands, inlined, present, expected) = Default::default();
-    let mut join = Join {
-        first: Side::new(first),
-        second: Side::new(second),
+    let mut join = MappingComposer {
+        first: MappingIndex::new(first),
+        second: MappingIndex::new(second),
         commands,
         inlined,
         present,
@@ -69,14 +69,14 @@ pub(super) fn joined(
     }
     let (mapping, checked) =
         with_deletes(&with_functions(commands, [first, second])?, source, target, environments)?;
-    let is_as_expected = |(path, frame): &(Path, Frame)| {
-        node_at(&checked, path).and_then(Frame::of).as_ref() == Some(frame)
+    let is_as_expected = |(path, frame): &(Path, ContainerSource)| {
+        node_at(&checked, path).and_then(ContainerSource::of).as_ref() == Some(frame)
     };
-    join.expected.iter().all(is_as_expected).then_some(Stage { mapping, checked })
+    join.expected.iter().all(is_as_expected).then_some(CheckedHop { mapping, checked })
 }
 
 /// Nothing if the two mappings define one name in different ways.
-fn with_functions(commands: Vec<Command>, stages: [&Stage; 2]) -> Option<Vec<Command>> {
+fn with_functions(commands: Vec<Command>, stages: [&CheckedHop; 2]) -> Option<Vec<Command>> {
     let mut definitions: Vec<&Command> = Vec::new();
     for command in stages.iter().flat_map(|stage| stage.mapping.commands()) {
         let Command::Gen(definition) = command else { continue };
@@ -90,11 +90,11 @@ fn with_functions(commands: Vec<Command>, stages: [&Stage; 2]) -> Option<Vec<Com
     }
     // A GEN of one mapping could hide a built-in function from the other.
     let hides = |it: &&Command| matches!(it, Command::Gen(definition) if crate::stl::functions::named(&definition.name).is_some());
-    let used = Commands::of(definitions.iter().copied()).definitions_for(&commands);
+    let used = CommandsByTarget::of(definitions.iter().copied()).definitions_for(&commands);
     (!definitions.iter().any(hides)).then(|| used.into_iter().cloned().chain(commands).collect())
 }
 
-impl Join<'_> {
+impl MappingComposer<'_> {
     fn visit(&mut self, place: &Place<'_>) -> Option<()> {
         let to = &place.path;
         let is_whole = self.second.checked.target.is_leaf(place)
@@ -118,7 +118,9 @@ impl Join<'_> {
         let moved = moved.collect::<Option<Vec<_>>>()?;
         let mut pending = vec![self.first.checked.target.place(&from)?];
         while let Some(inner) = pending.pop() {
-            let Some(frame) = self.first.node(&inner.path).and_then(Frame::of) else { continue };
+            let Some(frame) = self.first.node(&inner.path).and_then(ContainerSource::of) else {
+                continue;
+            };
             self.expected.push((inner.path.moved(&from, to)?, frame));
             pending.extend(self.first.checked.target.children(&inner));
         }
@@ -189,7 +191,7 @@ impl Join<'_> {
                     Node::Each { over, .. } => over.clone(),
                     _ => self.in_source(over)?,
                 };
-                (Frame::Each(source), Some(over.clone()))
+                (ContainerSource::Each(source), Some(over.clone()))
             }
             _ => return None,
         };
@@ -210,15 +212,15 @@ impl Join<'_> {
         &self,
         record: &RecordNode,
         place: &Place<'_>,
-    ) -> Option<(Frame, Option<Path>)> {
+    ) -> Option<(ContainerSource, Option<Path>)> {
         let (exists, entered) = match &record.exists {
-            Exists::Always => (Exists::Always, None),
-            Exists::WhenAny(witnesses) => {
+            ExistsWhen::Always => (ExistsWhen::Always, None),
+            ExistsWhen::WhenAny(witnesses) => {
                 let [witness] = &witnesses[..] else { return None };
                 let exists =
                     match self.first.node(witness).filter(|_| self.is_reached(witness, None)) {
                         Some(Node::Record(earlier)) => earlier.exists.clone(),
-                        _ => Exists::WhenAny(vec![self.in_source(witness)?]),
+                        _ => ExistsWhen::WhenAny(vec![self.in_source(witness)?]),
                     };
                 (exists, Some(witness.clone()))
             }
@@ -230,7 +232,7 @@ impl Join<'_> {
         record
             .kept
             .is_empty()
-            .then_some((Frame::Record { exists, carries, kept: Vec::new() }, entered))
+            .then_some((ContainerSource::Record { exists, carries, kept: Vec::new() }, entered))
     }
 
     /// The source record whose undeclared properties or unknown fields reach `to` through `from`.
@@ -273,8 +275,8 @@ impl Join<'_> {
     fn is_reached(&self, path: &Path, copy_of: Option<&Path>) -> bool {
         let inner = path.ancestors();
         path.ancestors().skip(1).zip(inner).all(|(outer, inner)| match self.first.node(&outer) {
-            Some(Node::Record(RecordNode { exists: Exists::Always, .. })) => true,
-            Some(Node::Record(RecordNode { exists: Exists::WhenAny(witnesses), .. })) => {
+            Some(Node::Record(RecordNode { exists: ExistsWhen::Always, .. })) => true,
+            Some(Node::Record(RecordNode { exists: ExistsWhen::WhenAny(witnesses), .. })) => {
                 match &witnesses[..] {
                     [witness] => {
                         self.present.contains(&outer)
@@ -329,7 +331,7 @@ impl Join<'_> {
     }
 }
 
-impl Frame {
+impl ContainerSource {
     fn of(node: &Node) -> Option<Self> {
         match node {
             Node::Record(RecordNode { exists, carries, kept, .. }) => Some(Self::Record {
@@ -343,8 +345,8 @@ impl Frame {
     }
 }
 
-fn has_many_witnesses(exists: &Exists) -> bool {
-    matches!(exists, Exists::WhenAny(witnesses) if witnesses.len() > 1)
+fn has_many_witnesses(exists: &ExistsWhen) -> bool {
+    matches!(exists, ExistsWhen::WhenAny(witnesses) if witnesses.len() > 1)
 }
 
 fn record_at<'m>(model: &'m Model, path: &Path) -> Option<&'m Record> {

@@ -9,8 +9,10 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Shape;
-use crate::resolve::{Aliases, Change, Entry, Outcome, Resolution, changed_meaning};
+use super::RecordSchema;
+use crate::resolve::{
+    Aliases, FindingKind, Resolution, ResolvedPlace, ValueChange, changed_meaning,
+};
 use crate::schema::model::Place;
 use crate::schema::{Format, Model, Path, Schema};
 
@@ -18,11 +20,11 @@ use crate::schema::{Format, Model, Path, Schema};
 pub(crate) type Renames = HashMap<Path, (Vec<Path>, bool)>;
 
 /// Guesses which fields are renamed. It is asked only where the schemas leave that open.
-type Guess<'a> = &'a dyn Fn(&Shape, &Shape) -> Renames;
+type RenameGuesser<'a> = &'a dyn Fn(&RecordSchema, &RecordSchema) -> Renames;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = SchemaDifference)]
-pub(crate) struct Difference {
+pub(crate) struct SchemaDifference {
     pub kind: DifferenceKind,
     /// The field in the older schema.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +51,7 @@ pub(crate) enum DifferenceKind {
     Meaning,
 }
 
-impl Difference {
+impl SchemaDifference {
     fn new(kind: DifferenceKind, from: Option<&Path>, to: Option<&Path>, text: String) -> Self {
         Self { kind, from: from.map(Path::to_string), to: to.map(Path::to_string), text }
     }
@@ -59,11 +61,11 @@ impl Difference {
 pub(crate) fn diff_files(
     old: &Arc<Schema>,
     new: &Arc<Schema>,
-    guess: Guess<'_>,
-) -> Result<Vec<Difference>, String> {
+    guess: RenameGuesser<'_>,
+) -> Result<Vec<SchemaDifference>, String> {
     let (mut found, mut paired, mut seen) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
-    let whole = |kind, text| Difference::new(kind, None, None, text);
-    for old in Shape::roots(old).into_iter().chain(Shape::messages(old)) {
+    let whole = |kind, text| SchemaDifference::new(kind, None, None, text);
+    for old in RecordSchema::roots(old).into_iter().chain(RecordSchema::messages(old)) {
         let (model, new) = (old.model()?, old.counterpart(new));
         paired.extend(new.as_ref().map(|it| it.id.clone()));
         // A part of another message is shown there.
@@ -79,7 +81,7 @@ pub(crate) fn diff_files(
         }
     }
     if old.format() == Format::Protobuf {
-        for added in Shape::messages(new).iter().filter(|it| !paired.contains(&it.id)) {
+        for added in RecordSchema::messages(new).iter().filter(|it| !paired.contains(&it.id)) {
             found.push(whole(
                 DifferenceKind::Added,
                 format!("the message {} is added", added.model()?.name),
@@ -94,11 +96,17 @@ pub(crate) fn diff_files(
 }
 
 /// In the order of `new`'s fields, with the removed ones last.
-pub(crate) fn diff(old: &Shape, new: &Shape, guess: Guess<'_>) -> Result<Vec<Difference>, String> {
+pub(crate) fn diff(
+    old: &RecordSchema,
+    new: &RecordSchema,
+    guess: RenameGuesser<'_>,
+) -> Result<Vec<SchemaDifference>, String> {
     let (source, target) = (old.model()?, new.model()?);
     let resolution = Resolution::new(&source, &target, Aliases::OfBoth);
-    let is_unclear =
-        resolution.findings.iter().any(|it| it.outcome == Outcome::Doubtful(Change::HiddenRename));
+    let is_unclear = resolution
+        .findings
+        .iter()
+        .any(|it| it.outcome == FindingKind::Doubtful(ValueChange::HiddenRename));
     let renames = if is_unclear { guess(old, new) } else { Renames::default() };
     let mut differ = Differ {
         source: &source,
@@ -125,11 +133,11 @@ struct Differ<'m> {
     renames: Renames,
     /// The source fields that are shown as renamed.
     moved: BTreeSet<Path>,
-    found: Vec<Difference>,
+    found: Vec<SchemaDifference>,
 }
 
 impl<'m> Differ<'m> {
-    fn compare(&mut self, entry: &Entry) {
+    fn compare(&mut self, entry: &ResolvedPlace) {
         let Some(new) = entry.to.as_ref().and_then(|it| self.target.place(it)) else { return };
         let Some(old) = entry.from.as_ref().and_then(|it| self.source.place(it)) else {
             return self.target.leaves_under(new).iter().for_each(|leaf| self.added(leaf));
@@ -137,7 +145,8 @@ impl<'m> Differ<'m> {
         if old.own_field().zip(new.own_field()).is_some_and(|(was, is)| was.name != is.name) {
             self.renamed(&old.path, &new.path, "renamed to");
         }
-        let changes = entry.findings.iter().filter(|it| matches!(it.outcome, Outcome::Changed(_)));
+        let changes =
+            entry.findings.iter().filter(|it| matches!(it.outcome, FindingKind::Changed(_)));
         self.changed(&old, &new, changes.map(|it| it.reason.clone()).collect());
     }
 
@@ -150,7 +159,12 @@ impl<'m> Differ<'m> {
                 None => String::new(),
             };
             let text = format!("`{}` is added ({}{note})", new.path, new.ty.kind);
-            self.found.push(Difference::new(DifferenceKind::Added, None, Some(&new.path), text));
+            self.found.push(SchemaDifference::new(
+                DifferenceKind::Added,
+                None,
+                Some(&new.path),
+                text,
+            ));
         }
         for from in sources.iter().filter(|from| **from != new.path) {
             let verb = match sources.len() {
@@ -181,13 +195,18 @@ impl<'m> Differ<'m> {
                 || self.moved.range(&path..).next().is_some_and(|it| it.starts_with(&path));
             if !is_moved {
                 let text = format!("`{path}` is removed");
-                self.found.push(Difference::new(DifferenceKind::Removed, Some(&path), None, text));
+                self.found.push(SchemaDifference::new(
+                    DifferenceKind::Removed,
+                    Some(&path),
+                    None,
+                    text,
+                ));
             }
         }
     }
 
     fn renamed(&mut self, from: &Path, to: &Path, verb: &str) {
-        self.found.push(Difference::new(
+        self.found.push(SchemaDifference::new(
             DifferenceKind::Renamed,
             Some(from),
             Some(to),
@@ -199,10 +218,10 @@ impl<'m> Differ<'m> {
         let (from, to) = (Some(&old.path), &new.path);
         let name = if to.is_root() { "the record".to_owned() } else { format!("`{to}`") };
         for (kind, text) in place::changes((self.source, old), (self.target, new)) {
-            self.found.push(Difference::new(kind, from, Some(to), format!("{name} {text}")));
+            self.found.push(SchemaDifference::new(kind, from, Some(to), format!("{name} {text}")));
         }
         for reason in meanings {
-            self.found.push(Difference::new(
+            self.found.push(SchemaDifference::new(
                 DifferenceKind::Meaning,
                 from,
                 Some(to),
@@ -212,7 +231,7 @@ impl<'m> Differ<'m> {
     }
 }
 
-fn whole_schema(old: &Model, new: &Model) -> Vec<Difference> {
+fn whole_schema(old: &Model, new: &Model) -> Vec<SchemaDifference> {
     let (kind, text) = if old.format != new.format {
         (
             DifferenceKind::Retyped,
@@ -223,5 +242,5 @@ fn whole_schema(old: &Model, new: &Model) -> Vec<Difference> {
     } else {
         return Vec::new();
     };
-    vec![Difference::new(kind, None, None, text)]
+    vec![SchemaDifference::new(kind, None, None, text)]
 }

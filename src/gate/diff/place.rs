@@ -6,13 +6,13 @@ use super::DifferenceKind::{self, Default, Doc, Limits, Optionality, Renamed, Re
 use crate::schema::Model;
 use crate::schema::model::{Encoding, Enum, Field, Kind, Place, Presence, ProtoType, Record, Type};
 
-type Changes = Vec<(DifferenceKind, String)>;
+type PlaceChanges = Vec<(DifferenceKind, String)>;
 
 pub(super) fn changes(
     (source, old): (&Model, &Place<'_>),
     (target, new): (&Model, &Place<'_>),
-) -> Changes {
-    let mut found = Changes::new();
+) -> PlaceChanges {
+    let mut found = PlaceChanges::new();
     let is_one_format = source.format == target.format;
     match (&old.ty.kind, &new.ty.kind) {
         (Kind::Enum(was), Kind::Enum(is)) => {
@@ -75,8 +75,8 @@ fn optionality(old: &Place<'_>, new: &Place<'_>, is_one_format: bool) -> Option<
     })
 }
 
-fn of_records(old: &Record, new: &Record) -> Changes {
-    let mut found = Changes::new();
+fn of_records(old: &Record, new: &Record) -> PlaceChanges {
+    let mut found = PlaceChanges::new();
     if old.open != new.open {
         let now = if new.open { "now allows" } else { "no longer allows" };
         found.push((Limits, format!("{now} undeclared properties")));
@@ -87,8 +87,8 @@ fn of_records(old: &Record, new: &Record) -> Changes {
     found
 }
 
-fn of_fields(old: &Field, new: &Field) -> Changes {
-    let mut found = Changes::new();
+fn of_fields(old: &Field, new: &Field) -> PlaceChanges {
+    let mut found = PlaceChanges::new();
     if let Some((was, is)) = old.number.zip(new.number).filter(|(was, is)| was != is) {
         found.push((Retyped, format!("changes its number from {was} to {is}")));
     }

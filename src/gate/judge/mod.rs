@@ -6,40 +6,41 @@ mod needs;
 
 use std::sync::Arc;
 
-use self::needs::Basis;
-use super::verdict::{Drift, Fault, GivenState};
+use self::needs::DraftBasis;
+use super::verdict::{GivenState, MeaningChange, VersionIncompatibility};
 use super::{
-    Earlier, Environments, Gate, Hop, Lineage, Shape, Shelf, Station, Unresolved, Verdict, Way,
+    Environments, Gate, GateVerdict, Hop, HopMapping, MappingStates, RecordSchema, RouteFinder,
+    RouteNode, SubjectVersionSchema, UnresolvedPlace,
 };
 use crate::compat::{self, Level, Policy};
-use crate::report::Report;
-use crate::resolve::{Change, Resolution};
+use crate::report::MappingReport;
+use crate::resolve::{Resolution, ValueChange};
 use crate::schema::Schema;
 use crate::store::Evolution;
 
 /// All that a verdict depends on.
-pub(crate) struct Case<'a> {
+pub(crate) struct GateInput<'a> {
     pub level: Level,
     pub policy: Policy,
     pub evolution: Evolution,
     pub new: &'a Arc<Schema>,
     /// Oldest first.
-    pub history: &'a [Earlier],
-    pub consumers: &'a [Consumer],
-    pub shelf: &'a Shelf,
-    pub given: &'a [Given],
+    pub history: &'a [SubjectVersionSchema],
+    pub consumers: &'a [DeclaredConsumer],
+    pub mapping_states: &'a MappingStates,
+    pub given: &'a [GivenMapping],
     pub environments: Environments<'a>,
 }
 
-pub(crate) struct Consumer {
+pub(crate) struct DeclaredConsumer {
     pub name: String,
-    pub shape: Shape,
+    pub shape: RecordSchema,
 }
 
 /// A mapping that comes with a check, and is taken to be approved.
 #[derive(Clone, Debug, serde::Deserialize, utoipa::ToSchema)]
 #[schema(as = GivenMapping)]
-pub(crate) struct Given {
+pub(crate) struct GivenMapping {
     /// What messages call it, such as its file.
     pub name: String,
     /// It starts with `-- @source` and `-- @target` lines that pin it to two fingerprints.
@@ -47,23 +48,23 @@ pub(crate) struct Given {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Ruling {
-    pub verdict: Verdict,
+pub(crate) struct GateDecision {
+    pub verdict: GateVerdict,
     /// The needed mappings that are not stored. The gate gives the routine ones.
-    pub drafts: Vec<Draft>,
+    pub drafts: Vec<MappingDraft>,
     /// The others, for which it is not the gate's to make a proposal.
-    pub wanted: Vec<Wanted>,
+    pub wanted: Vec<WantedMapping>,
     /// The valid given mappings, each with its position among the given.
-    pub given: Vec<(usize, Draft)>,
+    pub given: Vec<(usize, MappingDraft)>,
     /// The subject's mappings as they will stand, with the given and the routine ones approved.
-    pub shelf: Shelf,
+    pub mapping_states: MappingStates,
 }
 
 #[derive(Clone)]
-pub(crate) struct Draft {
-    pub source: Shape,
-    pub target: Shape,
-    pub report: Report,
+pub(crate) struct MappingDraft {
+    pub source: RecordSchema,
+    pub target: RecordSchema,
+    pub report: MappingReport,
     /// Whether it may approve itself.
     pub is_routine: bool,
     /// The route that it was composed from, if it was.
@@ -72,89 +73,108 @@ pub(crate) struct Draft {
 
 /// A mapping that someone must propose, and someone must approve.
 #[derive(Clone)]
-pub(crate) struct Wanted {
-    pub source: Shape,
-    pub target: Shape,
+pub(crate) struct WantedMapping {
+    pub source: RecordSchema,
+    pub target: RecordSchema,
     /// How records get from one to the other today.
     pub route: Vec<Hop>,
 }
 
-impl Draft {
-    pub fn for_review(source: Shape, target: Shape, report: Report) -> Self {
+impl MappingDraft {
+    pub fn for_review(source: RecordSchema, target: RecordSchema, report: MappingReport) -> Self {
         Self { source, target, report, is_routine: false, steps: Vec::new() }
     }
 }
 
 /// A verdict in the making.
-struct Hearing<'a> {
+struct VerdictBuilder<'a> {
     gate: &'a Gate,
-    case: &'a Case<'a>,
+    case: &'a GateInput<'a>,
     /// The case's, with the new version last.
-    history: Vec<Earlier>,
+    history: Vec<SubjectVersionSchema>,
     /// The case's, with the given mappings and those asked for so far.
-    shelf: Shelf,
-    ruling: Ruling,
+    mapping_states: MappingStates,
+    gate_decision: GateDecision,
 }
 
 impl Gate {
-    pub fn judge(&self, case: &Case<'_>) -> Ruling {
-        let new = Earlier { version: 0, schema: case.new.clone(), deleted: false, compared: false };
-        let verdict =
-            Verdict { compatibility: case.level, evolution: case.evolution, ..Verdict::default() };
-        let mut hearing = Hearing {
+    pub fn judge(&self, case: &GateInput<'_>) -> GateDecision {
+        let new = SubjectVersionSchema {
+            version: 0,
+            schema: case.new.clone(),
+            deleted: false,
+            compared: false,
+        };
+        let verdict = GateVerdict {
+            compatibility: case.level,
+            evolution: case.evolution,
+            ..GateVerdict::default()
+        };
+        let mut builder = VerdictBuilder {
             gate: self,
             case,
             history: case.history.iter().cloned().chain([new]).collect(),
-            shelf: case.shelf.clone(),
-            ruling: Ruling { verdict, ..Ruling::default() },
+            mapping_states: case.mapping_states.clone(),
+            gate_decision: GateDecision { verdict, ..GateDecision::default() },
         };
-        hearing.take_given();
+        builder.take_given();
         for at in (0..case.history.len()).rev().filter(|&at| case.history[at].compared) {
-            hearing.compare_with(at);
+            builder.compare_with(at);
         }
-        if let Some(latest) = hearing.latest() {
-            case.consumers.iter().for_each(|consumer| hearing.protect(consumer, latest));
+        if let Some(latest) = builder.latest() {
+            case.consumers.iter().for_each(|consumer| builder.protect(consumer, latest));
         }
-        hearing.conclude()
+        builder.conclude()
     }
 }
 
-impl Hearing<'_> {
+impl VerdictBuilder<'_> {
     fn is_mapped(&self) -> bool {
-        self.ruling.verdict.is_mapped()
+        self.gate_decision.verdict.is_mapped()
     }
 
     fn latest(&self) -> Option<usize> {
         self.case.history.iter().rposition(|earlier| !earlier.deleted)
     }
 
-    fn lineage(&self) -> Lineage<'_> {
+    fn route_finder(&self) -> RouteFinder<'_> {
         let environments = self.case.environments;
-        Lineage { gate: self.gate, history: &self.history, shelf: &self.shelf, environments }
+        RouteFinder {
+            gate: self.gate,
+            history: &self.history,
+            mapping_states: &self.mapping_states,
+            environments,
+        }
     }
 
-    fn at_new(&self, shape: Shape) -> Station {
-        Station { at: self.case.history.len(), shape }
+    fn at_new(&self, shape: RecordSchema) -> RouteNode {
+        RouteNode { at: self.case.history.len(), shape }
     }
 
     fn compare_with(&mut self, at: usize) {
-        let Earlier { version, schema, .. } = self.history[at].clone();
+        let SubjectVersionSchema { version, schema, .. } = self.history[at].clone();
         let found = compat::check(self.case.new, &schema, self.case.level, self.case.policy);
-        self.ruling.verdict.incompatibilities.extend(found.iter().map(|finding| Fault {
-            version,
-            rule: finding.rule().to_owned(),
-            path: finding.path().to_owned(),
-            message: finding.to_string(),
+        self.gate_decision.verdict.incompatibilities.extend(found.iter().map(|finding| {
+            VersionIncompatibility {
+                version,
+                rule: finding.rule().to_owned(),
+                path: finding.path().to_owned(),
+                message: finding.to_string(),
+            }
         }));
-        let (breaks, roots) = (!found.is_empty(), Shape::roots(&schema));
+        let (breaks, roots) = (!found.is_empty(), RecordSchema::roots(&schema));
         if breaks && roots.is_empty() && self.is_mapped() {
             let problem = format!("version {version} has no message, so nothing can be mapped");
-            self.ruling.verdict.problems.push(problem);
+            self.gate_decision.verdict.problems.push(problem);
         }
         for old in roots {
             let Some(new) = old.counterpart(self.case.new) else {
                 if breaks && self.is_mapped() {
-                    self.need(&old, &Shape::of(self.case.new), Basis::Route(Vec::new()));
+                    self.need(
+                        &old,
+                        &RecordSchema::of(self.case.new),
+                        DraftBasis::Route(Vec::new()),
+                    );
                 }
                 continue;
             };
@@ -163,14 +183,14 @@ impl Hearing<'_> {
             if self.is_mapped() && is_latest {
                 self.judge_step(&old, &new, breaks);
             } else if self.is_mapped() && (breaks || drifts) {
-                self.connect(&Station { at, shape: old }, &self.at_new(new));
+                self.connect(&RouteNode { at, shape: old }, &self.at_new(new));
             }
         }
     }
 
     /// The step from the latest version needs no review if every old value survives it. A level
     /// that refuses it for what old readers cannot read asks the same of the way back.
-    fn judge_step(&mut self, old: &Shape, new: &Shape, breaks: bool) {
+    fn judge_step(&mut self, old: &RecordSchema, new: &RecordSchema, breaks: bool) {
         let (Ok(forward), Ok(back)) =
             (self.gate.resolution(old, new), self.gate.resolution(new, old))
         else {
@@ -191,20 +211,20 @@ impl Hearing<'_> {
         for (source, target, resolution) in [(old, new, forward), (new, old, back)] {
             // Stored, it shows who let a break through, and follows the alias that Avro would not.
             if (breaks || resolution.outreads_avro) && resolution.is_routine() {
-                self.need(source, target, Basis::Plain);
+                self.need(source, target, DraftBasis::Plain);
             }
         }
     }
 
     fn note_unresolved(&mut self, resolution: &Resolution, back: bool) {
         let findings = resolution.findings.iter().filter(|it| !it.outcome.is_harmless());
-        let place = |kind: &str, path: String, message: &str| Unresolved {
+        let place = |kind: &str, path: String, message: &str| UnresolvedPlace {
             kind: kind.to_owned(),
             path,
             back,
             message: message.to_owned(),
         };
-        let unresolved = &mut self.ruling.verdict.unresolved;
+        let unresolved = &mut self.gate_decision.verdict.unresolved;
         if let (None, Err(cause)) = (findings.clone().next(), resolution.mapping()) {
             unresolved.push(place("open", "$".to_owned(), cause));
         }
@@ -214,8 +234,13 @@ impl Hearing<'_> {
     }
 
     /// Whether any field's meaning differs, or may. One that a later version shows too is listed once.
-    fn note_drift(&mut self, version: i32, [old, new]: [&Shape; 2], is_latest: bool) -> bool {
-        let verdict = &mut self.ruling.verdict;
+    fn note_drift(
+        &mut self,
+        version: i32,
+        [old, new]: [&RecordSchema; 2],
+        is_latest: bool,
+    ) -> bool {
+        let verdict = &mut self.gate_decision.verdict;
         let resolution = match self.gate.resolution(old, new) {
             Ok(resolution) => resolution,
             Err(cause) => {
@@ -226,8 +251,9 @@ impl Hearing<'_> {
             }
         };
         // Over several versions, fields come and go for reasons of their own.
-        let changes =
-            resolution.changes().filter(|(change, _)| is_latest || *change != Change::HiddenRename);
+        let changes = resolution
+            .changes()
+            .filter(|(change, _)| is_latest || *change != ValueChange::HiddenRename);
         let mut listed = foldhash::HashSet::from_iter(
             verdict.meaning_changes.iter().map(|it| (it.to.clone(), it.message.clone())),
         );
@@ -236,7 +262,7 @@ impl Hearing<'_> {
             let (to, message) = (finding.to.to_string(), finding.reason.clone());
             if listed.insert((to.clone(), message.clone())) {
                 let (kind, from) = (finding.outcome.name().to_owned(), finding.from.to_string());
-                verdict.meaning_changes.push(Drift { version, kind, from, to, message });
+                verdict.meaning_changes.push(MeaningChange { version, kind, from, to, message });
             }
             drifts = true;
         }
@@ -244,52 +270,54 @@ impl Hearing<'_> {
     }
 
     /// Asks for what the route to an older version lacks, in the directions that the level checks.
-    fn connect(&mut self, old: &Station, new: &Station) {
+    fn connect(&mut self, old: &RouteNode, new: &RouteNode) {
         let level = self.case.level;
         let ways = [(level.is_backward(), old, new), (level.is_forward(), new, old)];
         let ways = ways.into_iter().filter(|(is_checked, ..)| *is_checked);
-        let hops = Vec::from_iter(ways.flat_map(|(_, from, to)| self.lineage().between(from, to)));
+        let hops =
+            Vec::from_iter(ways.flat_map(|(_, from, to)| self.route_finder().between(from, to)));
         // Steps that are each harmless and add up to a break, as when a field goes and its name or
         // number is taken again, have been seen by nobody.
         let is_direct = |hop: &Hop| {
             [&old.shape.id, &new.shape.id].contains(&&hop.source.id)
                 && [&old.shape.id, &new.shape.id].contains(&&hop.target.id)
         };
-        let is_unseen =
-            hops.iter().all(|hop| matches!(hop.way, Way::Derived { .. }) || is_direct(hop));
+        let is_unseen = hops
+            .iter()
+            .all(|hop| matches!(hop.hop_mapping, HopMapping::Derived { .. }) || is_direct(hop));
         if is_unseen || self.quietly_reuses_number(&old.shape, &new.shape) {
             for (from, to) in [(old, new), (new, old)] {
-                let route = self.lineage().between(from, to);
-                self.need(&from.shape, &to.shape, Basis::Route(route));
+                let route = self.route_finder().between(from, to);
+                self.need(&from.shape, &to.shape, DraftBasis::Route(route));
             }
             return self.forbid_two_waivers(&old.shape, &new.shape);
         }
         for gap in hops.iter().filter(|hop| hop.is_gap()) {
-            self.need(&gap.source, &gap.target, Basis::Plain);
+            self.need(&gap.source, &gap.target, DraftBasis::Plain);
         }
     }
 
     /// Whether a harmless step from the latest version adds a field under a number of `old`'s.
-    fn quietly_reuses_number(&self, old: &Shape, new: &Shape) -> bool {
+    fn quietly_reuses_number(&self, old: &RecordSchema, new: &RecordSchema) -> bool {
         let latest = self.latest().and_then(|at| new.counterpart(&self.history[at].schema));
         let (Some(Ok(latest)), Ok(resolution)) =
             (latest.map(|it| it.model()), self.gate.resolution(old, new))
         else {
             return false;
         };
-        self.ruling.verdict.mappings.iter().all(|need| need.status.is_met())
+        self.gate_decision.verdict.mappings.iter().all(|need| need.status.is_met())
             && (resolution.changes()).any(|(change, it)| {
-                change == Change::ReusedNumber && latest.place(&it.to).is_none()
+                change == ValueChange::ReusedNumber && latest.place(&it.to).is_none()
             })
     }
 
-    fn conclude(mut self) -> Ruling {
+    fn conclude(mut self) -> GateDecision {
         let is_mapped = self.is_mapped();
-        let verdict = &mut self.ruling.verdict;
+        let verdict = &mut self.gate_decision.verdict;
         verdict.accepted = verdict.problems.is_empty()
             && verdict.given.iter().all(|given| given.state != GivenState::Invalid)
             && verdict.mappings.iter().all(|need| need.status.is_met())
             && (is_mapped || verdict.incompatibilities.is_empty());
-        Ruling { shelf: self.shelf, ..self.ruling }
+        GateDecision { mapping_states: self.mapping_states, ..self.gate_decision }
     }
 }

@@ -19,7 +19,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use self::oidc::{Oidc, OidcOptions};
-use self::rules::{Need, Place};
+use self::rules::{RequiredRight, RightScope};
 use super::App;
 use super::confluent::SkipCheck;
 use super::confluent::query::Params;
@@ -107,7 +107,7 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> ApiR
     let (mut parts, body) = request.into_parts();
     cross_site::refuse(&parts)?;
     let route = parts.extensions.get::<MatchedPath>().map(MatchedPath::as_str);
-    if let Need::Right(right, place) = rules::need(&parts.method, route) {
+    if let RequiredRight::Right(right, place) = rules::need(&parts.method, route) {
         let caller = app.0.authentication.caller(&app.0.replica, &parts.headers).await?;
         let registry = Registry::new(app.0.replica.clone(), caller);
         if matches!(app.0.authentication, Authentication::Required(_)) {
@@ -121,15 +121,15 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> ApiR
 async fn authorize(
     registry: &Registry,
     right: Right,
-    place: Place,
+    place: RightScope,
     parts: &mut Parts,
     app: &App,
 ) -> ApiResult<()> {
     let caller = registry.caller();
     match place {
-        Place::Somewhere => caller.ensure_somewhere(right)?,
-        Place::Everywhere => caller.ensure_everywhere(right)?,
-        Place::Subject => {
+        RightScope::Somewhere => caller.ensure_somewhere(right)?,
+        RightScope::Everywhere => caller.ensure_everywhere(right)?,
+        RightScope::Subject => {
             let SubjectPath(subject) = SubjectPath::from_request_parts(parts, app).await?;
             // Skipping the compatibility check is as good as changing it.
             let Params(SkipCheck { force }) = Params::from_request_parts(parts, app).await?;
@@ -141,20 +141,20 @@ async fn authorize(
                 caller.ensure(right, &app.0.replica.view().resolve_alias(&subject))?;
             }
         }
-        Place::Context => {
+        RightScope::Context => {
             let Ok(home) = Context::from_request_parts(parts, app).await;
             let named = PathParams::<String>::from_request_parts(parts, app).await;
             let context = named.map_or(home, |PathParams(name)| Context::new(&name));
             caller.ensure(right, &Subject::whole(context))?;
         }
-        Place::InContext => {
+        RightScope::InContext => {
             let Ok(home) = Context::from_request_parts(parts, app).await;
             caller.ensure_somewhere(right)?;
             if !home.is_default() && !caller.may_in(right, &home) {
                 caller.ensure(right, &Subject::whole(home))?;
             }
         }
-        Place::Mapping => {
+        RightScope::Mapping => {
             caller.ensure_somewhere(right)?;
             let PathParams::<MappingId>(id) = PathParams::from_request_parts(parts, app).await?;
             registry.read(|view| caller.ensure(right, &view.mapping(id)?.subject)).await?;

@@ -48,12 +48,12 @@ pub struct Oidc {
     jwks_url: Option<Url>,
     groups_claim: String,
     http: reqwest::Client,
-    keys: ArcSwap<Vec<Key>>,
+    keys: ArcSwap<Vec<SigningKey>>,
     /// When the last fetch ended, and whether it got the keys.
     last_fetch: Mutex<Option<(Instant, bool)>>,
 }
 
-struct Key {
+struct SigningKey {
     id: Option<String>,
     key: DecodingKey,
 }
@@ -96,7 +96,7 @@ impl Oidc {
             ApiError::new(401, format!("The token is not valid: {}", cause.to_string()))
         };
         let header = jsonwebtoken::decode_header(token).map_err(|error| refuse(&error))?;
-        let fits = |key: &&Key| {
+        let fits = |key: &&SigningKey| {
             key.key.family() == header.alg.family()
                 && (header.kid.is_none() || key.id == header.kid)
         };
@@ -147,7 +147,7 @@ impl Oidc {
         last.insert((Instant::now(), fetched.is_ok())).1
     }
 
-    async fn fetch_keys(&self) -> anyhow::Result<Vec<Key>> {
+    async fn fetch_keys(&self) -> anyhow::Result<Vec<SigningKey>> {
         #[derive(Deserialize)]
         struct Discovery {
             jwks_uri: String,
@@ -176,12 +176,12 @@ impl Oidc {
 }
 
 /// A set may hold keys of kinds that we don't know. With a shared secret, any reader could sign.
-fn signing_key(jwk: Json) -> Option<Key> {
+fn signing_key(jwk: Json) -> Option<SigningKey> {
     let jwk: Jwk = serde_json::from_value(jwk).ok()?;
     let key =
         DecodingKey::from_jwk(&jwk).ok().filter(|key| key.family() != AlgorithmFamily::Hmac)?;
     let signs = jwk.common.public_key_use.is_none_or(|purpose| purpose == PublicKeyUse::Signature);
-    signs.then_some(Key { id: jwk.common.key_id, key })
+    signs.then_some(SigningKey { id: jwk.common.key_id, key })
 }
 
 /// Whoever could alter the keys on their way could sign in as anyone.

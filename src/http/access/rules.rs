@@ -4,14 +4,14 @@ use axum::http::Method;
 
 use crate::store::Right::{self, Admin, Approve, Edit, Read, Register};
 
-pub enum Need {
+pub enum RequiredRight {
     Nothing,
-    Right(Right, Place),
+    Right(Right, RightScope),
 }
 
 /// Where the caller must have the right.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum RightScope {
     /// On the path's subject, and on the one that it is an alias of.
     Subject,
     /// On the subject of the path's mapping.
@@ -26,36 +26,38 @@ pub enum Place {
 }
 
 /// `route` is as the router has it. One that is missing here is for administrators alone.
-pub fn need(method: &Method, route: Option<&str>) -> Need {
-    let Some(route) = route else { return Need::Nothing };
+pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
+    let Some(route) = route else { return RequiredRight::Nothing };
     let route = route.strip_prefix("/api/v1").unwrap_or(route);
     let segments = Vec::from_iter(route.split('/').skip(1));
     let method = if method == Method::HEAD { "GET" } else { method.as_str() };
     let (right, place) = match (method, segments.as_slice()) {
-        ("GET", ["health" | "docs" | "openapi.json", ..]) => return Need::Nothing,
+        ("GET", ["health" | "docs" | "openapi.json", ..]) => return RequiredRight::Nothing,
 
         ("GET", ["subjects" | "config" | "mode", "{subject}", ..])
-        | ("POST", ["subjects", "{subject}"] | ["compatibility", ..]) => (Read, Place::Subject),
-        ("GET", ["config" | "mode"]) => (Read, Place::InContext),
-        ("GET", ["mappings", "{id}"]) => (Read, Place::Mapping),
+        | ("POST", ["subjects", "{subject}"] | ["compatibility", ..]) => {
+            (Read, RightScope::Subject)
+        }
+        ("GET", ["config" | "mode"]) => (Read, RightScope::InContext),
+        ("GET", ["mappings", "{id}"]) => (Read, RightScope::Mapping),
         ("GET", _)
         | ("POST", ["" | "map" | "transform" | "export" | "diff" | "check" | "infer" | "match"])
-        | ("POST", ["ui", "api", _]) => (Read, Place::Somewhere),
+        | ("POST", ["ui", "api", _]) => (Read, RightScope::Somewhere),
 
         ("POST", ["subjects", "{subject}", "versions", ..])
-        | ("PUT", ["subjects", "{subject}", "consumers", _]) => (Register, Place::Subject),
-        ("POST", ["mappings"] | ["libraries" | "models", ..]) => (Register, Place::Somewhere),
-        ("PUT", ["mappings", "{id}"]) => (Edit, Place::Mapping),
+        | ("PUT", ["subjects", "{subject}", "consumers", _]) => (Register, RightScope::Subject),
+        ("POST", ["mappings"] | ["libraries" | "models", ..]) => (Register, RightScope::Somewhere),
+        ("PUT", ["mappings", "{id}"]) => (Edit, RightScope::Mapping),
 
-        ("POST", ["mappings", "{id}", _]) => (Approve, Place::Mapping),
-        ("DELETE", ["subjects", "{subject}", "consumers", _]) => (Approve, Place::Subject),
+        ("POST", ["mappings", "{id}", _]) => (Approve, RightScope::Mapping),
+        ("DELETE", ["subjects", "{subject}", "consumers", _]) => (Approve, RightScope::Subject),
 
         // With the old versions deleted any new one would pass, so a delete is for administrators.
         ("PUT" | "DELETE", ["subjects" | "config" | "mode", "{subject}", ..]) => {
-            (Admin, Place::Subject)
+            (Admin, RightScope::Subject)
         }
-        ("PUT" | "DELETE", ["config" | "mode"] | ["contexts", _]) => (Admin, Place::Context),
-        _ => (Admin, Place::Everywhere),
+        ("PUT" | "DELETE", ["config" | "mode"] | ["contexts", _]) => (Admin, RightScope::Context),
+        _ => (Admin, RightScope::Everywhere),
     };
-    Need::Right(right, place)
+    RequiredRight::Right(right, place)
 }

@@ -9,7 +9,7 @@ use super::timestamp;
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::registry::{Error, Registry};
-use crate::store::{Audited, Change, Context, MappingAction, Subject};
+use crate::store::{AuditedWrite, Change, Context, MappingAction, Subject};
 
 const DEFAULT_LIMIT: u16 = 50;
 const MAX_LIMIT: u16 = 500;
@@ -74,8 +74,8 @@ pub async fn get_audit_trail(
     Ok(Json(AuditTrail { entries: found.into_iter().map(AuditEntry::from).collect(), next }))
 }
 
-impl From<Audited> for AuditEntry {
-    fn from(Audited { seq, at_ms, actor, action, subject, changes }: Audited) -> Self {
+impl From<AuditedWrite> for AuditEntry {
+    fn from(AuditedWrite { seq, at_ms, actor, action, subject, changes }: AuditedWrite) -> Self {
         let details = changes.iter().filter_map(|change| in_words(change, &action)).collect();
         Self { seq, at: timestamp(at_ms), actor, action, subject, details }
     }

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::schema_ref::SchemaRef;
-use crate::gate::{Difference, Given, Verdict};
+use crate::gate::{GateVerdict, GivenMapping, SchemaDifference};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::proposer;
-use crate::registry::{self, Entrant, Error, Registry, Submission, View};
+use crate::registry::{self, DryRunEntry, Error, Registry, Submission, View};
 use crate::store::{Actor, Context, Subject, VersionNumber};
 
 #[derive(Deserialize, ToSchema)]
@@ -30,7 +30,7 @@ struct SchemaToCheck {
     normalize: bool,
     /// They need not be stored, and count as approved.
     #[serde(default)]
-    mappings: Vec<Given>,
+    mappings: Vec<GivenMapping>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -51,7 +51,7 @@ struct CheckResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<ApiError>,
     #[serde(flatten)]
-    verdict: Verdict,
+    verdict: GateVerdict,
 }
 
 /// Get the verdicts that registering some schemas would get, with the reasons and the proposals.
@@ -64,16 +64,15 @@ pub async fn check(
     home: Context,
     JsonBody(request): JsonBody<CheckRequest>,
 ) -> ApiResult<Json<CheckAnswer>> {
-    let entrants = Vec::from_iter(request.schemas.into_iter().map(|it| Entrant {
+    let entries = Vec::from_iter(request.schemas.into_iter().map(|it| DryRunEntry {
         subject: Subject::parse(&it.subject, &home),
         submission: it.submission,
         normalize: it.normalize,
         given: it.mappings,
     }));
-    let rehearsed =
-        registry.compute_afresh(move |view| registry::rehearse(view, &entrants)).await?;
+    let dry_runs = registry.compute_afresh(move |view| registry::dry_run(view, &entries)).await?;
     let mut results = Vec::new();
-    for one in rehearsed {
+    for one in dry_runs {
         let mut result = CheckResult {
             subject: one.subject.to_string(),
             version: one.version,
@@ -99,7 +98,7 @@ pub struct DiffRequest {
 
 #[derive(Serialize, ToSchema)]
 pub struct Diff {
-    changes: Vec<Difference>,
+    changes: Vec<SchemaDifference>,
 }
 
 /// Say what differs between two schemas, with a rename shown as a rename.

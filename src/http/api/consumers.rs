@@ -8,11 +8,11 @@ use utoipa::{IntoParams, ToSchema};
 use super::mappings::{MappingSummary, SchemaText};
 use super::schema_ref::SchemaRef;
 use super::timestamp;
-use crate::gate::Need;
+use crate::gate::NeededMapping;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams, SubjectPath};
 use crate::registry::{
-    self, Declaration, Deleted, Registry, Result, StoredConsumer, VersionSpec, View,
+    self, CheckedConsumer, DeletedFilter, Registry, Result, StoredConsumer, VersionSpec, View,
 };
 use crate::store::{Actor, Subject, VersionNumber};
 
@@ -43,7 +43,7 @@ pub struct Consumer {
     mappings: Vec<MappingSummary>,
     /// The mappings that must be approved before it can read every live version.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    missing: Vec<Need>,
+    missing: Vec<NeededMapping>,
 }
 
 /// List a subject's consumers, by name.
@@ -55,7 +55,7 @@ pub async fn list_consumers(
 ) -> ApiResult<Json<Vec<Consumer>>> {
     let list = move |view: &View| {
         let subject = view.resolve_alias(&subject);
-        view.versions(&subject, Deleted::Shown).map(drop)?;
+        view.versions(&subject, DeletedFilter::Shown).map(drop)?;
         view.consumers(&subject).map(|consumer| Consumer::of(view, consumer)).collect()
     };
     Ok(Json(registry.compute(list).await?))
@@ -104,7 +104,7 @@ pub async fn declare_consumer(
     let prepare = move |view: &View| {
         let version = body.reads_version.map_or(VersionSpec::Latest, VersionSpec::Number);
         let reader = body.reader.stored_shape(view, of.context())?;
-        Declaration::new(view, &of, &named, reader, (version, body.reads_message.as_deref()))
+        CheckedConsumer::new(view, &of, &named, reader, (version, body.reads_message.as_deref()))
     };
     let declaration = registry.compute_afresh(prepare).await?;
     let caller = registry.caller().clone();

@@ -8,7 +8,9 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use clap::Parser;
 
-use crate::detect::{Flaw, Inference, Input, Naming, Output, ReadOptions, Scope};
+use crate::detect::{
+    DataFileError, FileInput, InferFormat, Inference, InferenceScope, ReadOptions, SchemaNames,
+};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::RawBody;
 
@@ -20,13 +22,13 @@ const INVALID_OPTION: u16 = 42271;
 /// The query's parameters are the options of `compound infer`, so the two cannot drift apart.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-pub struct Options {
+pub struct InferQuery {
     #[arg(long, value_enum, default_value_t)]
-    output: Output,
+    output: InferFormat,
     #[command(flatten)]
-    scope: Scope,
+    scope: InferenceScope,
     #[command(flatten)]
-    naming: Naming,
+    naming: SchemaNames,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -46,12 +48,12 @@ pub struct Options {
     responses((status = 200, body = Object, description = "The profile, or the text of another output"),
         (status = 422, body = ApiError, description = "42209 (body too large), 42270 (unreadable file), 42271 (invalid option)")))]
 pub async fn infer(RawQuery(query): RawQuery, RawBody(body): RawBody) -> ApiResult<Response> {
-    let options = Options::of(query.as_deref())?;
+    let options = InferQuery::of(query.as_deref())?;
     let content_type = match options.output {
-        Output::Protobuf | Output::Sql | Output::Stl | Output::Dictionary => {
+        InferFormat::Protobuf | InferFormat::Sql | InferFormat::Stl | InferFormat::Dictionary => {
             "text/plain; charset=utf-8"
         }
-        Output::DictionaryCsv => "text/csv; charset=utf-8",
+        InferFormat::DictionaryCsv => "text/csv; charset=utf-8",
         _ => "application/json",
     };
     let text = options.read(body, |inference, it| inference.print(it.output, &it.naming)).await?;
@@ -59,7 +61,7 @@ pub async fn infer(RawQuery(query): RawQuery, RawBody(body): RawBody) -> ApiResu
         .into_response())
 }
 
-impl Options {
+impl InferQuery {
     pub fn of(query: Option<&str>) -> ApiResult<Self> {
         let query = query.unwrap_or_default();
         let flags =
@@ -82,14 +84,17 @@ impl Options {
     pub async fn read<T: Send + 'static>(
         self,
         file: Bytes,
-        then: fn(&Inference, &Self) -> Result<T, Flaw>,
+        then: fn(&Inference, &Self) -> Result<T, DataFileError>,
     ) -> ApiResult<T> {
         let work = tokio::task::spawn_blocking(move || {
-            let input = Input::unpacked_copy_of("record", Cursor::new(file), MAX_UNPACKED_BYTES)?;
+            let input =
+                FileInput::unpacked_copy_of("record", Cursor::new(file), MAX_UNPACKED_BYTES)?;
             then(&Inference::of(input, &self.reading, &self.scope)?, &self)
         });
         let outcome = work.await.map_err(|error| ApiError::new(500, error.to_string()))?;
-        outcome.map_err(|flaw| ApiError::new(UNREADABLE_FILE, format!("Unreadable file: {flaw}")))
+        outcome.map_err(|file_error| {
+            ApiError::new(UNREADABLE_FILE, format!("Unreadable file: {file_error}"))
+        })
     }
 }
 

@@ -12,9 +12,9 @@ use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::mapper::llm::Llm;
-use crate::mapper::{MapError, Mapper, Request, Side};
+use crate::mapper::{MapError, Mapper, MapperRequest, MapperSchema};
 use crate::registry::Registry;
-use crate::report::Report;
+use crate::report::MappingReport;
 use crate::store::{Context, Right, Subject};
 
 const UNMAPPABLE: u16 = 42232;
@@ -31,7 +31,7 @@ pub struct MapRequest {
 
 /// Propose a mapping from one schema to another.
 #[utoipa::path(post, path = "/map", tag = "Mappings", request_body = MapRequest,
-    responses((status = 200, body = Report),
+    responses((status = 200, body = MappingReport),
         (status = 404, body = ApiError, description = "40401, 40402, 40403"),
         (status = 422, body = ApiError, description = "42201, 42232 (too many fields), 42240 (no LLM)")))]
 pub async fn map(
@@ -40,7 +40,7 @@ pub async fn map(
     State(llm): State<Option<Arc<Llm>>>,
     home: Context,
     JsonBody(request): JsonBody<MapRequest>,
-) -> ApiResult<Json<Report>> {
+) -> ApiResult<Json<MappingReport>> {
     if request.llm {
         for side in [&request.source, &request.target] {
             match &side.subject {
@@ -56,9 +56,9 @@ pub async fn map(
     let target = request.target.model(&registry, &home, "target").await?;
     let view = registry.view();
     let work = tokio::task::spawn_blocking(move || {
-        let request = Request {
-            source: Side { model: &source, samples: &request.source.samples },
-            target: Side { model: &target, samples: &request.target.samples },
+        let request = MapperRequest {
+            source: MapperSchema { model: &source, samples: &request.source.samples },
+            target: MapperSchema { model: &target, samples: &request.target.samples },
             same_subject: request.source.subject.is_some()
                 && request.source.subject == request.target.subject,
             precedents: view.precedents(),

@@ -10,9 +10,9 @@ use utoipa::ToSchema;
 use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
-use crate::mapper::catalog::{self, Entry, Ranking, TableMatch};
-use crate::mapper::{Glossary, MapError, Mapper, Side};
-use crate::registry::{Deleted, Registry, SubjectPrefix, VersionSpec, View};
+use crate::mapper::catalog::{self, CatalogTable, Ranking, TableMatch};
+use crate::mapper::{Glossary, MapError, Mapper, MapperSchema};
+use crate::registry::{DeletedFilter, Registry, SubjectPrefix, VersionSpec, View};
 use crate::store::{Context, Subject};
 
 const TOO_MANY_FIELDS: u16 = 42232;
@@ -53,15 +53,16 @@ pub async fn match_tables(
     };
     let view = registry.view();
     let work = tokio::task::spawn_blocking(move || -> Result<MatchAnswer, MapError> {
-        let side = Side { model: &model, samples: &source.samples };
+        let side = MapperSchema { model: &model, samples: &source.samples };
         if let Some((model, samples)) = &target {
-            let sides = [side, Side { model, samples }];
+            let sides = [side, MapperSchema { model, samples }];
             return catalog::compare(["source", "target"], sides, &glossary).map(MatchAnswer::Pair);
         }
-        let query = Entry::new("source", side, &glossary)?;
+        let query = CatalogTable::new("source", side, &glossary)?;
         let own = source.subject.map(|name| Subject::parse(&name, &home));
         let all = SubjectPrefix::parse("", &home);
-        let others = view.subjects(&all, Deleted::Hidden).filter(|it| Some(*it) != own.as_ref());
+        let others =
+            view.subjects(&all, DeletedFilter::Hidden).filter(|it| Some(*it) != own.as_ref());
         let entries = Vec::from_iter(others.filter_map(|it| latest(&view, it, &glossary)));
         let top = top.map_or(catalog::TOP, NonZeroU16::get);
         Ok(MatchAnswer::Search(catalog::related_to(&query, &entries, top.into())))
@@ -71,9 +72,9 @@ pub async fn match_tables(
 }
 
 /// `None` for a schema that has no model or too many fields, which is then not searched.
-fn latest(view: &View, subject: &Subject, glossary: &Glossary) -> Option<Entry> {
-    let version = view.find_version(subject, VersionSpec::Latest, Deleted::Hidden).ok()?;
+fn latest(view: &View, subject: &Subject, glossary: &Glossary) -> Option<CatalogTable> {
+    let version = view.find_version(subject, VersionSpec::Latest, DeletedFilter::Hidden).ok()?;
     let model = view.parsed(&version.schema).ok()?.model().ok()?;
     let name = format!("{subject}@{}", version.number);
-    Entry::new(&name, Side { model: &model, samples: &[] }, glossary).ok()
+    CatalogTable::new(&name, MapperSchema { model: &model, samples: &[] }, glossary).ok()
 }

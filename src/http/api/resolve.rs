@@ -12,12 +12,14 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::consumers::ConsumerPath;
 use super::models::StoredModel;
-use crate::gate::{ShapeId, Stored};
+use crate::gate::{MappingLink, RecordSchemaId};
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{PathParams, SubjectPath};
-use crate::registry::{Error, MappingStatus, Reader, Registry, Result, Served, View, Writer};
-use crate::report::Report;
+use crate::registry::{
+    Error, MappingStatus, ReaderSpec, Registry, Result, ServedMapping, View, WriterSpec,
+};
+use crate::report::MappingReport;
 use crate::store::{MappingId, RevisionNumber, SchemaId, Subject};
 
 #[derive(Serialize, ToSchema)]
@@ -26,11 +28,11 @@ pub struct ApprovedMapping {
     id: Option<MappingId>,
     revision: Option<RevisionNumber>,
     status: MappingStatus,
-    origin: Origin,
+    origin: MappingOrigin,
     #[serde(flatten)]
     body: MappingText,
     /// The stored mappings that it rests on.
-    via: Vec<Stored>,
+    via: Vec<MappingLink>,
     /// What to run, in order. There is one, unless the mapping is `chained`.
     steps: Vec<MappingStep>,
     /// Those that the steps pin.
@@ -42,14 +44,14 @@ pub struct ApprovedMapping {
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
 enum MappingText {
-    Whole(Report),
+    Whole(MappingReport),
     Chained { warnings: Vec<String> },
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 #[schema(as = MappingOrigin)]
-enum Origin {
+enum MappingOrigin {
     Stored,
     /// The schemas alone say how to convert.
     Derived,
@@ -113,7 +115,7 @@ pub async fn get_mapping_between(
     Params(WrittenMessage { message }): Params<WrittenMessage>,
     headers: HeaderMap,
 ) -> ApiResult<Response> {
-    let (writer, reader) = (Writer::Version(from.parse()?), Reader::Version(to.parse()?));
+    let (writer, reader) = (WriterSpec::Version(from.parse()?), ReaderSpec::Version(to.parse()?));
     serve(&registry, subject, (writer, message), reader, &headers).await
 }
 
@@ -131,14 +133,14 @@ pub async fn get_consumer_mapping(
     Params(WrittenMessage { message }): Params<WrittenMessage>,
     headers: HeaderMap,
 ) -> ApiResult<Response> {
-    let writer = Writer::Version(from.parse()?);
-    serve(&registry, subject, (writer, message), Reader::Consumer(name), &headers).await
+    let writer = WriterSpec::Version(from.parse()?);
+    serve(&registry, subject, (writer, message), ReaderSpec::Consumer(name), &headers).await
 }
 
 #[derive(Deserialize, IntoParams)]
 #[serde(rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub struct Resolution {
+pub struct ResolveQuery {
     /// The id or the guid in a record's frame.
     #[serde(default)]
     writer: String,
@@ -151,30 +153,36 @@ pub struct Resolution {
 }
 
 /// Get the approved mapping from a writer's schema id to a reader's schema.
-#[utoipa::path(get, path = "/subjects/{subject}/resolve", tag = "Consumers", params(SubjectPath, Resolution),
+#[utoipa::path(get, path = "/subjects/{subject}/resolve", tag = "Consumers", params(SubjectPath, ResolveQuery),
     responses((status = 200, body = ApprovedMapping), (status = 304, description = "It still has the ETag in If-None-Match"),
         (status = 404, body = ApiError, description = "40401, 40403 (unknown writer), 40461 (none is approved), 40462 (unknown reader)"),
         (status = 422, body = ApiError, description = "42201, 42260")))]
 pub async fn resolve(
     registry: Registry,
     SubjectPath(subject): SubjectPath,
-    Params(asked): Params<Resolution>,
+    Params(asked): Params<ResolveQuery>,
     headers: HeaderMap,
 ) -> ApiResult<Response> {
-    let reader = asked.reader.parse::<ShapeId>();
+    let reader = asked.reader.parse::<RecordSchemaId>();
     let reader =
         reader.map_err(|error| Error::InvalidRequest(format!("Invalid reader: {error}")))?;
     let message = asked.reader_message.map(Into::into).or(reader.message);
-    let reader = Reader::Schema(ShapeId { message, ..reader });
-    serve(&registry, subject, (Writer::Id(asked.writer), asked.writer_message), reader, &headers)
-        .await
+    let reader = ReaderSpec::Schema(RecordSchemaId { message, ..reader });
+    serve(
+        &registry,
+        subject,
+        (WriterSpec::Id(asked.writer), asked.writer_message),
+        reader,
+        &headers,
+    )
+    .await
 }
 
 async fn serve(
     registry: &Registry,
     subject: Subject,
-    (writer, message): (Writer, Option<String>),
-    reader: Reader,
+    (writer, message): (WriterSpec, Option<String>),
+    reader: ReaderSpec,
     headers: &HeaderMap,
 ) -> ApiResult<Response> {
     let render = move |view: &View| {
@@ -197,7 +205,7 @@ async fn serve(
 }
 
 impl ApprovedMapping {
-    fn new(view: &View, served: Served) -> Result<Self> {
+    fn new(view: &View, served: ServedMapping) -> Result<Self> {
         let libraries = served.libraries().into_iter().map(|pin| {
             let library = view.pinned_library(pin)?;
             Ok(PinnedLibrary {
@@ -224,14 +232,14 @@ impl ApprovedMapping {
             revision: stored.map(|stored| stored.revision),
             status: MappingStatus::Approved,
             origin: match (served.hops, &served.report) {
-                _ if served.is_stored => Origin::Stored,
-                (1, _) => Origin::Derived,
-                (_, Some(_)) => Origin::Composed,
-                (_, None) => Origin::Chained,
+                _ if served.is_stored => MappingOrigin::Stored,
+                (1, _) => MappingOrigin::Derived,
+                (_, Some(_)) => MappingOrigin::Composed,
+                (_, None) => MappingOrigin::Chained,
             },
             steps: steps.collect(),
             body: match served.report.map(Arc::unwrap_or_clone) {
-                Some(report) => MappingText::Whole(Report {
+                Some(report) => MappingText::Whole(MappingReport {
                     warnings: [report.warnings, served.warnings].concat(),
                     ..report
                 }),

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use utoipa::ToSchema;
 
-use crate::gate::Shape;
+use crate::gate::RecordSchema;
 use crate::http::error::{ApiError, ApiResult};
-use crate::registry::{Deleted, Error, Registry, Submission, VersionSpec, View};
+use crate::registry::{DeletedFilter, Error, Registry, Submission, VersionSpec, View};
 use crate::schema::{Format, Model, Schema};
 use crate::store::{Context, Reference, Subject, null_as_default};
 
@@ -50,13 +50,14 @@ impl SchemaRef {
     }
 
     /// It may parse, so it belongs off the async workers.
-    pub fn shape(&self, view: &View, home: &Context) -> Result<Shape, Error> {
+    pub fn shape(&self, view: &View, home: &Context) -> Result<RecordSchema, Error> {
         let pinned = self.fingerprint.as_deref().and_then(|it| Some(it.split_once('#')?.1));
-        Shape::new(&self.schema(view, home)?, self.message.as_deref().or(pinned)).map_err(invalid)
+        RecordSchema::new(&self.schema(view, home)?, self.message.as_deref().or(pinned))
+            .map_err(invalid)
     }
 
     /// For the gate, which knows a schema by its fingerprint and so must not see its comments.
-    pub fn stored_shape(&self, view: &View, home: &Context) -> Result<Shape, Error> {
+    pub fn stored_shape(&self, view: &View, home: &Context) -> Result<RecordSchema, Error> {
         let shape = self.shape(view, home)?;
         if self.schema.is_none() || shape.schema.format() != Format::Protobuf {
             return Ok(shape);
@@ -87,8 +88,8 @@ impl SchemaRef {
                 let spec = self.version()?;
                 // The records of a soft-deleted version remain, and may need a mapping.
                 let deleted = match spec {
-                    VersionSpec::Number(_) => Deleted::Shown,
-                    VersionSpec::Latest => Deleted::Hidden,
+                    VersionSpec::Number(_) => DeletedFilter::Shown,
+                    VersionSpec::Latest => DeletedFilter::Hidden,
                 };
                 view.parsed(&view.find_version(&subject, spec, deleted)?.schema)
             }

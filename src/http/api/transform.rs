@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::schema_ref::SchemaRef;
 use crate::dataflow::{Plan, RecordError, RecordFormat};
-use crate::gate::Flaw;
+use crate::gate::MappingTextError;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::{Error, Registry, View};
@@ -44,11 +44,12 @@ pub struct Transformed {
     /// In the order of the request, with null for a record that failed.
     #[schema(value_type = Vec<Value>)]
     records: Vec<Option<Box<RawValue>>>,
-    errors: Vec<RecordFault>,
+    errors: Vec<FailedRecord>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct RecordFault {
+#[schema(as = RecordFault)]
+struct FailedRecord {
     /// The record's position in the request, from 0.
     index: usize,
     /// The field: in the source if the record does not match that, and otherwise in the target.
@@ -81,7 +82,7 @@ pub(super) async fn check(
     target: Arc<Model>,
 ) -> ApiResult<Checked> {
     let check = move |view: &View| {
-        let invalid = |error| Error::InvalidMapping(Flaw::all(&error));
+        let invalid = |error| Error::InvalidMapping(MappingTextError::all(&error));
         let mapping = Mapping::parse(&stl).map_err(invalid)?;
         mapping.check(&source, &target, &view.environment(&mapping)?).map_err(invalid)
     };
@@ -102,7 +103,7 @@ fn run(mapping: &Checked, request: &TransformRequest) -> ApiResult<Transformed> 
         answer.records.push(converted.map_err(|error| ApiError::new(500, error.to_string()))?);
         size += json.len() + OVERHEAD_BYTES;
         for error in runner.tolerated().iter().chain(&failure) {
-            answer.errors.push(RecordFault::new(index, error));
+            answer.errors.push(FailedRecord::new(index, error));
             size += error.cause().len() + OVERHEAD_BYTES;
         }
         if size > MAX_ANSWER_BYTES {
@@ -120,7 +121,7 @@ pub(super) fn invalid_mapping(error: impl std::fmt::Display) -> ApiError {
     ApiError::new(INVALID_MAPPING, format!("Invalid mapping: {error}"))
 }
 
-impl RecordFault {
+impl FailedRecord {
     fn new(index: usize, error: &RecordError) -> Self {
         Self { index, path: error.path().to_string(), message: error.to_string() }
     }

@@ -15,17 +15,17 @@ use crate::store::{Actor, Context};
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub struct Prefix {
+pub struct ContextPrefixQuery {
     /// The start of the names, with or without the dot.
     context_prefix: String,
 }
 
 /// List the contexts.
-#[utoipa::path(get, path = "/contexts", tag = "Contexts", params(Prefix, Page),
+#[utoipa::path(get, path = "/contexts", tag = "Contexts", params(ContextPrefixQuery, Page),
     responses((status = 200, body = Vec<String>)))]
 pub async fn list_contexts(
     registry: Registry,
-    Params(Prefix { context_prefix }): Params<Prefix>,
+    Params(ContextPrefixQuery { context_prefix }): Params<ContextPrefixQuery>,
     Params(page): Params<Page>,
 ) -> Json<Vec<String>> {
     let prefix = Context::new(&context_prefix);

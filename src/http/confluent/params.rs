@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 use crate::http::App;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::PathParams;
-use crate::registry::{Deleted, Deletion, VersionSpec};
+use crate::registry::{DeletedFilter, Deletion, VersionSpec};
 
 /// The default and the greatest `limit` of the lists that can be very long.
 pub const PAGE_LIMIT: usize = 1000;
@@ -44,8 +44,8 @@ pub struct WithDeleted {
 }
 
 impl WithDeleted {
-    pub fn filter(self) -> Deleted {
-        Deleted::shown_if(self.deleted)
+    pub fn filter(self) -> DeletedFilter {
+        DeletedFilter::shown_if(self.deleted)
     }
 }
 
@@ -60,8 +60,8 @@ pub struct ListDeleted {
 }
 
 impl ListDeleted {
-    pub fn filter(self) -> Deleted {
-        if self.deleted_only { Deleted::Only } else { Deleted::shown_if(self.deleted) }
+    pub fn filter(self) -> DeletedFilter {
+        if self.deleted_only { DeletedFilter::Only } else { DeletedFilter::shown_if(self.deleted) }
     }
 }
 
@@ -108,10 +108,11 @@ impl FromRequestParts<App> for VersionPath {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> ApiResult<Self> {
         #[derive(Deserialize)]
-        struct Named {
+        struct VersionParams {
             version: String,
         }
-        let PathParams(Named { version }) = PathParams::from_request_parts(parts, app).await?;
+        let PathParams(VersionParams { version }) =
+            PathParams::from_request_parts(parts, app).await?;
         Ok(Self(version.parse()?))
     }
 }

@@ -19,7 +19,7 @@ use super::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::PathParams;
 use crate::registry::{
-    Deleted, Error, Registry, Result, SubjectPrefix, Version, VersionSpec, View,
+    DeletedFilter, Error, Registry, Result, SubjectPrefix, Version, VersionSpec, View,
     has_generated_rules,
 };
 use crate::schema::Format;
@@ -34,7 +34,7 @@ pub async fn list_types() -> Json<[Format; 3]> {
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub struct Listing {
+pub struct SchemaListQuery {
     /// The start of the subjects' names. `:*:` before it looks in every context.
     subject_prefix: String,
     /// Only each subject's latest version.
@@ -45,12 +45,12 @@ pub struct Listing {
     rule_type: String,
 }
 
-impl Listing {
+impl SchemaListQuery {
     fn page(
         &self,
         view: &View,
         home: &Context,
-        deleted: Deleted,
+        deleted: DeletedFilter,
         page: Page,
     ) -> Vec<(Arc<Version>, SchemaBody)> {
         let prefix = SubjectPrefix::parse(&self.subject_prefix, home);
@@ -78,7 +78,7 @@ impl Listing {
         &self,
         view: &'a View,
         subject: &Subject,
-        deleted: Deleted,
+        deleted: DeletedFilter,
     ) -> Vec<&'a Arc<Version>> {
         let mut versions: Vec<_> = if self.latest_only {
             view.version(subject, VersionSpec::Latest, deleted).into_iter().collect()
@@ -96,12 +96,12 @@ impl Listing {
 }
 
 /// List versions with their schemas, at most 1000 at a time.
-#[utoipa::path(get, path = "/schemas", tag = "Schemas", params(Listing, WithDeleted, Page),
+#[utoipa::path(get, path = "/schemas", tag = "Schemas", params(SchemaListQuery, WithDeleted, Page),
     responses((status = 200, body = Vec<SchemaBody>)))]
 pub async fn list_schemas(
     registry: Registry,
     home: Context,
-    Params(listing): Params<Listing>,
+    Params(listing): Params<SchemaListQuery>,
     Params(deleted): Params<WithDeleted>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<SchemaBody>>> {
@@ -121,12 +121,12 @@ pub async fn list_schemas(
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-pub struct Hint {
+pub struct SubjectHint {
     /// A subject that holds the id, or `:.context:`. It tells which context the id is from.
     subject: String,
 }
 
-impl Hint {
+impl SubjectHint {
     async fn holder(
         &self,
         registry: &Registry,
@@ -159,13 +159,13 @@ pub struct FetchMaxId {
 
 /// Get a schema by its id.
 #[utoipa::path(get, path = "/schemas/ids/{id}", tag = "Schemas",
-    params(("id" = i32, Path), Hint, Presentation, FetchMaxId),
+    params(("id" = i32, Path), SubjectHint, Presentation, FetchMaxId),
     responses((status = 200, body = SchemaBody), (status = 404, body = ApiError, description = "40403")))]
 pub async fn get_by_id(
     registry: Registry,
     PathParams(id): PathParams<SchemaId>,
     home: Context,
-    Params(hint): Params<Hint>,
+    Params(hint): Params<SubjectHint>,
     Params(presentation): Params<Presentation>,
     Params(FetchMaxId { fetch_max_id }): Params<FetchMaxId>,
 ) -> ApiResult<Json<SchemaBody>> {
@@ -221,13 +221,13 @@ pub fn known_by_id(view: &View, request: &Request) -> Option<Response> {
 
 /// Get the bare text of a schema by its id.
 #[utoipa::path(get, path = "/schemas/ids/{id}/schema", tag = "Schemas",
-    params(("id" = i32, Path), Hint, Presentation),
+    params(("id" = i32, Path), SubjectHint, Presentation),
     responses((status = 200, body = String), (status = 404, body = ApiError, description = "40403")))]
 pub async fn get_text_by_id(
     registry: Registry,
     PathParams(id): PathParams<SchemaId>,
     home: Context,
-    Params(hint): Params<Hint>,
+    Params(hint): Params<SubjectHint>,
     Params(presentation): Params<Presentation>,
 ) -> ApiResult<String> {
     let holder = hint.holder(&registry, &home, id).await?;
@@ -236,13 +236,13 @@ pub async fn get_text_by_id(
 
 /// List the subjects that hold an id.
 #[utoipa::path(get, path = "/schemas/ids/{id}/subjects", tag = "Schemas",
-    params(("id" = i32, Path), Hint, WithDeleted, Page),
+    params(("id" = i32, Path), SubjectHint, WithDeleted, Page),
     responses((status = 200, body = Vec<String>), (status = 404, body = ApiError, description = "40403")))]
 pub async fn list_subjects_of_id(
     registry: Registry,
     PathParams(id): PathParams<SchemaId>,
     home: Context,
-    Params(hint): Params<Hint>,
+    Params(hint): Params<SubjectHint>,
     Params(deleted): Params<WithDeleted>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<String>>> {
@@ -259,13 +259,13 @@ pub struct SubjectVersion {
 
 /// List the versions that hold an id.
 #[utoipa::path(get, path = "/schemas/ids/{id}/versions", tag = "Schemas",
-    params(("id" = i32, Path), Hint, WithDeleted, Page),
+    params(("id" = i32, Path), SubjectHint, WithDeleted, Page),
     responses((status = 200, body = Vec<SubjectVersion>), (status = 404, body = ApiError, description = "40403")))]
 pub async fn list_versions_of_id(
     registry: Registry,
     PathParams(id): PathParams<SchemaId>,
     home: Context,
-    Params(hint): Params<Hint>,
+    Params(hint): Params<SubjectHint>,
     Params(deleted): Params<WithDeleted>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<SubjectVersion>>> {

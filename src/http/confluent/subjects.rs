@@ -16,18 +16,18 @@ use crate::store::{Actor, Context, Subject, VersionNumber};
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
-pub struct Prefix {
+pub struct SubjectPrefixQuery {
     /// The start of the names. The default, `:*:`, looks in every context.
     subject_prefix: Option<String>,
 }
 
 /// List the subjects, in order.
-#[utoipa::path(get, path = "/subjects", tag = "Subjects", params(Prefix, ListDeleted, Page),
+#[utoipa::path(get, path = "/subjects", tag = "Subjects", params(SubjectPrefixQuery, ListDeleted, Page),
     responses((status = 200, body = Vec<String>)))]
 pub async fn list_subjects(
     registry: Registry,
     home: Option<Context>,
-    Params(Prefix { subject_prefix }): Params<Prefix>,
+    Params(SubjectPrefixQuery { subject_prefix }): Params<SubjectPrefixQuery>,
     Params(deleted): Params<ListDeleted>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<String>>> {
@@ -80,14 +80,14 @@ pub async fn delete_subject(
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-pub struct Properties {
+pub struct MetadataQuery {
     /// The names of metadata properties.
     key: Vec<String>,
     /// Their values, in the same order.
     value: Vec<String>,
 }
 
-impl Properties {
+impl MetadataQuery {
     fn are_in(&self, version: &Version) -> bool {
         let metadata = version.content().metadata.as_ref();
         let has = |key: &str, value: &str| match metadata.and_then(|it| it.properties.get(key)) {
@@ -107,12 +107,12 @@ impl Properties {
 
 /// Get the highest version whose metadata has the given properties.
 #[utoipa::path(get, path = "/subjects/{subject}/metadata", tag = "Subjects",
-    params(SubjectPath, Properties, Presentation, WithDeleted),
+    params(SubjectPath, MetadataQuery, Presentation, WithDeleted),
     responses((status = 200, body = SchemaBody), (status = 404, body = ApiError, description = "40401, 40403")))]
 pub async fn get_by_metadata(
     registry: Registry,
     SubjectPath(subject): SubjectPath,
-    Params(properties): Params<Properties>,
+    Params(properties): Params<MetadataQuery>,
     Params(presentation): Params<Presentation>,
     Params(deleted): Params<WithDeleted>,
 ) -> ApiResult<Json<SchemaBody>> {

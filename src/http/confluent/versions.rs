@@ -11,7 +11,7 @@ use super::params::{
 use super::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, SubjectPath};
-use crate::registry::{self, Deleted, Registration, Registry, Retagging, Submission, View};
+use crate::registry::{self, DeletedFilter, Registration, Registry, Retagging, Submission, View};
 use crate::store::{Actor, SchemaId, VersionNumber};
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -149,7 +149,7 @@ pub async fn list_referrers(
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<SchemaId>>> {
     let list = |view: &View| {
-        let target = view.find_version(&subject, spec, Deleted::Shown)?;
+        let target = view.find_version(&subject, spec, DeletedFilter::Shown)?;
         Ok(page.capped(PAGE_LIMIT, view.referenced_by(&target, deleted.filter())))
     };
     Ok(Json(registry.read(list).await?))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::http::confluent::query::Params;
 use crate::http::error::ApiResult;
-use crate::registry::{Deleted, Registry, SubjectPrefix, Version, VersionSpec, View};
+use crate::registry::{DeletedFilter, Registry, SubjectPrefix, Version, VersionSpec, View};
 use crate::schema::{Description, Format, Path, is_name_char};
 use crate::store::{Context, SchemaId, Subject, VersionNumber};
 
@@ -17,13 +17,13 @@ const MAX_SCHEMAS_OPENED: usize = 200;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Query {
+pub struct SearchQuery {
     q: String,
     offset: i32,
 }
 
 #[derive(Serialize)]
-pub struct Found {
+pub struct SearchResults {
     /// How many subjects match.
     total: usize,
     subjects: Vec<FoundVersion>,
@@ -49,22 +49,25 @@ struct FoundField {
     kind: String,
 }
 
-pub async fn search(registry: Registry, Params(query): Params<Query>) -> ApiResult<Json<Found>> {
+pub async fn search(
+    registry: Registry,
+    Params(query): Params<SearchQuery>,
+) -> ApiResult<Json<SearchResults>> {
     Ok(Json(registry.compute(move |view| Ok(query.run(view))).await?))
 }
 
-impl Query {
-    fn run(&self, view: &View) -> Found {
+impl SearchQuery {
+    fn run(&self, view: &View) -> SearchResults {
         let words = self.q.trim().to_lowercase();
         let everywhere = SubjectPrefix::parse(":*:", &Context::default());
-        let latest = view.subjects(&everywhere, Deleted::Hidden);
-        let latest =
-            latest.filter_map(|it| view.version(it, VersionSpec::Latest, Deleted::Hidden).ok());
+        let latest = view.subjects(&everywhere, DeletedFilter::Hidden);
+        let latest = latest
+            .filter_map(|it| view.version(it, VersionSpec::Latest, DeletedFilter::Hidden).ok());
         let latest = Vec::from_iter(latest);
         let named =
             latest.iter().filter(|it| it.subject.to_string().to_lowercase().contains(&words));
         let page = named.clone().skip(self.offset.try_into().unwrap_or(0)).take(PAGE);
-        Found {
+        SearchResults {
             total: named.count(),
             subjects: page.map(|version| FoundVersion::of(version)).collect(),
             ids: words.parse().map(|id| holders(view, id)).unwrap_or_default(),
@@ -76,7 +79,7 @@ impl Query {
 fn holders(view: &View, id: SchemaId) -> Vec<FoundVersion> {
     let contexts = view.contexts().into_iter().map(Subject::whole);
     let holders =
-        contexts.flat_map(|all| view.holders(id, &all, Deleted::Shown).unwrap_or_default());
+        contexts.flat_map(|all| view.holders(id, &all, DeletedFilter::Shown).unwrap_or_default());
     holders.take(PAGE).map(|version| FoundVersion::of(&version)).collect()
 }
 

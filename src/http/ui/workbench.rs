@@ -6,21 +6,21 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::gate::{Document, Flaw};
+use crate::gate::{MappingDocument, MappingTextError};
 use crate::http::api::{SchemaRef, infer};
 use crate::http::error::ApiResult;
 use crate::http::extract::{JsonBody, RawBody};
-use crate::mapper::{Choice, specimens};
+use crate::mapper::{FieldChoice, synthetic_records};
 use crate::registry::{Error, Registry, View};
-use crate::report::Report;
+use crate::report::MappingReport;
 use crate::schema::Description;
 use crate::store::Context;
 
-const SPECIMENS: usize = 2;
+const SYNTHETIC_RECORDS: usize = 2;
 const SAMPLES: usize = 50;
 
 #[derive(Serialize)]
-struct Described<'m> {
+struct DescribedSchema<'m> {
     #[serde(flatten)]
     description: Description<'m>,
     /// Records made up from the schema.
@@ -34,36 +34,37 @@ pub async fn describe(
     let describe = move |view: &View| {
         let model =
             schema.shape(view, &Context::default())?.model().map_err(Error::InvalidSchema)?;
-        let (description, specimens) = (Description::of(&model), specimens(&model, SPECIMENS));
-        Ok(Json(Described { description, specimens }).into_response())
+        let (description, specimens) =
+            (Description::of(&model), synthetic_records(&model, SYNTHETIC_RECORDS));
+        Ok(Json(DescribedSchema { description, specimens }).into_response())
     };
     Ok(registry.compute(describe).await?)
 }
 
 #[derive(Deserialize)]
-pub struct Revision {
+pub struct ReviseRequest {
     source: SchemaRef,
     target: SchemaRef,
     stl: String,
     /// The last valid state, whose evidence carries over.
-    earlier: Report,
+    earlier: MappingReport,
     /// An alternative in `earlier`, to take in place of `stl`.
-    choice: Option<Choice>,
+    choice: Option<FieldChoice>,
 }
 
 #[derive(Serialize)]
-pub struct Revised {
+pub struct ReviseReply {
     stl: String,
     /// There is one exactly when there are no mistakes.
-    report: Option<Report>,
-    mistakes: Vec<Flaw>,
+    report: Option<MappingReport>,
+    mistakes: Vec<MappingTextError>,
 }
 
 pub async fn revise(
     registry: Registry,
-    JsonBody(revision): JsonBody<Revision>,
-) -> ApiResult<Json<Revised>> {
-    let Revision { source, target, stl, earlier, choice } = revision;
+    JsonBody(revision): JsonBody<ReviseRequest>,
+) -> ApiResult<Json<ReviseReply>> {
+    let ReviseRequest { source, target, stl, earlier, choice } = revision;
     let revise = move |view: &View| {
         let home = Context::default();
         let (source, target) = (source.shape(view, &home)?, target.shape(view, &home)?);
@@ -78,11 +79,11 @@ pub async fn revise(
             }
         };
         let environments = view.environments();
-        let verified = Document::parse(&stl)
+        let verified = MappingDocument::parse(&stl)
             .and_then(|document| document.verify(&source, &target, &environments, Some(&earlier)));
         Ok(match verified {
-            Ok(report) => Revised { stl, report: Some(report), mistakes: Vec::new() },
-            Err(mistakes) => Revised { stl, report: None, mistakes },
+            Ok(report) => ReviseReply { stl, report: Some(report), mistakes: Vec::new() },
+            Err(mistakes) => ReviseReply { stl, report: None, mistakes },
         })
     };
     Ok(Json(registry.compute(revise).await?))
@@ -93,6 +94,6 @@ pub async fn sample(
     RawQuery(query): RawQuery,
     RawBody(file): RawBody,
 ) -> ApiResult<Json<Vec<Value>>> {
-    let options = infer::Options::of(query.as_deref())?;
+    let options = infer::InferQuery::of(query.as_deref())?;
     options.read(file, |inference, _| Ok(inference.sample(SAMPLES)?.1)).await.map(Json)
 }

@@ -2,18 +2,18 @@
 
 use foldhash::HashMap;
 
-use super::keys::Keys;
+use super::keys::SearchKeys;
 
 /// A search reads this many holders at most, from its rarest key on, however large the index.
 const MOST_VISITS: usize = 30_000;
 
-pub(super) struct Index {
+pub(super) struct InvertedIndex {
     holders: HashMap<u64, Vec<(u32, f32)>>,
     items: usize,
 }
 
-impl Index {
-    pub fn new(items: impl Iterator<Item = Keys>) -> Self {
+impl InvertedIndex {
+    pub fn new(items: impl Iterator<Item = SearchKeys>) -> Self {
         let mut index = Self { holders: HashMap::default(), items: 0 };
         for (item, keys) in (0..).zip(items) {
             for (key, weight) in unit_vector(keys) {
@@ -25,7 +25,7 @@ impl Index {
     }
 
     /// Up to `count` items whose cosine with `keys` is above `floor`. Of equals, the first.
-    pub fn nearest(&self, keys: Keys, count: usize, floor: f32) -> Vec<usize> {
+    pub fn nearest(&self, keys: SearchKeys, count: usize, floor: f32) -> Vec<usize> {
         let held = unit_vector(keys).filter_map(|(key, own)| Some((self.holders.get(&key)?, own)));
         let mut held = Vec::from_iter(held);
         held.sort_by_key(|(holders, _)| holders.len());
@@ -55,7 +55,7 @@ impl Index {
 }
 
 /// With the roots of the shares, the product of two vectors is about the share that both have.
-fn unit_vector(mut keys: Keys) -> impl Iterator<Item = (u64, f32)> {
+fn unit_vector(mut keys: SearchKeys) -> impl Iterator<Item = (u64, f32)> {
     keys.retain(|&(_, share)| share > 0.0);
     keys.sort_by_key(|&(key, _)| key);
     keys.dedup_by(|later, kept| {

@@ -1,11 +1,11 @@
 //! The columns on which two tables could be joined: a key of one, and what refers to it.
 
-use super::Entry;
-use super::keys::{self, Keys, is_telling};
+use super::CatalogTable;
+use super::keys::{self, SearchKeys, is_telling};
 use super::likeness::shared_values;
-use crate::mapper::lexicon::{Coverage, Zone};
-use crate::mapper::profile::{Family, Profile, Table};
-use crate::mapper::score::Pair;
+use crate::mapper::lexicon::{WordCoverage, WordSource};
+use crate::mapper::profile::{ColumnProfile, TableProfile, ValueFamily};
+use crate::mapper::score::FieldPair;
 
 /// Two columns that score less are not offered as a join.
 const JOINED: f32 = 0.6;
@@ -17,31 +17,31 @@ const ID_WORDS: [&str; 11] =
     ["id", "uuid", "guid", "key", "number", "no", "code", "reference", "serial", "sku", "email"];
 
 /// A column that a join may use.
-pub(super) struct Link {
+pub(super) struct JoinColumn {
     column: usize,
     /// Whether its name makes it an identifier. Other text joins only by its values.
     is_id: bool,
     /// Whether no two rows seem to have the same value.
     pub is_key: bool,
     /// In order.
-    pub keys: Keys,
+    pub keys: SearchKeys,
 }
 
-pub(super) struct Join {
-    pub columns: Pair,
+pub(super) struct JoinCandidate {
+    pub columns: FieldPair,
     /// Whether the source's column is a key, and whether the target's is.
     pub keys: [bool; 2],
 }
 
-impl Link {
-    pub fn all_of(table: &Table) -> Vec<Self> {
+impl JoinColumn {
+    pub fn all_of(table: &TableProfile) -> Vec<Self> {
         (0..table.fields.len()).filter_map(|at| Self::at(at, table)).take(MOST_LINKS).collect()
     }
 
-    fn at(column: usize, table: &Table) -> Option<Self> {
+    fn at(column: usize, table: &TableProfile) -> Option<Self> {
         let field = &table.fields[column];
-        let is_text = matches!(field.family, Family::Text | Family::Category);
-        let is_id = field.is_named(&ID_WORDS) && (is_text || field.family == Family::Number);
+        let is_text = matches!(field.family, ValueFamily::Text | ValueFamily::Category);
+        let is_id = field.is_named(&ID_WORDS) && (is_text || field.family == ValueFamily::Number);
         let is_varied_text = is_text && field.samples.distinct.len() > 2;
         if !is_id && !is_varied_text {
             return None;
@@ -56,7 +56,7 @@ impl Link {
                 true => keys::of_name(&table.entity, 1.0, is_telling),
                 false => named,
             });
-            let around = field.wording.terms_in(&[Zone::Context]).next();
+            let around = field.wording.terms_in(&[WordSource::Context]).next();
             keys.extend(around.into_iter().flat_map(|term| keys::of_term(term, 0.5)));
         }
         keys.sort_unstable_by_key(|&(key, _)| key);
@@ -69,14 +69,18 @@ impl Link {
 }
 
 /// Whether it is the table's own id: `id` or `order_id` in `orders`, but not `customer_id`.
-fn is_named_after(table: &Table, field: &Profile) -> bool {
+fn is_named_after(table: &TableProfile, field: &ColumnProfile) -> bool {
     let words = field.wording.align(&table.entity, false);
-    let mut own = words.left.words(Zone::PATH, &[Zone::Name]);
+    let mut own = words.left.words(WordSource::PATH, &[WordSource::Name]);
     own.all(|(_, word, found)| found > 0.5 || ID_WORDS.contains(&word.lexeme.text.as_str()))
 }
 
 /// `twins` are the paired columns of two tables of one entity, where `id` needs no other word.
-pub(super) fn between(source: &Entry, target: &Entry, twins: &[Pair]) -> Vec<Join> {
+pub(super) fn between(
+    source: &CatalogTable,
+    target: &CatalogTable,
+    twins: &[FieldPair],
+) -> Vec<JoinCandidate> {
     let mut joins = Vec::new();
     for own in &source.links {
         let twin = twins.iter().find(|pair| pair.source == own.column);
@@ -93,8 +97,8 @@ pub(super) fn between(source: &Entry, target: &Entry, twins: &[Pair]) -> Vec<Joi
             };
             let probability = with_values(by_name, from, to);
             if probability >= JOINED {
-                let columns = Pair { source: own.column, target: other.column, probability };
-                joins.push(Join { columns, keys: [own.is_key, other.is_key] });
+                let columns = FieldPair { source: own.column, target: other.column, probability };
+                joins.push(JoinCandidate { columns, keys: [own.is_key, other.is_key] });
             }
         }
     }
@@ -103,18 +107,19 @@ pub(super) fn between(source: &Entry, target: &Entry, twins: &[Pair]) -> Vec<Joi
 }
 
 /// The table's name stands around each column, so `customer_id` is all there in `customers.id`.
-fn names(own: &Profile, other: &Profile) -> f32 {
+fn names(own: &ColumnProfile, other: &ColumnProfile) -> f32 {
     let words = own.wording.align(&other.wording, false);
-    let told = |side: &Coverage<'_>| {
-        let telling = side.words(Zone::PATH, Zone::PATH).filter(|it| is_telling(&it.1.lexeme));
+    let told = |side: &WordCoverage<'_>| {
+        let telling =
+            side.words(WordSource::PATH, WordSource::PATH).filter(|it| is_telling(&it.1.lexeme));
         telling.map(|(_, _, found)| found).fold(0.0, f32::max)
     };
-    let covered = |side: &Coverage<'_>| side.share(&[Zone::Name], Zone::PATH);
+    let covered = |side: &WordCoverage<'_>| side.share(&[WordSource::Name], WordSource::PATH);
     let (left, right) = (covered(&words.left), covered(&words.right));
     told(&words.left).max(told(&words.right)).min(left.min(right).sqrt() * left.max(right))
 }
 
-fn with_values(by_name: f32, own: &Profile, other: &Profile) -> f32 {
+fn with_values(by_name: f32, own: &ColumnProfile, other: &ColumnProfile) -> f32 {
     let (ours, theirs) = (&own.samples, &other.samples);
     if ours.count == 0 || theirs.count == 0 {
         return 0.9 * by_name;

@@ -1,15 +1,15 @@
 //! How alike two columns are, by the mapper's matchers on their names and contents.
 
 use super::keys::is_telling;
-use crate::mapper::lexicon::{Coverage, Zone};
-use crate::mapper::profile::{Family, Profile};
+use crate::mapper::lexicon::{WordCoverage, WordSource};
+use crate::mapper::profile::{ColumnProfile, ValueFamily};
 use crate::mapper::score::{clash, declaration};
 
-const NAME: &[Zone] = &[Zone::Name];
-const DOC: &[Zone] = &[Zone::Doc];
+const NAME: &[WordSource] = &[WordSource::Name];
+const DOC: &[WordSource] = &[WordSource::Doc];
 
 /// From 0 to 1. Names or contents can each make a pair, and unlike contents weaken the names.
-pub(super) fn likeness(own: &Profile, other: &Profile) -> f32 {
+pub(super) fn likeness(own: &ColumnProfile, other: &ColumnProfile) -> f32 {
     if declaration(own, other, false).is_some() {
         return 1.0;
     }
@@ -21,28 +21,29 @@ pub(super) fn likeness(own: &Profile, other: &Profile) -> f32 {
     if clash(&own.roles, &other.roles) { either / 2.0 } else { either }
 }
 
-fn names(own: &Profile, other: &Profile) -> f32 {
+fn names(own: &ColumnProfile, other: &ColumnProfile) -> f32 {
     let words = own.wording.align(&other.wording, false);
-    let both = |of: &[Zone], by: &[Zone]| {
+    let both = |of: &[WordSource], by: &[WordSource]| {
         let (left, right) = (covered(&words.left, of, by), covered(&words.right, of, by));
         0.6 * left.min(right) + 0.4 * left.max(right)
     };
-    let told = |side: &Coverage<'_>| {
-        let telling = side.words(NAME, Zone::PATH).filter(|it| is_telling(&it.1.lexeme));
+    let told = |side: &WordCoverage<'_>| {
+        let telling = side.words(NAME, WordSource::PATH).filter(|it| is_telling(&it.1.lexeme));
         telling.map(|(_, _, found)| found).reduce(f32::max).unwrap_or(1.0)
     };
-    let by_path = 0.8 * both(NAME, Zone::PATH) + 0.2 * both(Zone::PATH, Zone::PATH);
+    let by_path =
+        0.8 * both(NAME, WordSource::PATH) + 0.2 * both(WordSource::PATH, WordSource::PATH);
     // To share only `id` or `date` says little, and a thing's id is not its name.
     let telling = 0.8 + 0.2 * told(&words.left).min(told(&words.right));
     let kinds_differ = !own.kinds.is_empty()
         && !other.kinds.is_empty()
         && !own.kinds.iter().any(|kind| other.kinds.contains(kind));
-    let by_name = by_path.max(0.8 * both(NAME, Zone::ALL)) * telling;
+    let by_name = by_path.max(0.8 * both(NAME, WordSource::ALL)) * telling;
     (by_name * if kinds_differ { 0.7 } else { 1.0 }).max(0.8 * both(DOC, DOC))
 }
 
-/// As [`Coverage::share`], but light words count still less: tables prefix many columns alike.
-fn covered(side: &Coverage<'_>, of: &[Zone], by: &[Zone]) -> f32 {
+/// As [`WordCoverage::share`], but light words count still less: tables prefix many columns alike.
+fn covered(side: &WordCoverage<'_>, of: &[WordSource], by: &[WordSource]) -> f32 {
     let (found, all) = side.words(of, by).fold((0.0, 0.0), |(found, all), (_, word, likeness)| {
         let weight = word.weight * word.weight.sqrt();
         (found + weight * likeness, all + weight)
@@ -51,12 +52,14 @@ fn covered(side: &Coverage<'_>, of: &[Zone], by: &[Zone]) -> f32 {
 }
 
 /// From 1 down to about a half, how well the types and the looks of the values agree.
-fn fit(own: &Profile, other: &Profile) -> f32 {
+fn fit(own: &ColumnProfile, other: &ColumnProfile) -> f32 {
     // A table with no rows has text in every column, for all that anyone knows.
-    let is_unknown = |field: &Profile| {
-        field.family == Family::Mixed || field.family == Family::Text && field.samples.count == 0
+    let is_unknown = |field: &ColumnProfile| {
+        field.family == ValueFamily::Mixed
+            || field.family == ValueFamily::Text && field.samples.count == 0
     };
-    let is_wordy = |field: &Profile| matches!(field.family, Family::Text | Family::Category);
+    let is_wordy =
+        |field: &ColumnProfile| matches!(field.family, ValueFamily::Text | ValueFamily::Category);
     let sampled = own.samples.count > 0 && other.samples.count > 0;
     match () {
         () if is_unknown(own) || is_unknown(other) => 1.0,
@@ -74,10 +77,10 @@ fn fit(own: &Profile, other: &Profile) -> f32 {
 }
 
 /// From 0 to 1, how far the values that both have show them to be one column.
-pub(super) fn shared_values(own: &Profile, other: &Profile) -> f32 {
+pub(super) fn shared_values(own: &ColumnProfile, other: &ColumnProfile) -> f32 {
     let (ours, theirs) = (&own.samples, &other.samples);
     let fewest = ours.distinct.len().min(theirs.distinct.len()) as f32;
-    if fewest < 2.0 || own.family == Family::Flag || other.family == Family::Flag {
+    if fewest < 2.0 || own.family == ValueFamily::Flag || other.family == ValueFamily::Flag {
         return 0.0;
     }
     let overlap = ours.overlap(theirs);

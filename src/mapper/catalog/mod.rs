@@ -4,7 +4,6 @@
 //! has to be converted, so this weighs the mapper's matchers more simply than a proposal does.
 
 mod columns;
-mod entry;
 mod index;
 mod joins;
 mod keys;
@@ -12,17 +11,18 @@ mod likeness;
 mod parallel;
 mod report;
 mod search;
+mod table;
 
-pub(crate) use entry::Entry;
 pub(crate) use parallel::in_parallel;
 pub(crate) use report::{Ranking, TableMatch};
-pub(crate) use search::{Reach, related_to, related_within};
+pub(crate) use search::{SearchStrategy, related_to, related_within};
+pub(crate) use table::CatalogTable;
 
-use self::columns::Pairing;
-use self::joins::Join;
-use super::lexicon::Reader;
+use self::columns::ColumnPairing;
+use self::joins::JoinCandidate;
+use super::lexicon::WordSplitter;
 use super::profile::Columns;
-use super::{Glossary, MapError, Side};
+use super::{Glossary, MapError, MapperSchema};
 
 /// How many related tables of each sort are listed, unless a user asks for more.
 pub(crate) const TOP: u16 = 5;
@@ -37,25 +37,25 @@ const TRUST_IN_NAMES: f32 = 0.3;
 const MOST_PAIRS: usize = 250_000;
 
 /// What two tables have in common.
-struct Relation {
+struct TableRelation {
     /// From 0 to 1, how surely they describe the same entity.
     score: f32,
-    columns: Pairing,
+    columns: ColumnPairing,
     /// The best first.
-    joins: Vec<Join>,
+    joins: Vec<JoinCandidate>,
 }
 
 /// Pairs the columns of two tables, each given with the name to report it by.
 pub(crate) fn compare(
     [source_name, target_name]: [&str; 2],
-    [source, target]: [Side<'_>; 2],
+    [source, target]: [MapperSchema<'_>; 2],
     glossary: &Glossary,
 ) -> Result<TableMatch, MapError> {
     let columns = [source.columns("source")?, target.columns("target")?];
-    let reader = Reader::new(glossary, columns.iter().flat_map(Columns::names));
+    let reader = WordSplitter::new(glossary, columns.iter().flat_map(Columns::names));
     let [source, target] = columns;
-    let source = Entry::of(source_name, source, &reader);
-    let target = Entry::of(target_name, target, &reader);
+    let source = CatalogTable::of(source_name, source, &reader);
+    let target = CatalogTable::of(target_name, target, &reader);
     let (sources, targets) = (source.table.fields.len(), target.table.fields.len());
     let pairs = match sources * targets {
         ..=MOST_PAIRS => {
@@ -63,17 +63,17 @@ pub(crate) fn compare(
         }
         _ => source.columns_in_touch(&target),
     };
-    Ok(TableMatch::of(&source, &target, &Relation::among(&source, &target, &pairs)))
+    Ok(TableMatch::of(&source, &target, &TableRelation::among(&source, &target, &pairs)))
 }
 
-impl Relation {
-    fn between(source: &Entry, target: &Entry) -> Self {
+impl TableRelation {
+    fn between(source: &CatalogTable, target: &CatalogTable) -> Self {
         Self::among(source, target, &source.columns_in_touch(target))
     }
 
     /// Looks only at these (source, target) pairs of columns.
-    fn among(source: &Entry, target: &Entry, pairs: &[(usize, usize)]) -> Self {
-        let columns = Pairing::among(&source.table, &target.table, pairs);
+    fn among(source: &CatalogTable, target: &CatalogTable, pairs: &[(usize, usize)]) -> Self {
+        let columns = ColumnPairing::among(&source.table, &target.table, pairs);
         let found = columns.chosen.iter().map(|pair| {
             pair.probability * source.weights[pair.source].min(target.weights[pair.target])
         });

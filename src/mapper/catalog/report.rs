@@ -3,8 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Entry, Relation};
-use crate::mapper::score::Pair;
+use super::{CatalogTable, TableRelation};
+use crate::mapper::score::FieldPair;
 
 /// Related tables: those of the same entity, the best first, and then those that only join.
 #[derive(Serialize, ToSchema)]
@@ -41,8 +41,12 @@ pub(crate) struct ColumnMatch {
 }
 
 impl TableMatch {
-    pub(super) fn of(source: &Entry, target: &Entry, relation: &Relation) -> Self {
-        let named = |pair: &Pair| ColumnMatch {
+    pub(super) fn of(
+        source: &CatalogTable,
+        target: &CatalogTable,
+        relation: &TableRelation,
+    ) -> Self {
+        let named = |pair: &FieldPair| ColumnMatch {
             source: source.table.fields[pair.source].path().to_string(),
             target: target.table.fields[pair.target].path().to_string(),
             score: rounded(pair.probability),

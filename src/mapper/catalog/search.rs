@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::index::Index;
-use super::{Entry, Ranking, Relation, TableMatch, in_parallel};
+use super::index::InvertedIndex;
+use super::{CatalogTable, Ranking, TableMatch, TableRelation, in_parallel};
 
 /// For each partner that is wanted, the index names this many for a closer look.
 const CANDIDATES_PER_PARTNER: usize = 3;
@@ -11,24 +11,24 @@ const CANDIDATES_PER_PARTNER: usize = 3;
 const LEAST_COSINE: f32 = 0.25;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Reach {
+pub(crate) enum SearchStrategy {
     /// The pairs that the index finds promising.
     Indexed,
     EveryPair,
 }
 
 /// Two related tables, by their positions.
-struct Found {
+struct RelatedPair {
     tables: [usize; 2],
-    relation: Relation,
+    relation: TableRelation,
 }
 
 /// The `top` tables of the same entity as `query`, and the `top` others that it joins.
-pub(crate) fn related_to(query: &Entry, catalog: &[Entry], top: usize) -> Ranking {
+pub(crate) fn related_to(query: &CatalogTable, catalog: &[CatalogTable], top: usize) -> Ranking {
     let related = catalog
         .iter()
         .enumerate()
-        .filter_map(|(at, entry)| Found::new([0, at], Relation::between(query, entry)));
+        .filter_map(|(at, entry)| RelatedPair::new([0, at], TableRelation::between(query, entry)));
     let (alike, joined): (Vec<_>, Vec<_>) =
         ranked(related.collect()).into_iter().partition(|it| it.relation.is_same_entity());
     let best = alike.iter().take(top).chain(joined.iter().take(top));
@@ -37,19 +37,23 @@ pub(crate) fn related_to(query: &Entry, catalog: &[Entry], top: usize) -> Rankin
 }
 
 /// For each table, the `top` tables of the same entity, and the `top` others whose key it refers to.
-pub(crate) fn related_within(catalog: &[Entry], top: usize, reach: Reach) -> Ranking {
+pub(crate) fn related_within(
+    catalog: &[CatalogTable],
+    top: usize,
+    reach: SearchStrategy,
+) -> Ranking {
     let partners = match reach {
-        Reach::Indexed => promising(catalog, top.saturating_mul(CANDIDATES_PER_PARTNER)),
-        Reach::EveryPair => Vec::new(),
+        SearchStrategy::Indexed => promising(catalog, top.saturating_mul(CANDIDATES_PER_PARTNER)),
+        SearchStrategy::EveryPair => Vec::new(),
     };
     let positions = Vec::from_iter(0..catalog.len());
     let related = in_parallel(&positions, |&own| {
         let others = match reach {
-            Reach::Indexed => Vec::from_iter(partners[own].iter().copied()),
-            Reach::EveryPair => positions[own + 1..].to_vec(),
+            SearchStrategy::Indexed => Vec::from_iter(partners[own].iter().copied()),
+            SearchStrategy::EveryPair => positions[own + 1..].to_vec(),
         };
         let related = others.iter().filter_map(|&other| {
-            Found::new([own, other], Relation::between(&catalog[own], &catalog[other]))
+            RelatedPair::new([own, other], TableRelation::between(&catalog[own], &catalog[other]))
         });
         (others.len(), Vec::from_iter(related))
     });
@@ -57,7 +61,7 @@ pub(crate) fn related_within(catalog: &[Entry], top: usize, reach: Reach) -> Ran
     let mut related = ranked(related.into_iter().flat_map(|(_, found)| found).collect());
 
     let mut listed = vec![[0; 2]; catalog.len()];
-    related.retain(|Found { tables, relation }| {
+    related.retain(|RelatedPair { tables, relation }| {
         let (alike, mut is_wanted) = (relation.is_same_entity(), false);
         for (side, &table) in tables.iter().enumerate() {
             if alike || relation.joins.iter().any(|join| join.keys[1 - side]) {
@@ -68,19 +72,19 @@ pub(crate) fn related_within(catalog: &[Entry], top: usize, reach: Reach) -> Ran
         }
         is_wanted
     });
-    let tables = in_parallel(&related, |Found { tables: [source, target], relation }| {
+    let tables = in_parallel(&related, |RelatedPair { tables: [source, target], relation }| {
         TableMatch::of(&catalog[*source], &catalog[*target], relation)
     });
     Ranking { searched: catalog.len(), compared, tables }
 }
 
 /// For each table, the later ones that it should be compared with.
-fn promising(catalog: &[Entry], count: usize) -> Vec<BTreeSet<usize>> {
-    let entities = Index::new(catalog.iter().map(Entry::keys));
+fn promising(catalog: &[CatalogTable], count: usize) -> Vec<BTreeSet<usize>> {
+    let entities = InvertedIndex::new(catalog.iter().map(CatalogTable::keys));
     let keys = Vec::from_iter(catalog.iter().enumerate().flat_map(|(table, entry)| {
         entry.links.iter().filter(|link| link.is_key).map(move |link| (table, link))
     }));
-    let referents = Index::new(keys.iter().map(|(_, link)| link.keys.clone()));
+    let referents = InvertedIndex::new(keys.iter().map(|(_, link)| link.keys.clone()));
     // Each finds itself too.
     let count = count.saturating_add(1);
     let found = in_parallel(catalog, |entry| {
@@ -101,13 +105,13 @@ fn promising(catalog: &[Entry], count: usize) -> Vec<BTreeSet<usize>> {
 }
 
 /// Tables of the same entity by their score, and then the others by their best join.
-fn ranked(mut related: Vec<Found>) -> Vec<Found> {
+fn ranked(mut related: Vec<RelatedPair>) -> Vec<RelatedPair> {
     related.sort_by(|a, b| b.rank().total_cmp(&a.rank()));
     related
 }
 
-impl Found {
-    fn new(tables: [usize; 2], relation: Relation) -> Option<Self> {
+impl RelatedPair {
+    fn new(tables: [usize; 2], relation: TableRelation) -> Option<Self> {
         let is_related = relation.is_same_entity() || !relation.joins.is_empty();
         is_related.then_some(Self { tables, relation })
     }

@@ -14,12 +14,12 @@ use super::hub::{CONFIG, TOKENIZER, WEIGHTS};
 const MAX_TOKENS: usize = 32;
 const BATCH: usize = 64;
 
-pub(super) struct Encoder {
+pub(super) struct SentenceEncoder {
     tokenizer: Tokenizer,
     model: BertModel,
 }
 
-impl Encoder {
+impl SentenceEncoder {
     pub fn load(folder: &Path) -> anyhow::Result<Self> {
         let read = |name: &str| {
             let path = folder.join(name);

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 pub(crate) use hub::Hub;
 
-use self::encoder::Encoder;
+use self::encoder::SentenceEncoder;
 use super::{Mapper, NameSimilarity};
 
 /// The cosines that count as no likeness and as the same meaning.
@@ -21,7 +21,7 @@ const MAX_NAMES: usize = 2_500;
 const MAX_REMEMBERED: usize = 20_000;
 
 struct Embedding {
-    encoder: Encoder,
+    encoder: SentenceEncoder,
     /// Versions of a schema share most of their names.
     remembered: Mutex<HashMap<String, Arc<[f32]>>>,
 }
@@ -30,7 +30,7 @@ impl Mapper {
     /// `model` is a folder, or a name on `hub`. Also takes the weights that were trained for it.
     pub fn with_embedding(model: &str, hub: &Hub) -> anyhow::Result<Self> {
         let embedding = Embedding {
-            encoder: Encoder::load(&hub.folder_of(model)?)?,
+            encoder: SentenceEncoder::load(&hub.folder_of(model)?)?,
             remembered: Mutex::default(),
         };
         let weights = serde_json::from_str(include_str!("weights.json"))?;

@@ -5,30 +5,30 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::mapper::{Request, Side};
+use crate::mapper::{MapperRequest, MapperSchema};
 use crate::schema::{Format, Model, Schema, SchemaError};
 
 #[derive(Deserialize)]
-pub(crate) struct Case {
+pub(crate) struct EvalCase {
     pub id: String,
-    pub(super) source: Party,
-    pub(super) target: Party,
+    pub(super) source: CaseSchema,
+    pub(super) target: CaseSchema,
     #[serde(rename = "match")]
     pub(super) is_match: bool,
-    pub(super) fields: Vec<Answer>,
-    pub(super) records: Vec<Example>,
+    pub(super) fields: Vec<ExpectedField>,
+    pub(super) records: Vec<CaseExample>,
 }
 
 #[derive(Deserialize)]
-#[serde(try_from = "WrittenParty")]
-pub(super) struct Party {
+#[serde(try_from = "CaseSchemaFile")]
+pub(super) struct CaseSchema {
     pub model: Arc<Model>,
     pub samples: Vec<Json>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct WrittenParty {
+struct CaseSchemaFile {
     schema_type: Format,
     schema: Json,
     #[serde(default)]
@@ -36,7 +36,7 @@ struct WrittenParty {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Answer {
+pub(super) struct ExpectedField {
     pub to: String,
     pub from: Vec<String>,
     #[serde(default)]
@@ -44,32 +44,32 @@ pub(super) struct Answer {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Example {
+pub(super) struct CaseExample {
     #[serde(rename = "in")]
     pub input: Json,
     #[serde(rename = "out")]
     pub output: Json,
 }
 
-impl Case {
+impl EvalCase {
     /// All that the mapper may see of the case.
-    pub fn request(&self) -> Request<'_> {
+    pub fn request(&self) -> MapperRequest<'_> {
         let [source, target] = [&self.source, &self.target]
-            .map(|party| Side { model: &party.model, samples: &party.samples });
-        Request { source, target, same_subject: false, precedents: None }
+            .map(|party| MapperSchema { model: &party.model, samples: &party.samples });
+        MapperRequest { source, target, same_subject: false, precedents: None }
     }
 }
 
-impl Answer {
+impl ExpectedField {
     pub fn has(&self, command: &str) -> bool {
         self.commands.iter().any(|own| own == command)
     }
 }
 
-impl TryFrom<WrittenParty> for Party {
+impl TryFrom<CaseSchemaFile> for CaseSchema {
     type Error = SchemaError;
 
-    fn try_from(written: WrittenParty) -> Result<Self, SchemaError> {
+    fn try_from(written: CaseSchemaFile) -> Result<Self, SchemaError> {
         let text = match written.schema {
             Json::String(text) if written.schema_type == Format::Protobuf => text,
             json => json.to_string(),

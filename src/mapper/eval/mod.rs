@@ -1,11 +1,11 @@
 //! Scores the mapper on labelled cases, and fits its weights to them.
 
 mod case;
-mod contestant;
+mod evaluated_mapper;
 mod score;
 mod training;
 
-pub(crate) use case::Case;
-pub(crate) use contestant::Contestant;
-pub(crate) use score::{Counts, Score};
+pub(crate) use case::EvalCase;
+pub(crate) use evaluated_mapper::EvaluatedMapper;
+pub(crate) use score::{Counts, EvalScore};
 pub(crate) use training::Training;

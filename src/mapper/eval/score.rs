@@ -5,12 +5,12 @@ use std::ops::AddAssign;
 use jiff::Timestamp;
 use serde_json::Value as Json;
 
-use super::Case;
-use super::case::Answer;
+use super::EvalCase;
+use super::case::ExpectedField;
 use crate::dataflow::Plan;
 use crate::mapper::profile::values_at;
-use crate::mapper::{Decision, Proposal};
-use crate::report::Verdict;
+use crate::mapper::{FieldDecision, Proposal};
+use crate::report::Completeness;
 use crate::stl::Environment;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,7 +21,7 @@ pub(crate) struct Counts {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Score {
+pub(crate) struct EvalScore {
     pub counts: Counts,
     pub fields: usize,
     pub unreviewed: usize,
@@ -46,14 +46,14 @@ impl Counts {
     }
 }
 
-impl Score {
+impl EvalScore {
     /// An error stands for a mapper that gave no proposal, and so found none of the fields.
-    pub fn of(case: &Case, proposal: Result<&Proposal, String>) -> Self {
+    pub fn of(case: &EvalCase, proposal: Result<&Proposal, String>) -> Self {
         let mut score = Self { cases: 1, fields: case.fields.len(), ..Self::default() };
         score.counts.wanted = case.fields.iter().filter(|answer| is_wanted(answer)).count();
         match proposal.and_then(|proposal| Ok((proposal, outputs(case, proposal)?))) {
             Err(error) => score.faults.push(format!("{}: {error}", case.id)),
-            Ok((proposal, _)) if (proposal.verdict == Verdict::Mismatch) == case.is_match => {
+            Ok((proposal, _)) if (proposal.verdict == Completeness::Mismatch) == case.is_match => {
                 let said = if case.is_match { "different things" } else { "the same thing" };
                 score.faults.push(format!("{}: the schemas were taken for {said}", case.id));
             }
@@ -76,11 +76,11 @@ impl Score {
 
     fn add_field(
         &mut self,
-        case: &Case,
-        answer: &Answer,
-        field: &Decision,
+        case: &EvalCase,
+        answer: &ExpectedField,
+        field: &FieldDecision,
         outputs: &[Json],
-        verdict: Verdict,
+        verdict: Completeness,
     ) {
         let at = |record| Json::from_iter(values_at(record, &field.to).into_iter().cloned());
         let expected: Json = case.records.iter().map(|record| at(&record.output)).collect();
@@ -91,7 +91,7 @@ impl Score {
             .any(|value| !value.is_null());
         let claimed = !field.chosen.from.is_empty() || has_value;
         let right = is_wanted(answer) && claimed && same(&expected, &actual);
-        let hides_a_gap = answer.has("MISSING") && verdict != Verdict::Incomplete;
+        let hides_a_gap = answer.has("MISSING") && verdict != Completeness::Incomplete;
         let wrong = if is_wanted(answer) { !right } else { claimed || hides_a_gap };
         self.counts += Counts { right: right.into(), claimed: claimed.into(), wanted: 0 };
         self.unreviewed += usize::from(!field.needs_review());
@@ -107,7 +107,7 @@ impl Score {
     }
 }
 
-impl Answer {
+impl ExpectedField {
     /// A case writes a field of a union's branch without the branch.
     pub(super) fn names(&self, path: &crate::schema::Path) -> bool {
         self.to == path.to_string() || self.to == unbranched(path)
@@ -115,23 +115,24 @@ impl Answer {
 }
 
 pub(super) fn unbranched(path: &crate::schema::Path) -> String {
-    let steps = path.steps().iter().filter(|step| !matches!(step, crate::schema::Step::Branch(_)));
+    let steps =
+        path.steps().iter().filter(|step| !matches!(step, crate::schema::PathSegment::Branch(_)));
     steps.cloned().collect::<crate::schema::Path>().to_string()
 }
 
-fn is_wanted(answer: &Answer) -> bool {
+fn is_wanted(answer: &ExpectedField) -> bool {
     !answer.from.is_empty() || answer.has("DEFAULT")
 }
 
-fn outputs(case: &Case, proposal: &Proposal) -> Result<Vec<Json>, String> {
-    if proposal.verdict == Verdict::Mismatch {
+fn outputs(case: &EvalCase, proposal: &Proposal) -> Result<Vec<Json>, String> {
+    if proposal.verdict == Completeness::Mismatch {
         return Ok(Vec::new());
     }
     let checked =
         proposal.mapping.check(&case.source.model, &case.target.model, &Environment::default());
     let plan = Plan::preview(&checked.map_err(|error| error.to_string())?);
     let mut runner = plan.map_err(|error| error.to_string())?.runner();
-    let convert = |record: &super::case::Example| {
+    let convert = |record: &super::case::CaseExample| {
         let mut json = Vec::new();
         let converted = runner.convert(record.input.to_string().as_bytes(), &mut json);
         converted.ok().and_then(|()| serde_json::from_slice(&json).ok()).unwrap_or_default()
@@ -173,7 +174,7 @@ impl AddAssign for Counts {
     }
 }
 
-impl AddAssign for Score {
+impl AddAssign for EvalScore {
     fn add_assign(&mut self, other: Self) {
         self.counts += other.counts;
         self.fields += other.fields;

@@ -2,29 +2,30 @@
 
 use std::sync::Arc;
 
-use super::case::Answer;
+use super::case::ExpectedField;
 use super::score::unbranched;
-use super::{Case, Score};
+use super::{EvalCase, EvalScore};
 use crate::mapper::Mapper;
-use crate::mapper::lexicon::Reader;
-use crate::mapper::profile::{Column, Columns, Profile, Table};
-use crate::mapper::score::{Example, Measured, Weights};
+use crate::mapper::lexicon::WordSplitter;
+use crate::mapper::profile::{Column, ColumnProfile, Columns, TableProfile};
+use crate::mapper::score::{LabelledTables, PairFeatures, Weights};
 
 pub(crate) struct Training<'c> {
     mapper: &'c Mapper,
-    cases: &'c [Case],
+    cases: &'c [EvalCase],
     /// The variants of each case, with its position.
-    tables: Vec<(usize, [Table; 2])>,
+    tables: Vec<(usize, [TableProfile; 2])>,
 }
 
 impl<'c> Training<'c> {
-    pub fn new(mapper: &'c Mapper, cases: &'c [Case]) -> Self {
+    pub fn new(mapper: &'c Mapper, cases: &'c [EvalCase]) -> Self {
         let mut tables = Vec::new();
         for (at, case) in cases.iter().enumerate().filter(|(_, case)| case.is_match) {
-            for variant in [Variant::Whole, Variant::Thinned, Variant::Small] {
+            for variant in [CaseVariant::Whole, CaseVariant::Thinned, CaseVariant::Small] {
                 let columns = variant.columns(case, at);
-                let reader = Reader::new(&mapper.glossary, columns.iter().flat_map(Columns::names));
-                tables.push((at, columns.map(|columns| Table::new(columns, &reader))));
+                let reader =
+                    WordSplitter::new(&mapper.glossary, columns.iter().flat_map(Columns::names));
+                tables.push((at, columns.map(|columns| TableProfile::new(columns, &reader))));
             }
         }
         Self { mapper, cases, tables }
@@ -32,8 +33,8 @@ impl<'c> Training<'c> {
 
     /// The weights fitted to all cases, and the score of each of `folds` parts of them under weights
     /// fitted to the other parts.
-    pub fn run(&self, folds: usize) -> (Weights, Score) {
-        let examples: Vec<(usize, Example<'_>)> = self
+    pub fn run(&self, folds: usize) -> (Weights, EvalScore) {
+        let examples: Vec<(usize, LabelledTables<'_>)> = self
             .tables
             .iter()
             .map(|(at, tables)| (*at, self.example(&self.cases[*at], tables)))
@@ -43,12 +44,12 @@ impl<'c> Training<'c> {
                 examples.iter().filter(|(at, _)| wanted(*at)).map(|(_, example)| example),
             ))
         };
-        let mut score = Score::default();
+        let mut score = EvalScore::default();
         for fold in 0..folds {
             let mapper =
                 Mapper { weights: Arc::new(fit(&|at| at % folds != fold)), ..self.mapper.clone() };
             for case in self.cases.iter().skip(fold).step_by(folds) {
-                score += Score::of(
+                score += EvalScore::of(
                     case,
                     mapper.propose(&case.request()).as_ref().map_err(ToString::to_string),
                 );
@@ -57,9 +58,13 @@ impl<'c> Training<'c> {
         (fit(&|_| true), score)
     }
 
-    fn example<'t>(&self, case: &Case, [source, target]: &'t [Table; 2]) -> Example<'t> {
-        let position = |table: &Table, path: &str| {
-            table.fields.iter().position(|field: &Profile| {
+    fn example<'t>(
+        &self,
+        case: &EvalCase,
+        [source, target]: &'t [TableProfile; 2],
+    ) -> LabelledTables<'t> {
+        let position = |table: &TableProfile, path: &str| {
+            table.fields.iter().position(|field: &ColumnProfile| {
                 field.path().to_string() == path || unbranched(field.path()) == path
             })
         };
@@ -72,8 +77,8 @@ impl<'c> Training<'c> {
             // A field that is one of several operands is neither the same field nor unrelated.
             if answer.from.len() == 1 { &mut right } else { &mut unclear }.extend(pairs);
         }
-        Example {
-            measured: Measured::new(source, target, &[], self.mapper.similarity.as_deref()),
+        LabelledTables {
+            measured: PairFeatures::new(source, target, &[], self.mapper.similarity.as_deref()),
             right,
             unclear,
         }
@@ -83,7 +88,7 @@ impl<'c> Training<'c> {
 /// Labelled cases are of middling size, and most of their fields have a partner. Weights fitted to
 /// them alone would pair whatever is left over.
 #[derive(Clone, Copy, PartialEq)]
-enum Variant {
+enum CaseVariant {
     Whole,
     /// Without samples, and with a few fields gone from each side.
     Thinned,
@@ -91,8 +96,8 @@ enum Variant {
     Small,
 }
 
-impl Variant {
-    fn columns(self, case: &Case, seed: usize) -> [Columns; 2] {
+impl CaseVariant {
+    fn columns(self, case: &EvalCase, seed: usize) -> [Columns; 2] {
         let [mut source, mut target] = [&case.source, &case.target].map(|party| {
             Columns::of(&party.model, if self == Self::Thinned { &[] } else { &party.samples })
         });
@@ -109,7 +114,7 @@ impl Variant {
             Self::Small => {
                 let stride = target.list.len().div_ceil(4).max(1);
                 keep_every(&mut target, &|at, _| at % stride == 0);
-                let is_kept = |answer: &&Answer| {
+                let is_kept = |answer: &&ExpectedField| {
                     target.list.iter().skip(1).any(|column| answer.names(&column.path))
                 };
                 let needed: Vec<&String> =

@@ -11,21 +11,21 @@ use crate::units::split;
 pub(crate) struct Glossary {
     abbreviations: HashMap<String, Vec<String>>,
     /// By the stems of a word or phrase, joined with spaces.
-    senses: HashMap<String, Sense>,
+    senses: HashMap<String, WordSense>,
     /// The stems that begin a phrase.
     openers: HashSet<String>,
     /// Every word as it is spelled, for splitting names that are run together.
     spellings: HashSet<String>,
     /// A data dictionary, by field path or name in lower case.
-    definitions: HashMap<String, Definition>,
+    definitions: HashMap<String, WordDefinition>,
     groups: u32,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sense {
+pub(crate) struct WordSense {
     /// In ascending order of group.
     pub memberships: Vec<Membership>,
-    pub traits: Vec<Trait>,
+    pub traits: Vec<WordTrait>,
 }
 
 /// A word's place on one line of a glossary.
@@ -34,11 +34,11 @@ pub(crate) struct Membership {
     pub group: u32,
     /// Which of the parts between `|` it stands in.
     pub side: u8,
-    pub relation: Relation,
+    pub relation: WordRelation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Relation {
+pub(crate) enum WordRelation {
     Synonym,
     Related,
     /// Sides that are never the same field: start and end.
@@ -50,7 +50,7 @@ pub(crate) enum Relation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trait {
+pub(crate) enum WordTrait {
     /// Says nothing: of, the.
     Stop,
     /// Says little: info, data.
@@ -69,7 +69,7 @@ pub(crate) enum Trait {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Definition {
+pub(crate) struct WordDefinition {
     pub description: String,
     pub unit: Option<String>,
 }
@@ -84,25 +84,25 @@ pub(crate) struct GlossaryError {
 #[derive(Clone, Copy)]
 enum Section {
     Abbreviations,
-    Groups(Relation),
-    List(Option<Trait>),
+    Groups(WordRelation),
+    List(Option<WordTrait>),
 }
 
 const SECTIONS: [(&str, Section); 15] = [
     ("abbreviations", Section::Abbreviations),
-    ("synonyms", Section::Groups(Relation::Synonym)),
-    ("related", Section::Groups(Relation::Related)),
-    ("contrasts", Section::Groups(Relation::Contrast)),
-    ("opposites", Section::Groups(Relation::Opposite)),
-    ("kinds", Section::Groups(Relation::Kind)),
-    ("stop", Section::List(Some(Trait::Stop))),
-    ("filler", Section::List(Some(Trait::Filler))),
-    ("generic", Section::List(Some(Trait::Generic))),
-    ("negations", Section::List(Some(Trait::Negation))),
-    ("yes", Section::List(Some(Trait::Yes))),
-    ("no", Section::List(Some(Trait::No))),
-    ("unknown", Section::List(Some(Trait::Unknown))),
-    ("moments", Section::List(Some(Trait::Moment))),
+    ("synonyms", Section::Groups(WordRelation::Synonym)),
+    ("related", Section::Groups(WordRelation::Related)),
+    ("contrasts", Section::Groups(WordRelation::Contrast)),
+    ("opposites", Section::Groups(WordRelation::Opposite)),
+    ("kinds", Section::Groups(WordRelation::Kind)),
+    ("stop", Section::List(Some(WordTrait::Stop))),
+    ("filler", Section::List(Some(WordTrait::Filler))),
+    ("generic", Section::List(Some(WordTrait::Generic))),
+    ("negations", Section::List(Some(WordTrait::Negation))),
+    ("yes", Section::List(Some(WordTrait::Yes))),
+    ("no", Section::List(Some(WordTrait::No))),
+    ("unknown", Section::List(Some(WordTrait::Unknown))),
+    ("moments", Section::List(Some(WordTrait::Moment))),
     ("words", Section::List(None)),
 ];
 
@@ -154,7 +154,7 @@ impl Glossary {
         for row in rows.records() {
             let row = row.map_err(unreadable)?;
             let cell = |at: Option<usize>| row.get(at?).filter(|cell| !cell.is_empty());
-            let definition = Definition {
+            let definition = WordDefinition {
                 description: cell(description).unwrap_or_default().to_owned(),
                 unit: cell(unit).map(str::to_owned),
             };
@@ -164,7 +164,7 @@ impl Glossary {
         Ok(())
     }
 
-    pub fn definition(&self, field: &str) -> Option<&Definition> {
+    pub fn definition(&self, field: &str) -> Option<&WordDefinition> {
         self.definitions.get(&field.to_lowercase())
     }
 
@@ -172,7 +172,7 @@ impl Glossary {
         self.abbreviations.get(word).map(Vec::as_slice)
     }
 
-    pub(super) fn sense(&self, stems: &str) -> Option<&Sense> {
+    pub(super) fn sense(&self, stems: &str) -> Option<&WordSense> {
         self.senses.get(stems)
     }
 
@@ -213,13 +213,14 @@ impl Glossary {
         Ok(())
     }
 
-    fn add_group(&mut self, relation: Relation, line: &str) -> Result<(), String> {
+    fn add_group(&mut self, relation: WordRelation, line: &str) -> Result<(), String> {
         match (relation, line.split('|').count()) {
-            (Relation::Synonym | Relation::Related, 1) if line.contains(',') => {}
-            (Relation::Synonym | Relation::Related, _) => {
+            (WordRelation::Synonym | WordRelation::Related, 1) if line.contains(',') => {}
+            (WordRelation::Synonym | WordRelation::Related, _) => {
                 return Err("expected words between commas, such as `client, customer`".to_owned());
             }
-            (Relation::Opposite, 2) | (Relation::Contrast | Relation::Kind, 2..=32) => {}
+            (WordRelation::Opposite, 2) | (WordRelation::Contrast | WordRelation::Kind, 2..=32) => {
+            }
             _ => {
                 return Err("expected sides between bars, such as `open | closed, shut`".to_owned());
             }
@@ -232,7 +233,7 @@ impl Glossary {
         Ok(())
     }
 
-    fn entry(&mut self, phrase: &str) -> &mut Sense {
+    fn entry(&mut self, phrase: &str) -> &mut WordSense {
         let mut stems = Vec::new();
         for word in split(phrase).into_iter().map(str::to_lowercase) {
             let words = self.expansion(&word).unwrap_or(std::slice::from_ref(&word));

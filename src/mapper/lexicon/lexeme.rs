@@ -1,31 +1,32 @@
 //! One word or set phrase, and how alike two are.
 
-use super::glossary::{Membership, Sense};
-use super::{Relation, Trait};
+use super::glossary::{Membership, WordSense};
+use super::{WordRelation, WordTrait};
 
 #[derive(Debug)]
 pub(crate) struct Lexeme {
     /// In lower case, with an abbreviation spelled out.
     pub text: String,
     pub stem: String,
-    sense: Sense,
+    sense: WordSense,
     /// A bit for each group, modulo 64, so that most pairs are told apart at once.
     group_bits: u64,
 }
 
 impl Lexeme {
-    pub(super) fn new(text: String, stem: String, sense: Option<&Sense>) -> Self {
+    pub(super) fn new(text: String, stem: String, sense: Option<&WordSense>) -> Self {
         let sense = sense.cloned().unwrap_or_default();
         let group_bits = sense.memberships.iter().fold(0, |bits, m| bits | 1 << (m.group % 64));
         Self { text, stem, sense, group_bits }
     }
 
-    pub fn is(&self, wanted: Trait) -> bool {
+    pub fn is(&self, wanted: WordTrait) -> bool {
         self.sense.traits.contains(&wanted)
     }
 
     pub(super) fn is_negative(&self) -> bool {
-        self.is(Trait::Negation) || self.is(Trait::No) && !self.is_number() && self.text.len() > 1
+        self.is(WordTrait::Negation)
+            || self.is(WordTrait::No) && !self.is_number() && self.text.len() > 1
     }
 
     /// Whether the glossary relates it to any other word.
@@ -35,7 +36,7 @@ impl Lexeme {
 
     /// Whether it says something of what kind of record it is in.
     pub fn is_telling(&self) -> bool {
-        !self.is(Trait::Generic) && !self.is(Trait::Filler) && !self.is_number()
+        !self.is(WordTrait::Generic) && !self.is(WordTrait::Filler) && !self.is_number()
     }
 
     pub fn is_number(&self) -> bool {
@@ -43,7 +44,7 @@ impl Lexeme {
     }
 
     /// Each glossary line that it stands on in this relation, with its side there.
-    pub fn sides(&self, relation: Relation) -> impl Iterator<Item = (u32, u8)> {
+    pub fn sides(&self, relation: WordRelation) -> impl Iterator<Item = (u32, u8)> {
         let held = self.sense.memberships.iter().filter(move |held| held.relation == relation);
         held.map(|held| (held.group, held.side))
     }
@@ -57,12 +58,12 @@ impl Lexeme {
         let mut apart = false;
         for (own, others) in self.shared_groups(other) {
             match own.relation {
-                Relation::Synonym => best = best.max(0.9),
-                Relation::Related => best = best.max(0.55),
-                _ if own.side != others.side => apart |= own.relation != Relation::Kind,
-                Relation::Contrast => best = best.max(0.7),
-                Relation::Opposite => best = best.max(0.65),
-                Relation::Kind => best = best.max(0.45),
+                WordRelation::Synonym => best = best.max(0.9),
+                WordRelation::Related => best = best.max(0.55),
+                _ if own.side != others.side => apart |= own.relation != WordRelation::Kind,
+                WordRelation::Contrast => best = best.max(0.7),
+                WordRelation::Opposite => best = best.max(0.65),
+                WordRelation::Kind => best = best.max(0.45),
             }
         }
         if apart || best > 0.7 { best } else { best.max(self.spelling_likeness(other)) }
@@ -71,8 +72,8 @@ impl Lexeme {
     /// Whether it is the same word, a synonym, or on the same side of a contrast.
     pub fn stands_for(&self, other: &Self) -> bool {
         let agrees = |(own, others): (&Membership, &Membership)| {
-            own.relation == Relation::Synonym
-                || own.relation == Relation::Contrast && own.side == others.side
+            own.relation == WordRelation::Synonym
+                || own.relation == WordRelation::Contrast && own.side == others.side
         };
         self.stem == other.stem || self.shared_groups(other).any(agrees)
     }
@@ -84,7 +85,7 @@ impl Lexeme {
             matches!(prefix, Some("un" | "in" | "im" | "ir" | "dis" | "de" | "non" | "not" | "no"))
         };
         let listed = |(own, others): (&Membership, &Membership)| {
-            own.relation == Relation::Opposite && own.side != others.side
+            own.relation == WordRelation::Opposite && own.side != others.side
         };
         self.shared_groups(other).any(listed) || negates(self, other) || negates(other, self)
     }
@@ -110,7 +111,7 @@ impl Lexeme {
         if both_known
             || brief.len() < 2
             || short.is_number()
-            || short.is(Trait::Stop)
+            || short.is(WordTrait::Stop)
             || full.contains(&b' ')
         {
             return 0.0;

@@ -1,11 +1,11 @@
 //! Words: how names split into them, and how alike two of them are.
 
+mod field_words;
 mod glossary;
 mod lexeme;
-mod reader;
-mod wording;
+mod splitter;
 
-pub(crate) use glossary::{Glossary, Relation, Trait};
+pub(crate) use field_words::{Alignment, FieldWords, WordCoverage, WordSource};
+pub(crate) use glossary::{Glossary, WordRelation, WordTrait};
 pub(crate) use lexeme::Lexeme;
-pub(crate) use reader::Reader;
-pub(crate) use wording::{Alignment, Coverage, Wording, Zone};
+pub(crate) use splitter::WordSplitter;

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::cache::Entry;
+use super::cache::CachedAnswer;
 use super::client::Chat;
 use super::error::quoted;
 use super::{Llm, LlmError};
@@ -13,29 +13,29 @@ pub(super) const REPAIRS: usize = 2;
 const MAX_FAULTS_SENT: usize = 30;
 
 /// What is made of an answer.
-pub(super) struct Judged<T> {
+pub(super) struct CheckedAnswer<T> {
     /// The part that can be used, if there is one.
     pub usable: Option<T>,
-    pub faults: Vec<String>,
+    pub problems: Vec<String>,
 }
 
 impl Llm {
-    /// The first answer with no fault, or failing that the usable part of the latest that has one.
+    /// The first answer with no problem, or failing that the usable part of the latest that has one.
     pub(super) async fn ask<A: DeserializeOwned, T>(
         &self,
         mut chat: Chat,
         repairs: usize,
-        judge: impl Fn(A) -> Judged<T>,
+        judge: impl Fn(A) -> CheckedAnswer<T>,
     ) -> Result<T, LlmError> {
         let judge = |text: &str| match serde_json::from_str(text) {
             Ok(answer) => judge(answer),
-            Err(error) => Judged {
+            Err(error) => CheckedAnswer {
                 usable: None,
-                faults: vec![format!("this is not the JSON that was asked for: {error}")],
+                problems: vec![format!("this is not the JSON that was asked for: {error}")],
             },
         };
         let cache = self.options.cache.as_deref();
-        let entry = cache.map(|folder| Entry::new(folder, &self.client.identify(&chat)));
+        let entry = cache.map(|folder| CachedAnswer::new(folder, &self.client.identify(&chat)));
         if let Some(known) = entry.as_ref().and_then(|entry| judge(&entry.read()?).usable) {
             return Ok(known);
         }
@@ -43,21 +43,21 @@ impl Llm {
         let mut best = None;
         for repairs_left in (0..=repairs).rev() {
             let text = self.client.complete(&chat).await?;
-            let Judged { usable, mut faults } = judge(&text);
+            let CheckedAnswer { usable, mut problems } = judge(&text);
             best = usable.map(|usable| (usable, text.clone())).or(best);
-            match faults.first() {
+            match problems.first() {
                 None => break,
-                Some(fault) if repairs_left == 0 && best.is_none() => {
-                    return Err(LlmError::Invalid(quoted(fault)));
+                Some(problem) if repairs_left == 0 && best.is_none() => {
+                    return Err(LlmError::Invalid(quoted(problem)));
                 }
                 Some(_) => {}
             }
-            faults.truncate(MAX_FAULTS_SENT);
+            problems.truncate(MAX_FAULTS_SENT);
             // Anthropic's API refuses a turn with no text.
             chat.turns.push(if text.trim().is_empty() { "(nothing)".into() } else { text });
             chat.turns.push(format!(
                 "Correct these errors, and give the whole answer again: {}",
-                json!(faults)
+                json!(problems)
             ));
         }
         let (usable, text) = best.ok_or_else(|| LlmError::Invalid("it decided nothing".into()))?;

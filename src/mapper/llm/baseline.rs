@@ -4,8 +4,8 @@
 
 use serde::Deserialize;
 
-use super::ask::Judged;
-use super::draft::{Answer, Answers, Draft};
+use super::ask::CheckedAnswer;
+use super::draft::{FieldAnswer, FieldAnswers, LlmDraft};
 use super::prompt::Prompts;
 use super::{Llm, LlmError};
 use crate::mapper::Proposal;
@@ -13,27 +13,30 @@ use crate::stl::Mapping;
 use crate::stl::syntax::TypeName;
 
 #[derive(Deserialize)]
-struct Plain {
+struct BaselineAnswer {
     same_entity: bool,
-    fields: Vec<Field>,
+    fields: Vec<BaselineField>,
 }
 
 #[derive(Deserialize)]
-struct Field {
+struct BaselineField {
     to: String,
     from: Vec<String>,
     transformation: String,
 }
 
 impl Llm {
-    pub(super) async fn in_one_prompt(&self, draft: &Draft<'_>) -> Result<Proposal, LlmError> {
+    pub(super) async fn in_one_prompt(&self, draft: &LlmDraft<'_>) -> Result<Proposal, LlmError> {
         let prompts = Prompts { draft, send_samples: self.options.send_samples };
-        let judge = |plain: Plain| {
+        let judge = |plain: BaselineAnswer| {
             if !plain.same_entity && !draft.request.same_subject {
-                return Judged { usable: Some(None), faults: Vec::new() };
+                return CheckedAnswer { usable: Some(None), problems: Vec::new() };
             }
             let answers = translate(draft, &plain.fields);
-            Judged { usable: (!answers.is_empty()).then_some(Some(answers)), faults: Vec::new() }
+            CheckedAnswer {
+                usable: (!answers.is_empty()).then_some(Some(answers)),
+                problems: Vec::new(),
+            }
         };
         match self.ask(prompts.baseline(), 0, judge).await? {
             Some(answers) => draft.finish(self.client.model(), &answers),
@@ -43,8 +46,8 @@ impl Llm {
 }
 
 /// The model was not told that STL spells out casts, so a field that fails without one gets one.
-fn translate(draft: &Draft<'_>, fields: &[Field]) -> Answers {
-    let mut answers = Answers::new();
+fn translate(draft: &LlmDraft<'_>, fields: &[BaselineField]) -> FieldAnswers {
+    let mut answers = FieldAnswers::new();
     for cast in [false, true] {
         for &at in &draft.asked {
             let path = &draft.fields[at].to;
@@ -58,16 +61,18 @@ fn translate(draft: &Draft<'_>, fields: &[Field]) -> Answers {
             let mut lines = field.binding(at, ty);
             lines.extend(cast.then(|| format!("CAST {to} TO {ty}")));
             let Ok(written) = Mapping::from_lines(lines) else { continue };
-            let answer =
-                Answer { commands: written.commands().cloned().collect(), reasons: Vec::new() };
+            let answer = FieldAnswer {
+                commands: written.commands().cloned().collect(),
+                reasons: Vec::new(),
+            };
             answers.extend(draft.admit(at, answer).map(|answer| (at, answer)));
         }
-        draft.drop_faulty(&mut answers);
+        draft.drop_invalid(&mut answers);
     }
     answers
 }
 
-impl Field {
+impl BaselineField {
     fn binding(&self, at: usize, ty: TypeName) -> Vec<String> {
         let (to, expression) = (&self.to, self.transformation.trim().replace(['\r', '\n'], " "));
         match (self.from.as_slice(), expression.to_lowercase().as_str()) {

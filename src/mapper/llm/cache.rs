@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use sha2::{Digest, Sha256};
 
 /// Where the answer to one question is kept.
-pub(super) struct Entry {
+pub(super) struct CachedAnswer {
     folder: PathBuf,
     name: String,
 }
 
-impl Entry {
+impl CachedAnswer {
     pub fn new(cache: &std::path::Path, question: &str) -> Self {
         Self { folder: cache.join("v1"), name: hex::encode(Sha256::digest(question)) }
     }

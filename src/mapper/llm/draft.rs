@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use super::LlmError;
 use super::error::quoted;
-use crate::mapper::assemble::Assembly;
-use crate::mapper::{Candidate, Decision, Effect, MapError, Mapper, Proposal, Request};
-use crate::resolve::Finding;
+use crate::mapper::assemble::MappingAssembler;
+use crate::mapper::{
+    Effect, FieldCandidate, FieldDecision, MapError, Mapper, MapperRequest, Proposal,
+};
+use crate::resolve::PlaceFinding;
 use crate::schema::Path;
 use crate::stl::syntax::Command;
 
@@ -15,30 +17,30 @@ const MAX_ASKED: usize = 100;
 /// The confidence in source fields that the mapper has no estimate for.
 const EVEN_ODDS: f32 = 0.5;
 
-pub(super) struct Draft<'r> {
-    pub request: &'r Request<'r>,
+pub(super) struct LlmDraft<'r> {
+    pub request: &'r MapperRequest<'r>,
     /// What each target field is without the model.
-    pub fields: Vec<Decision>,
+    pub fields: Vec<FieldDecision>,
     /// Positions in `fields`, in order.
     pub asked: Vec<usize>,
     /// Whether `fields` are the mapper's, and not mere blanks.
     has_candidates: bool,
-    changes: Vec<Finding>,
+    changes: Vec<PlaceFinding>,
     shared: Vec<String>,
     warnings: Vec<String>,
 }
 
-/// By position in [`Draft::fields`].
-pub(super) type Answers = BTreeMap<usize, Answer>;
+/// By position in [`LlmDraft::fields`].
+pub(super) type FieldAnswers = BTreeMap<usize, FieldAnswer>;
 
-pub(super) struct Answer {
+pub(super) struct FieldAnswer {
     /// With none, the model accepts the mapper's choice.
     pub commands: Vec<Command>,
     pub reasons: Vec<String>,
 }
 
-impl<'r> Draft<'r> {
-    pub fn of_doubts(request: &'r Request<'r>, built_in: Proposal) -> Self {
+impl<'r> LlmDraft<'r> {
+    pub fn of_doubts(request: &'r MapperRequest<'r>, built_in: Proposal) -> Self {
         let Proposal { fields, changes, shared, .. } = built_in;
         let mut asked = Vec::from_iter((0..fields.len()).filter(|&at| fields[at].needs_review()));
         let too_many = format!(
@@ -51,9 +53,12 @@ impl<'r> Draft<'r> {
     }
 
     /// If the model finds one entity where the mapper found two, every field rests on its word.
-    pub fn against_a_mismatch(mapper: &Mapper, request: &'r Request<'r>) -> Result<Self, LlmError> {
+    pub fn against_a_mismatch(
+        mapper: &Mapper,
+        request: &'r MapperRequest<'r>,
+    ) -> Result<Self, LlmError> {
         const DOUBT: &str = "the mapper took the schemas for different things, and the LLM did not";
-        let mut presumed = mapper.propose(&Request { same_subject: true, ..*request })?;
+        let mut presumed = mapper.propose(&MapperRequest { same_subject: true, ..*request })?;
         presumed.fields.iter_mut().for_each(|field| field.chosen.doubts.push(DOUBT.into()));
         presumed.changes.clear();
         let mut draft = Self::of_doubts(request, presumed);
@@ -62,7 +67,7 @@ impl<'r> Draft<'r> {
     }
 
     /// Every field is MISSING until the model decides it.
-    pub fn blank(request: &'r Request<'r>) -> Result<Self, LlmError> {
+    pub fn blank(request: &'r MapperRequest<'r>) -> Result<Self, LlmError> {
         let leaves = request.target.model.leaves();
         if leaves.len() > MAX_ASKED {
             return Err(LlmError::TooLarge(format!("the target has more than {MAX_ASKED} fields")));
@@ -70,11 +75,11 @@ impl<'r> Draft<'r> {
         let blank = |to: Path| {
             let why = "the LLM gave no valid answer";
             let commands = vec![Command::Missing { to: to.clone(), why: why.into() }];
-            let chosen = Candidate {
+            let chosen = FieldCandidate {
                 doubts: vec![why.into()],
-                ..Answer { commands, reasons: Vec::new() }.candidate(0.0)
+                ..FieldAnswer { commands, reasons: Vec::new() }.candidate(0.0)
             };
-            Decision { to, chosen, alternatives: Vec::new() }
+            FieldDecision { to, chosen, alternatives: Vec::new() }
         };
         let fields = Vec::from_iter(leaves.into_iter().map(|leaf| blank(leaf.path)));
         let asked = (0..fields.len()).collect();
@@ -90,17 +95,17 @@ impl<'r> Draft<'r> {
     }
 
     /// The mapper's, the likeliest first.
-    pub fn candidates(&self, at: usize) -> impl Iterator<Item = &Candidate> {
+    pub fn candidates(&self, at: usize) -> impl Iterator<Item = &FieldCandidate> {
         let field = &self.fields[at];
         [&field.chosen].into_iter().chain(&field.alternatives).filter(|_| self.has_candidates)
     }
 
-    pub fn settled(&self) -> impl Iterator<Item = &Decision> {
+    pub fn settled(&self) -> impl Iterator<Item = &FieldDecision> {
         self.fields.iter().filter(|field| !field.needs_review())
     }
 
     /// Lets an answer through if it keeps to its own field and reads only what the source has.
-    pub fn admit(&self, at: usize, mut answer: Answer) -> Result<Answer, String> {
+    pub fn admit(&self, at: usize, mut answer: FieldAnswer) -> Result<FieldAnswer, String> {
         if answer.commands.is_empty() && !self.has_candidates {
             return Err("it has no commands".into());
         }
@@ -126,27 +131,28 @@ impl<'r> Draft<'r> {
     }
 
     /// Takes out the answers that fail the checker, and says what was wrong with them.
-    pub fn drop_faulty(&self, answers: &mut Answers) -> Vec<String> {
-        let mut assembly = Assembly::new(self.request, &self.shared);
+    pub fn drop_invalid(&self, answers: &mut FieldAnswers) -> Vec<String> {
+        let mut assembly = MappingAssembler::new(self.request, &self.shared);
         let failure = assembly.check(&mut self.fields_with("", answers)).err();
         let mut harms_others = failure.is_some();
-        let mut faults = Vec::new();
+        let mut problems = Vec::new();
         for (at, mistake) in &assembly.rejected {
             harms_others |= !self.asked.contains(at);
             // A mistake in the mapper's own lines could quote samples, so it is not passed on.
             if answers.remove(at).is_some_and(|answer| !answer.commands.is_empty()) {
                 let help = mistake.help().map(|help| format!("; {help}")).unwrap_or_default();
-                faults.push(format!("{}: {mistake}{help}", self.fields[*at].to));
+                problems.push(format!("{}: {mistake}{help}", self.fields[*at].to));
             }
         }
         if harms_others {
             answers.clear();
-            faults.push("the commands do not fit together with those of the settled fields".into());
+            problems
+                .push("the commands do not fit together with those of the settled fields".into());
         }
-        faults
+        problems
     }
 
-    pub fn finish(&self, model: &str, answers: &Answers) -> Result<Proposal, LlmError> {
+    pub fn finish(&self, model: &str, answers: &FieldAnswers) -> Result<Proposal, LlmError> {
         let fields = self.fields_with(model, answers);
         let mut proposal = Proposal::of(self.request, fields, self.shared.clone())?;
         proposal.changes = self.changes.clone();
@@ -170,7 +176,7 @@ impl<'r> Draft<'r> {
         Ok(proposal)
     }
 
-    fn fields_with(&self, model: &str, answers: &Answers) -> Vec<Decision> {
+    fn fields_with(&self, model: &str, answers: &FieldAnswers) -> Vec<FieldDecision> {
         let mut fields = self.fields.clone();
         for (&at, answer) in answers {
             let field = &mut fields[at];
@@ -197,16 +203,16 @@ impl<'r> Draft<'r> {
     }
 }
 
-impl Answer {
+impl FieldAnswer {
     /// In canonical form, without the model's comments.
     pub fn lines(&self) -> Vec<String> {
         self.commands.iter().map(Command::to_string).collect()
     }
 
-    fn candidate(&self, confidence: f32) -> Candidate {
+    fn candidate(&self, confidence: f32) -> FieldCandidate {
         let is_missing =
             self.commands.iter().any(|command| matches!(command, Command::Missing { .. }));
-        Candidate {
+        FieldCandidate {
             from: distinct(self.commands.iter().flat_map(Command::sources)),
             lines: self.lines(),
             effect: if is_missing { Effect::Missing } else { Effect::Changed },

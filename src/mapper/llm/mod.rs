@@ -17,32 +17,32 @@ use std::path::PathBuf;
 
 use tokio::sync::Semaphore;
 
-pub(crate) use client::{Api, Endpoint, Spent};
+pub(crate) use client::{Api, LlmEndpoint, Spent};
 pub(crate) use error::LlmError;
 
-use self::client::Client;
-use self::draft::Draft;
-use super::{Decision, Mapper, Proposal, Request};
-use crate::report::Verdict;
+use self::client::LlmClient;
+use self::draft::LlmDraft;
+use super::{FieldDecision, Mapper, MapperRequest, Proposal};
+use crate::report::Completeness;
 
 /// The most mappings that may wait for the model at once, since each holds a thread.
 const MAX_WAITING: usize = 16;
 
 pub(crate) struct Llm {
-    client: Client,
-    options: Options,
+    client: LlmClient,
+    options: LlmOptions,
     waiting: Semaphore,
 }
 
-pub(crate) struct Options {
-    pub mode: Mode,
+pub(crate) struct LlmOptions {
+    pub mode: LlmMode,
     pub send_samples: bool,
     /// Where answers are kept. With none, every question is asked.
     pub cache: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Mode {
+pub(crate) enum LlmMode {
     /// Only the fields that the built-in mapper has doubts about
     Assist,
     /// The whole mapping, in STL and in three steps
@@ -52,11 +52,15 @@ pub(crate) enum Mode {
 }
 
 impl Llm {
-    pub fn new(endpoint: Endpoint, options: Options) -> anyhow::Result<Self> {
-        Ok(Self { client: Client::new(endpoint)?, options, waiting: Semaphore::new(MAX_WAITING) })
+    pub fn new(endpoint: LlmEndpoint, options: LlmOptions) -> anyhow::Result<Self> {
+        Ok(Self {
+            client: LlmClient::new(endpoint)?,
+            options,
+            waiting: Semaphore::new(MAX_WAITING),
+        })
     }
 
-    pub fn mode(&self) -> Mode {
+    pub fn mode(&self) -> LlmMode {
         self.options.mode
     }
 
@@ -73,7 +77,7 @@ impl Llm {
     pub async fn improve(
         &self,
         mapper: &Mapper,
-        request: &Request<'_>,
+        request: &MapperRequest<'_>,
         mut built_in: Proposal,
     ) -> Proposal {
         self.consult(mapper, request, &built_in).await.unwrap_or_else(|error| {
@@ -90,23 +94,23 @@ impl Llm {
     pub async fn consult(
         &self,
         mapper: &Mapper,
-        request: &Request<'_>,
+        request: &MapperRequest<'_>,
         built_in: &Proposal,
     ) -> Result<Proposal, LlmError> {
-        let is_mismatch = built_in.verdict == Verdict::Mismatch;
-        let in_doubt = is_mismatch || built_in.fields.iter().any(Decision::needs_review);
-        if self.mode() == Mode::Assist && !in_doubt {
+        let is_mismatch = built_in.verdict == Completeness::Mismatch;
+        let in_doubt = is_mismatch || built_in.fields.iter().any(FieldDecision::needs_review);
+        if self.mode() == LlmMode::Assist && !in_doubt {
             return Ok(built_in.clone());
         }
         let _place = self.waiting.try_acquire().map_err(|_| LlmError::Busy(MAX_WAITING))?;
         let draft = match self.mode() {
-            Mode::Assist if is_mismatch => Draft::against_a_mismatch(mapper, request)?,
-            Mode::Assist => Draft::of_doubts(request, built_in.clone()),
-            Mode::Paper | Mode::Baseline => Draft::blank(request)?,
+            LlmMode::Assist if is_mismatch => LlmDraft::against_a_mismatch(mapper, request)?,
+            LlmMode::Assist => LlmDraft::of_doubts(request, built_in.clone()),
+            LlmMode::Paper | LlmMode::Baseline => LlmDraft::blank(request)?,
         };
         match self.mode() {
-            Mode::Assist | Mode::Paper => self.in_three_steps(&draft).await,
-            Mode::Baseline => self.in_one_prompt(&draft).await,
+            LlmMode::Assist | LlmMode::Paper => self.in_three_steps(&draft).await,
+            LlmMode::Baseline => self.in_one_prompt(&draft).await,
         }
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::client::Chat;
-use super::draft::{Answers, Draft};
-use crate::mapper::{Candidate, Side};
+use super::draft::{FieldAnswers, LlmDraft};
+use crate::mapper::{FieldCandidate, MapperSchema};
 use crate::schema::Description;
 use crate::stl::Mapping;
 use crate::stl::functions;
@@ -16,7 +16,7 @@ const MAX_SAMPLES: usize = 5;
 const MAX_CANDIDATES: usize = 5;
 
 pub(super) struct Prompts<'d> {
-    pub draft: &'d Draft<'d>,
+    pub draft: &'d LlmDraft<'d>,
     pub send_samples: bool,
 }
 
@@ -44,7 +44,7 @@ impl Prompts<'_> {
         )
     }
 
-    pub fn values(&self, answers: &Answers) -> Chat {
+    pub fn values(&self, answers: &FieldAnswers) -> Chat {
         let row = |at: usize| {
             let so_far = match answers.get(&at).filter(|answer| !answer.commands.is_empty()) {
                 Some(answer) => json!({"stl": answer.lines()}),
@@ -84,7 +84,7 @@ impl Prompts<'_> {
         Chat { name, system: system.join("\n"), turns: vec![data], shape }
     }
 
-    fn side(&self, side: Side<'_>) -> Json {
+    fn side(&self, side: MapperSchema<'_>) -> Json {
         let mut described = json!(Description::of(side.model));
         if self.send_samples && !side.samples.is_empty() {
             described["samples"] = side.samples.iter().take(MAX_SAMPLES).cloned().collect();
@@ -93,7 +93,7 @@ impl Prompts<'_> {
     }
 
     /// The mapper's evidence and its literals may quote samples, so they go only where those may.
-    fn candidate(&self, candidate: &Candidate) -> Json {
+    fn candidate(&self, candidate: &FieldCandidate) -> Json {
         let request = self.draft.request;
         let may_quote = self.send_samples
             || request.source.samples.is_empty() && request.target.samples.is_empty();

@@ -2,36 +2,37 @@
 
 use serde::Deserialize;
 
-use super::ask::{Judged, REPAIRS};
-use super::draft::{Answer, Answers, Draft};
+use super::ask::{CheckedAnswer, REPAIRS};
+use super::draft::{FieldAnswer, FieldAnswers, LlmDraft};
 use super::prompt::Prompts;
 use super::{Llm, LlmError};
 use crate::mapper::Proposal;
 use crate::stl::Mapping;
 
 #[derive(Deserialize)]
-struct Entity {
+struct EntityReply {
     reason: String,
     same_entity: bool,
 }
 
 #[derive(Deserialize)]
-struct Fields {
-    fields: Vec<Field>,
+struct FieldsReply {
+    fields: Vec<FieldReply>,
 }
 
 #[derive(Deserialize)]
-struct Field {
+struct FieldReply {
     to: String,
     reason: String,
     stl: Vec<String>,
 }
 
 impl Llm {
-    pub(super) async fn in_three_steps(&self, draft: &Draft<'_>) -> Result<Proposal, LlmError> {
+    pub(super) async fn in_three_steps(&self, draft: &LlmDraft<'_>) -> Result<Proposal, LlmError> {
         let prompts = Prompts { draft, send_samples: self.options.send_samples };
         if !draft.request.same_subject {
-            let accept = |entity: Entity| Judged { usable: Some(entity), faults: Vec::new() };
+            let accept =
+                |entity: EntityReply| CheckedAnswer { usable: Some(entity), problems: Vec::new() };
             let entity = self.ask(prompts.entity(), REPAIRS, accept).await?;
             if !entity.same_entity {
                 return draft.mismatch(self.client.model(), &entity.reason);
@@ -40,24 +41,28 @@ impl Llm {
 
         // Types wait for the last step, since a binding alone rarely has the right one.
         let bind = |fields| {
-            let (answers, faults) = read(draft, fields, &Answers::new());
-            Judged { usable: Some(answers).filter(|it| !it.is_empty()), faults }
+            let (answers, problems) = read(draft, fields, &FieldAnswers::new());
+            CheckedAnswer { usable: Some(answers).filter(|it| !it.is_empty()), problems }
         };
         let bound = self.ask(prompts.fields(), REPAIRS, bind).await?;
 
         let convert = |fields| {
-            let (mut answers, mut faults) = read(draft, fields, &bound);
-            faults.extend(draft.drop_faulty(&mut answers));
-            Judged { usable: Some(answers).filter(|it| !it.is_empty()), faults }
+            let (mut answers, mut problems) = read(draft, fields, &bound);
+            problems.extend(draft.drop_invalid(&mut answers));
+            CheckedAnswer { usable: Some(answers).filter(|it| !it.is_empty()), problems }
         };
         let answers = self.ask(prompts.values(&bound), REPAIRS, convert).await?;
         draft.finish(self.client.model(), &answers)
     }
 }
 
-/// The answers that keep to their own fields, and the faults of the others.
-fn read(draft: &Draft<'_>, Fields { fields }: Fields, earlier: &Answers) -> (Answers, Vec<String>) {
-    let (mut answers, mut faults) = (Answers::new(), Vec::new());
+/// The answers that keep to their own fields, and the problems of the others.
+fn read(
+    draft: &LlmDraft<'_>,
+    FieldsReply { fields }: FieldsReply,
+    earlier: &FieldAnswers,
+) -> (FieldAnswers, Vec<String>) {
+    let (mut answers, mut problems) = (FieldAnswers::new(), Vec::new());
     for &at in &draft.asked {
         let to = draft.fields[at].to.to_string();
         let answer = match Vec::from_iter(fields.iter().filter(|field| field.to == to)).as_slice() {
@@ -67,20 +72,20 @@ fn read(draft: &Draft<'_>, Fields { fields }: Fields, earlier: &Answers) -> (Ans
         };
         match answer {
             Ok(answer) => drop(answers.insert(at, answer)),
-            Err(fault) => faults.push(format!("{to}: {fault}")),
+            Err(problem) => problems.push(format!("{to}: {problem}")),
         }
     }
-    (answers, faults)
+    (answers, problems)
 }
 
 fn read_one(
-    draft: &Draft<'_>,
+    draft: &LlmDraft<'_>,
     at: usize,
-    field: &Field,
-    earlier: Option<&Answer>,
-) -> Result<Answer, String> {
+    field: &FieldReply,
+    earlier: Option<&FieldAnswer>,
+) -> Result<FieldAnswer, String> {
     let written = Mapping::from_lines(&field.stl).map_err(|error| error.to_string())?;
-    let mut answer = Answer {
+    let mut answer = FieldAnswer {
         commands: written.commands().cloned().collect(),
         reasons: vec![field.reason.clone()],
     };

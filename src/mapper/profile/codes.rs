@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::Column;
 use super::samples::plain_text;
-use crate::mapper::lexicon::{Reader, Trait, Wording, Zone};
+use crate::mapper::lexicon::{FieldWords, WordSource, WordSplitter, WordTrait};
 use crate::schema::model::{Enum, Kind};
 use crate::units::split;
 
@@ -15,22 +15,22 @@ use crate::units::split;
 const MOST_SAMPLED: usize = 12;
 
 #[derive(Debug)]
-pub(crate) struct Codes {
-    pub values: Vec<Code>,
+pub(crate) struct CodeList {
+    pub values: Vec<CodeValue>,
     /// Whether the schema lists them. Samples may have missed some.
     pub closed: bool,
 }
 
 #[derive(Debug)]
-pub(crate) struct Code {
+pub(crate) struct CodeValue {
     pub value: Json,
     /// The symbol without the prefix that they all have, or what the description says a code means.
     pub label: String,
-    pub wording: Wording,
+    pub wording: FieldWords,
 }
 
-impl Codes {
-    pub(super) fn of(column: &Column, reader: &Reader<'_>) -> Option<Self> {
+impl CodeList {
+    pub(super) fn of(column: &Column, reader: &WordSplitter<'_>) -> Option<Self> {
         let legend = legend(column);
         let (values, closed): (Vec<Json>, bool) = match &column.ty.kind {
             Kind::Boolean => (vec![true.into(), false.into()], true),
@@ -57,9 +57,9 @@ impl Codes {
                 Some(doc) if own.len() < 5 || !value.is_string() => (doc.to_owned(), ""),
                 _ => (own, doc.unwrap_or_default()),
             };
-            let mut wording = Wording::of(&label, reader);
-            wording.push(&reader.read(doc), Zone::Doc, 1.0, reader);
-            Code { value, label, wording }
+            let mut wording = FieldWords::of(&label, reader);
+            wording.push(&reader.read(doc), WordSource::Doc, 1.0, reader);
+            CodeValue { value, label, wording }
         };
         Some(Self {
             values: values
@@ -75,21 +75,21 @@ impl Codes {
     /// Whether it is a boolean in all but type: `Y` and `N`, 0 and 1, `on` and `off`.
     pub fn is_yes_or_no(&self) -> bool {
         let truths: Vec<Option<bool>> =
-            self.values.iter().filter(|code| !code.is_unknown()).map(Code::truth).collect();
+            self.values.iter().filter(|code| !code.is_unknown()).map(CodeValue::truth).collect();
         truths == [Some(true), Some(false)] || truths == [Some(false), Some(true)]
     }
 }
 
-impl Code {
+impl CodeValue {
     pub fn truth(&self) -> Option<bool> {
         let [only] = self.wording.words.as_slice() else { return None };
-        (only.lexeme.is(Trait::Yes) || only.lexeme.is(Trait::No))
-            .then(|| only.lexeme.is(Trait::Yes))
+        (only.lexeme.is(WordTrait::Yes) || only.lexeme.is(WordTrait::No))
+            .then(|| only.lexeme.is(WordTrait::Yes))
     }
 
     /// Whether it stands for no value in particular: `UNSPECIFIED`, `other`.
     pub fn is_unknown(&self) -> bool {
-        self.wording.has(Trait::Unknown, &[Zone::Name])
+        self.wording.has(WordTrait::Unknown, &[WordSource::Name])
     }
 }
 

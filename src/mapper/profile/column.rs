@@ -4,12 +4,12 @@ use serde_json::Value as Json;
 
 use crate::mapper::Glossary;
 use crate::schema::model::{Kind, Place, Presence, Type};
-use crate::schema::{Model, Path, Step};
+use crate::schema::{Model, Path, PathSegment};
 
 /// More sample values than this tell no more about a field.
 const MAX_VALUES: usize = 200;
 
-/// What a [`super::Table`] is made from.
+/// What a [`super::TableProfile`] is made from.
 #[derive(Debug, Default)]
 pub(crate) struct Columns {
     pub name: String,
@@ -54,7 +54,7 @@ impl Columns {
         Self { name: model.name.clone(), doc, list }
     }
 
-    /// Every name in it, for a [`crate::mapper::lexicon::Reader`] to learn words from.
+    /// Every name in it, for a [`crate::mapper::lexicon::WordSplitter`] to learn words from.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.list.iter().flat_map(|column| column.path.names()).chain([self.name.as_str()])
     }
@@ -109,8 +109,8 @@ impl Column {
             let field = child.own_field();
             self.numbers.extend(field.and_then(|field| field.number));
             let aliases =
-                field.into_iter().flat_map(|field| &field.aliases).cloned().map(Step::Field);
-            let steps: Vec<Step> = [step.clone()].into_iter().chain(aliases).collect();
+                field.into_iter().flat_map(|field| &field.aliases).cloned().map(PathSegment::Field);
+            let steps: Vec<PathSegment> = [step.clone()].into_iter().chain(aliases).collect();
             let longer =
                 spellings.iter().flat_map(|path| steps.iter().map(|step| path.join(step.clone())));
             spellings = longer.take(MAX_SPELLINGS).collect();
@@ -171,10 +171,10 @@ pub(crate) fn values_at<'j>(record: &'j Json, path: &Path) -> Vec<&'j Json> {
         let mut inner = Vec::new();
         for value in values {
             match (step, value) {
-                (Step::Field(name), _) => inner.push(&value[name]),
-                (Step::Element, Json::Array(items)) => inner.extend(items),
-                (Step::Entry, Json::Object(entries)) => inner.extend(entries.values()),
-                (Step::Branch(_), _) => inner.push(value),
+                (PathSegment::Field(name), _) => inner.push(&value[name]),
+                (PathSegment::Element, Json::Array(items)) => inner.extend(items),
+                (PathSegment::Entry, Json::Object(entries)) => inner.extend(entries.values()),
+                (PathSegment::Branch(_), _) => inner.push(value),
                 _ => {}
             }
         }

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Basis, Column, Family, Profile, Samples};
-use crate::mapper::lexicon::Reader;
+use super::{Certainty, Column, ColumnProfile, Samples, ValueFamily};
+use crate::mapper::lexicon::WordSplitter;
 use crate::schema::model::TimeUnit;
 use crate::units::split;
 use crate::units::{
@@ -15,7 +15,7 @@ use crate::units::{
 #[derive(Clone, Debug)]
 pub(crate) struct Measure {
     pub unit: Unit,
-    pub basis: Basis,
+    pub basis: Certainty,
 }
 
 impl Measure {
@@ -31,7 +31,7 @@ impl Measure {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Notation {
+pub(crate) enum NumberNotation {
     /// A number's own type.
     Number,
     /// Text such as `12.50`, or with a sign or unit around it, `$12.50` or `3 kg`.
@@ -42,7 +42,7 @@ pub(crate) enum Notation {
     Stopwatch { parts: usize },
 }
 
-pub(super) fn quantity_of(column: &Column, reader: &Reader<'_>) -> Option<&'static Quantity> {
+pub(super) fn quantity_of(column: &Column, reader: &WordSplitter<'_>) -> Option<&'static Quantity> {
     let named =
         |text: &str| reader.read(text).iter().rev().find_map(|word| quantity_named(&word.text));
     let mut names = column.path.names().rev();
@@ -121,12 +121,12 @@ pub(super) fn stated(
             .or_else(parent)
             .or_else(in_parents_name);
     }
-    let written = || match Notation::of(column, quantity)? {
-        Notation::Text { suffix, .. } => unit_named(&suffix, quantity),
-        Notation::IsoDuration | Notation::Stopwatch { .. } => unit_named("s", None),
-        Notation::Number => None,
+    let written = || match NumberNotation::of(column, quantity)? {
+        NumberNotation::Text { suffix, .. } => unit_named(&suffix, quantity),
+        NumberNotation::IsoDuration | NumberNotation::Stopwatch { .. } => unit_named("s", None),
+        NumberNotation::Number => None,
     };
-    let measure = written().or(unit).map(|unit| Measure { unit, basis: Basis::Stated });
+    let measure = written().or(unit).map(|unit| Measure { unit, basis: Certainty::Stated });
     (by_extent(column, samples, quantity, measure), words.into_iter().map(str::to_owned).collect())
 }
 
@@ -152,13 +152,15 @@ fn by_extent(
             && samples.span().is_some_and(|span| low <= span.0 && span.1 <= high)
     };
     let (name, basis) = match range(column) {
-        (Some(0.0), Some(1.0)) if !column.is_integer() => ("fraction", Basis::Stated),
-        _ if !column.is_integer() && one_is_the_whole(&column.doc) => ("fraction", Basis::Stated),
-        (Some(0.0), Some(100.0)) => ("percent", Basis::Stated),
+        (Some(0.0), Some(1.0)) if !column.is_integer() => ("fraction", Certainty::Stated),
+        _ if !column.is_integer() && one_is_the_whole(&column.doc) => {
+            ("fraction", Certainty::Stated)
+        }
+        (Some(0.0), Some(100.0)) => ("percent", Certainty::Stated),
         _ if dimension.is_none() => return None,
-        _ if within(0.0, 1.0) && !is("fraction") => ("fraction", Basis::Sampled),
+        _ if within(0.0, 1.0) && !is("fraction") => ("fraction", Certainty::Sampled),
         (_, None) if within(0.0, 100.0) && samples.median() > Some(5.0) && !is("percent") => {
-            ("percent", Basis::Sampled)
+            ("percent", Certainty::Sampled)
         }
         _ => return stated,
     };
@@ -183,20 +185,21 @@ pub(super) fn range(column: &Column) -> (Option<f64>, Option<f64>) {
 
 /// A field that states no unit is taken to have the one that the record's description gives for its
 /// quantity, or else the one on which all the fields that state it agree.
-pub(super) fn share_units(fields: &mut [Profile], record_doc: &str) {
-    for field in
-        fields.iter_mut().filter(|field| field.measure.is_none() && field.family == Family::Number)
+pub(super) fn share_units(fields: &mut [ColumnProfile], record_doc: &str) {
+    for field in fields
+        .iter_mut()
+        .filter(|field| field.measure.is_none() && field.family == ValueFamily::Number)
     {
         let Some(quantity) = field.quantity else { continue };
         let described = unit_in_doc(record_doc, Some(quantity))
             .filter(|unit| unit.dimension == quantity.dimension);
         field.measure = described
             .or_else(|| in_system(field, quantity, record_doc))
-            .map(|unit| Measure { unit, basis: Basis::Assumed });
+            .map(|unit| Measure { unit, basis: Certainty::Assumed });
     }
     let mut usual: Vec<(&str, Option<Unit>)> = Vec::new();
     for field in &*fields {
-        let (Some(quantity), Some(Measure { unit, basis: Basis::Stated })) =
+        let (Some(quantity), Some(Measure { unit, basis: Certainty::Stated })) =
             (field.quantity, &field.measure)
         else {
             continue;
@@ -207,19 +210,20 @@ pub(super) fn share_units(fields: &mut [Profile], record_doc: &str) {
             None => usual.push((quantity.name, Some(unit.clone()))),
         }
     }
-    for field in
-        fields.iter_mut().filter(|field| field.measure.is_none() && field.family == Family::Number)
+    for field in fields
+        .iter_mut()
+        .filter(|field| field.measure.is_none() && field.family == ValueFamily::Number)
     {
         let agreed = usual
             .iter()
             .find(|(name, _)| field.quantity.is_some_and(|quantity| quantity.name == *name));
         field.measure = agreed
-            .and_then(|(_, unit)| Some(Measure { unit: unit.clone()?, basis: Basis::Assumed }));
+            .and_then(|(_, unit)| Some(Measure { unit: unit.clone()?, basis: Certainty::Assumed }));
     }
 }
 
 /// The usual unit of a quantity, where the path or a description says "imperial" or "metric".
-fn in_system(field: &Profile, quantity: &Quantity, record_doc: &str) -> Option<Unit> {
+fn in_system(field: &ColumnProfile, quantity: &Quantity, record_doc: &str) -> Option<Unit> {
     const IMPERIAL: [&str; 9] = ["°F", "mph", "ft", "mile", "inch", "lb", "inHg", "gallon", "ft²"];
     let said = format!("{} {} {record_doc}", field.path(), field.column.parent_doc).to_lowercase();
     match ["imperial", "us customary", "us units"].iter().any(|system| said.contains(system)) {
@@ -232,7 +236,7 @@ fn in_system(field: &Profile, quantity: &Quantity, record_doc: &str) -> Option<U
     }
 }
 
-impl Notation {
+impl NumberNotation {
     pub(super) fn of(column: &Column, quantity: Option<&Quantity>) -> Option<Self> {
         if column.is_number() {
             return Some(Self::Number);

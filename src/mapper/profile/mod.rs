@@ -1,37 +1,37 @@
 //! All that can be told of each field from its schema and samples, before it meets another.
 
-mod clock;
 mod codes;
 mod column;
 mod measure;
 mod samples;
+mod temporal;
 mod words;
 
-pub(crate) use clock::{Clock, ClockForm, ClockPart};
-pub(crate) use codes::{Code, Codes};
+pub(crate) use codes::{CodeList, CodeValue};
 pub(crate) use column::{Column, Columns, values_at};
-pub(crate) use measure::{Measure, Notation};
+pub(crate) use measure::{Measure, NumberNotation};
 pub(crate) use samples::{Samples, plain_text};
+pub(crate) use temporal::{TemporalForm, TemporalFormat, TemporalPart};
 
 use foldhash::HashMap;
 
-use super::lexicon::{Reader, Relation, Trait, Wording, Zone};
+use super::lexicon::{FieldWords, WordRelation, WordSource, WordSplitter, WordTrait};
 use crate::schema::Path;
 use crate::schema::model::Kind;
 use crate::units::{Dimension, Quantity};
 
 /// The profiles of a schema's leaves, or of a table's columns.
 #[derive(Debug)]
-pub(crate) struct Table {
+pub(crate) struct TableProfile {
     /// The record's name, with its namespace as context and its description.
-    pub entity: Wording,
-    pub fields: Vec<Profile>,
+    pub entity: FieldWords,
+    pub fields: Vec<ColumnProfile>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Profile {
+pub(crate) struct ColumnProfile {
     pub column: Column,
-    pub wording: Wording,
+    pub wording: FieldWords,
     /// The stems of its name's words, run together, for telling equal names.
     pub key: String,
     /// The sides that its path takes in each contrast, such as start against end.
@@ -41,20 +41,20 @@ pub(crate) struct Profile {
     pub kinds: Vec<(u32, u8)>,
     /// Whether it seems to be the id of its record, and not of something that the record refers to.
     pub identifies: bool,
-    pub family: Family,
+    pub family: ValueFamily,
     pub samples: Samples,
-    pub clock: Option<Clock>,
-    pub codes: Option<Codes>,
+    pub temporal: Option<TemporalFormat>,
+    pub codes: Option<CodeList>,
     pub quantity: Option<&'static Quantity>,
     pub measure: Option<Measure>,
     /// How it writes a number, if it is known to hold one.
-    pub notation: Option<Notation>,
+    pub notation: Option<NumberNotation>,
     pub range: (Option<f64>, Option<f64>),
 }
 
 /// What a value is to its readers, whatever its type: a long may be a moment, and text a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Family {
+pub(crate) enum ValueFamily {
     Flag,
     Category,
     Number,
@@ -68,23 +68,23 @@ pub(crate) enum Family {
 
 /// How something came to be known, the least certain first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Basis {
+pub(crate) enum Certainty {
     /// From what is usual, or from fields like it.
     Assumed,
     Sampled,
     Stated,
 }
 
-impl Table {
-    pub fn new(columns: Columns, reader: &Reader<'_>) -> Self {
+impl TableProfile {
+    pub fn new(columns: Columns, reader: &WordSplitter<'_>) -> Self {
         let entity = words::of_entity(&columns, reader);
         let maxima = measure::names_with_a_maximum(&columns.list);
-        let profile = |column| Profile::new(column, &columns.name, &maxima, reader);
-        let mut fields: Vec<Profile> = columns.list.into_iter().map(profile).collect();
+        let profile = |column| ColumnProfile::new(column, &columns.name, &maxima, reader);
+        let mut fields: Vec<ColumnProfile> = columns.list.into_iter().map(profile).collect();
         words::weigh_by_rarity(&mut fields, &entity);
         words::find_the_id(&mut fields, &entity);
         measure::share_units(&mut fields, &columns.doc);
-        clock::share_forms(&mut fields);
+        temporal::share_forms(&mut fields);
         Self { entity, fields }
     }
 
@@ -94,40 +94,49 @@ impl Table {
     }
 }
 
-impl Profile {
-    fn new(mut column: Column, entity: &str, maxima: &[String], reader: &Reader<'_>) -> Self {
+impl ColumnProfile {
+    fn new(mut column: Column, entity: &str, maxima: &[String], reader: &WordSplitter<'_>) -> Self {
         column.look_up_in(reader.glossary);
         let samples = Samples::new(&column.values);
         let quantity = measure::quantity_of(&column, reader);
         let (measure, name) = measure::stated(&column, &samples, quantity, maxima);
         let mut wording = words::of_field(&column, &name, measure.is_some(), entity, reader);
-        let clock = Clock::of(&column, &wording, &samples, measure.as_ref());
-        let codes = Codes::of(&column, reader).filter(|_| clock.is_none());
-        let measure = measure.filter(|_| clock.is_none());
-        let notation = Notation::of(&column, quantity).filter(|_| clock.is_none());
-        words::add_implied(&mut wording, measure.as_ref(), clock.as_ref(), codes.as_ref(), reader);
+        let temporal = TemporalFormat::of(&column, &wording, &samples, measure.as_ref());
+        let codes = CodeList::of(&column, reader).filter(|_| temporal.is_none());
+        let measure = measure.filter(|_| temporal.is_none());
+        let notation = NumberNotation::of(&column, quantity).filter(|_| temporal.is_none());
+        words::add_implied(
+            &mut wording,
+            measure.as_ref(),
+            temporal.as_ref(),
+            codes.as_ref(),
+            reader,
+        );
         let family = match (&column.ty.kind, &codes) {
-            (Kind::Array(_) | Kind::Map(_) | Kind::Record(_), _) => Family::Structure,
-            _ if clock.is_some() => Family::Moment,
-            (_, Some(codes)) if codes.is_yes_or_no() => Family::Flag,
-            (_, Some(codes)) if codes.closed => Family::Category,
-            _ if notation.is_some() => Family::Number,
-            (Kind::Union(_) | Kind::Any | Kind::Null, _) => Family::Mixed,
-            _ => Family::Text,
+            (Kind::Array(_) | Kind::Map(_) | Kind::Record(_), _) => ValueFamily::Structure,
+            _ if temporal.is_some() => ValueFamily::Moment,
+            (_, Some(codes)) if codes.is_yes_or_no() => ValueFamily::Flag,
+            (_, Some(codes)) if codes.closed => ValueFamily::Category,
+            _ if notation.is_some() => ValueFamily::Number,
+            (Kind::Union(_) | Kind::Any | Kind::Null, _) => ValueFamily::Mixed,
+            _ => ValueFamily::Text,
         };
         Self {
-            key: wording.words_in(&[Zone::Name]).map(|word| word.lexeme.stem.as_str()).collect(),
-            roles: wording.sides(Relation::Contrast, Zone::PATH),
-            doc_roles: wording.sides(Relation::Contrast, &[Zone::Doc]),
+            key: wording
+                .words_in(&[WordSource::Name])
+                .map(|word| word.lexeme.stem.as_str())
+                .collect(),
+            roles: wording.sides(WordRelation::Contrast, WordSource::PATH),
+            doc_roles: wording.sides(WordRelation::Contrast, &[WordSource::Doc]),
             kinds: words::kinds(&wording),
             identifies: false,
             range: measure::range(&column),
-            quantity: quantity.filter(|_| clock.is_none()),
+            quantity: quantity.filter(|_| temporal.is_none()),
             column,
             wording,
             family,
             samples,
-            clock,
+            temporal,
             codes,
             measure,
             notation,
@@ -146,7 +155,7 @@ impl Profile {
     pub fn dimension(&self) -> Option<Dimension> {
         let named = self
             .quantity
-            .filter(|_| self.family == Family::Number)
+            .filter(|_| self.family == ValueFamily::Number)
             .map(|quantity| quantity.dimension);
         self.measure.as_ref().map(|measure| measure.unit.dimension).or(named)
     }
@@ -167,7 +176,8 @@ impl Profile {
     pub fn is_plain(&self) -> bool {
         let is_special =
             self.dimension().is_some() || self.format().is_some() || self.column.is_list;
-        matches!(self.family, Family::Text | Family::Number | Family::Flag) && !is_special
+        matches!(self.family, ValueFamily::Text | ValueFamily::Number | ValueFamily::Flag)
+            && !is_special
     }
 
     /// Whether it is a `started_ms` with no samples, which may count from 1970 or from anything else.
@@ -175,11 +185,11 @@ impl Profile {
         self.column.is_number()
             && self.samples.count == 0
             && self.measure.as_ref().is_some_and(|it| it.unit.dimension == Dimension::TIME)
-            && self.wording.has(Trait::Moment, &[Zone::Name])
+            && self.wording.has(WordTrait::Moment, &[WordSource::Name])
     }
 
     /// Whether its own name has one of these words or phrases.
     pub fn is_named(&self, texts: &[&str]) -> bool {
-        self.wording.says(&[Zone::Name], texts)
+        self.wording.says(&[WordSource::Name], texts)
     }
 }

@@ -2,15 +2,15 @@
 
 use serde_json::Value as Json;
 
-use super::recipe::{listed, quoted};
-use super::scene::best;
-use super::text::Case;
-use super::{Recipe, number, text};
-use crate::mapper::lexicon::Zone;
-use crate::mapper::profile::{Code, Codes, Family, Profile, plain_text};
-use crate::mapper::score::{Pair, assign};
+use super::candidate_builder::{listed, quoted};
+use super::context::best;
+use super::text::LetterCase;
+use super::{CandidateBuilder, number, text};
+use crate::mapper::lexicon::WordSource;
+use crate::mapper::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily, plain_text};
+use crate::mapper::score::{FieldPair, assign};
 use crate::schema::model::Kind;
-use crate::stl::checked::Class;
+use crate::stl::checked::TypeClass;
 use crate::stl::syntax::TypeName;
 
 /// From this likeness on, two codes are the same beyond doubt.
@@ -20,15 +20,18 @@ const PLAUSIBLE: f32 = 0.2;
 const MOST_COMPARED: usize = 10_000;
 
 /// The target code for one source code, and how alike they are.
-type Link = Option<(usize, f32)>;
+type CodeMatch = Option<(usize, f32)>;
 
-pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
-    let target = recipe.target;
+pub(super) fn convert<'t>(
+    builder: &mut CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<()> {
+    let target = builder.target;
     let (Some(from), Some(to)) = (&source.codes, &target.codes) else {
-        return one_sided(recipe, source);
+        return one_sided(builder, source);
     };
     let mut links = by_words(from, to);
-    if source.wording.inverts(&[Zone::Name], &target.wording, &[Zone::Name])
+    if source.wording.inverts(&[WordSource::Name], &target.wording, &[WordSource::Name])
         && from.values.len() == to.values.len()
     {
         let opposite = |(at, _): (usize, f32)| (to.values.len() - 1 - at, PLAUSIBLE);
@@ -37,9 +40,9 @@ pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Optio
     if from.closed && to.closed {
         by_order(&mut links, [source, target], from, to);
     }
-    let case = Case::of(&spellings(to));
+    let case = LetterCase::of(&spellings(to));
     let spelled =
-        |code: &Code| case.map_or_else(|| code.label.clone(), |case| case.apply(&code.label));
+        |code: &CodeValue| case.map_or_else(|| code.label.clone(), |case| case.apply(&code.label));
     let fallback = match target.kind() {
         Kind::Enum(symbols) => symbols.default.as_deref().map(Json::from),
         _ => None,
@@ -70,41 +73,41 @@ pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Optio
         pairs.push((code.value.clone(), result));
     }
     if !from.closed {
-        return from_samples(recipe, pairs, to);
+        return from_samples(builder, pairs, to);
     }
     if pairs.iter().all(|(key, result)| key == result) {
-        if !recipe.held.is_text() || !matches!(source.kind(), Kind::Enum(_)) {
-            recipe.fit();
+        if !builder.held.is_text() || !matches!(source.kind(), Kind::Enum(_)) {
+            builder.fit();
         }
         return Some(());
     }
     if !unsure.is_empty() {
-        recipe.doubt(format!("these are guesses: {}", listed(unsure.iter().take(8))));
+        builder.doubt(format!("these are guesses: {}", listed(unsure.iter().take(8))));
     }
     let only_defaults = unsure.is_empty()
         && pairs.iter().all(|(key, result)| key == result || Some(result) == fallback.as_ref());
-    let kept = recipe.keeps_values && only_defaults;
-    let unlinked: Vec<&Code> = to
+    let kept = builder.keeps_values && only_defaults;
+    let unlinked: Vec<&CodeValue> = to
         .values
         .iter()
         .filter(|code| !code.is_unknown() && pairs.iter().all(|(_, result)| *result != code.value))
         .collect();
-    recipe.link(pairs, None);
-    recipe.keeps_values = kept;
+    builder.link(pairs, None);
+    builder.keeps_values = kept;
     if let [only] = unlinked[..]
         && source.column.optional
         && !target.column.optional
         && target.column.default.is_none()
         && !target.column.is_list
     {
-        recipe.default(&only.value);
-        recipe.doubt(format!("no value is taken to mean {}", only.value));
+        builder.default(&only.value);
+        builder.doubt(format!("no value is taken to mean {}", only.value));
     }
     Some(())
 }
 
 /// From 0 to 1, how surely two codes mean the same.
-pub(super) fn likeness(own: &Code, other: &Code) -> f32 {
+pub(super) fn likeness(own: &CodeValue, other: &CodeValue) -> f32 {
     let bare = |text: &str| {
         String::from_iter(text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase))
     };
@@ -116,20 +119,23 @@ pub(super) fn likeness(own: &Code, other: &Code) -> f32 {
         return 0.9;
     }
     // A label has lost the prefix that the symbols share, which may hold digits.
-    let digits = |code: &Code| {
+    let digits = |code: &CodeValue| {
         code.value.as_str().unwrap_or(&code.label).replace(|c: char| !c.is_ascii_digit(), "")
     };
     if digits(own).len() > 1 && digits(own) == digits(other) {
         return 0.85;
     }
-    let name = &[Zone::Name];
+    let name = &[WordSource::Name];
     if own.wording.inverts(name, &other.wording, name) {
         return 0.0;
     }
     let words = own.wording.align(&other.wording, true);
-    let described = (words.left.share(name, Zone::ALL) + words.right.share(name, Zone::ALL)) / 2.0;
-    let docs =
-        words.left.share(&[Zone::Doc], Zone::ALL).max(words.right.share(&[Zone::Doc], Zone::ALL));
+    let described =
+        (words.left.share(name, WordSource::ALL) + words.right.share(name, WordSource::ALL)) / 2.0;
+    let docs = words
+        .left
+        .share(&[WordSource::Doc], WordSource::ALL)
+        .max(words.right.share(&[WordSource::Doc], WordSource::ALL));
     let (short, long) = if left.len() < right.len() { (&left, &right) } else { (&right, &left) };
     let mut letters = long.chars();
     let abbreviates = short.chars().next() == long.chars().next()
@@ -153,7 +159,7 @@ pub(super) fn likeness(own: &Code, other: &Code) -> f32 {
 }
 
 /// One to one where that can be, and then the rest to their likeliest.
-fn by_words(from: &Codes, to: &Codes) -> Vec<Link> {
+fn by_words(from: &CodeList, to: &CodeList) -> Vec<CodeMatch> {
     if from.values.len() * to.values.len() > MOST_COMPARED {
         let positions: foldhash::HashMap<String, usize> =
             to.values.iter().map(|code| code.label.to_lowercase()).zip(0..).collect();
@@ -164,15 +170,15 @@ fn by_words(from: &Codes, to: &Codes) -> Vec<Link> {
             .collect();
     }
     let row = |(source, own)| {
-        to.values.iter().enumerate().map(move |(target, other)| Pair {
+        to.values.iter().enumerate().map(move |(target, other)| FieldPair {
             source,
             target,
             probability: likeness(own, other).powi(2),
         })
     };
-    let pairs: Vec<Pair> = from.values.iter().enumerate().flat_map(row).collect();
+    let pairs: Vec<FieldPair> = from.values.iter().enumerate().flat_map(row).collect();
     let assigned = assign(&pairs, PLAUSIBLE.powi(2));
-    let link = |(at, row): (usize, &[Pair])| {
+    let link = |(at, row): (usize, &[FieldPair])| {
         let top = best(row.iter().map(|pair| (pair, pair.probability)), PLAUSIBLE.powi(2))?;
         let own = assigned
             .iter()
@@ -188,13 +194,13 @@ fn by_words(from: &Codes, to: &Codes) -> Vec<Link> {
 }
 
 /// Where as many are left on both sides, they are paired in order, as the steps of a scale are.
-fn by_order(links: &mut [Link], fields: [&Profile; 2], from: &Codes, to: &Codes) {
-    let is_taken = |links: &[Link], at: usize, least: f32| {
+fn by_order(links: &mut [CodeMatch], fields: [&ColumnProfile; 2], from: &CodeList, to: &CodeList) {
+    let is_taken = |links: &[CodeMatch], at: usize, least: f32| {
         links.iter().flatten().any(|&(taken, likeness)| taken == at && likeness >= least)
     };
     let ends = [(fields[0], from), (fields[1], to)].map(|(field, codes)| starts_high(field, codes));
     let reversed = matches!(ends, [Some(own), Some(other)] if own != other);
-    let numbered = |code: &Code| code.label.ends_with(|last: char| last.is_ascii_digit());
+    let numbered = |code: &CodeValue| code.label.ends_with(|last: char| last.is_ascii_digit());
     if reversed && from.values.iter().chain(&to.values).all(numbered) {
         links.fill(None);
     }
@@ -223,12 +229,12 @@ fn by_order(links: &mut [Link], fields: [&Profile; 2], from: &Codes, to: &Codes)
 }
 
 /// Whether a scale is listed from its top down, if its labels or its description say.
-fn starts_high(field: &Profile, codes: &Codes) -> Option<bool> {
+fn starts_high(field: &ColumnProfile, codes: &CodeList) -> Option<bool> {
     const HIGH: [&str; 9] =
         ["most", "highest", "high", "critical", "urgent", "emergency", "severe", "fatal", "top"];
     const LOW: [&str; 7] = ["least", "lowest", "low", "minor", "trivial", "debug", "routine"];
     let doc = field.column.doc.to_lowercase();
-    let level = |code: &Code| {
+    let level = |code: &CodeValue| {
         let after = doc
             .split_once(&format!("{} ", plain_text(&code.value).to_lowercase()))
             .map_or("", |(_, after)| after);
@@ -244,23 +250,28 @@ fn starts_high(field: &Profile, codes: &Codes) -> Option<bool> {
 }
 
 /// The source's values are known only from samples, which may have missed some.
-fn from_samples(recipe: &mut Recipe<'_>, mut pairs: Vec<(Json, Json)>, to: &Codes) -> Option<()> {
+fn from_samples(
+    builder: &mut CandidateBuilder<'_>,
+    mut pairs: Vec<(Json, Json)>,
+    to: &CodeList,
+) -> Option<()> {
     let keys: Vec<String> = pairs.iter().map(|(key, _)| plain_text(key)).collect();
-    let follows = |case: Option<Case>| {
+    let follows = |case: Option<LetterCase>| {
         pairs.iter().all(|(key, result)| {
             case.map_or(plain_text(key), |case| case.apply(&plain_text(key))) == plain_text(result)
         })
     };
-    recipe.doubt("the source does not list its values, so its samples may have missed some");
-    if let Some(case) =
-        [None, Some(Case::Upper), Some(Case::Lower)].into_iter().find(|&case| follows(case))
+    builder.doubt("the source does not list its values, so its samples may have missed some");
+    if let Some(case) = [None, Some(LetterCase::Upper), Some(LetterCase::Lower)]
+        .into_iter()
+        .find(|&case| follows(case))
     {
-        case.into_iter().for_each(|case| recipe.call(case.function(), Class::Text));
-        recipe.fit();
+        case.into_iter().for_each(|case| builder.call(case.function(), TypeClass::Text));
+        builder.fit();
         return Some(());
     }
     pairs.iter().any(|(_, result)| !result.is_null()).then_some(())?;
-    let case = Case::of(&keys).filter(|_| recipe.held.is_text());
+    let case = LetterCase::of(&keys).filter(|_| builder.held.is_text());
     for (code, case) in
         to.values.iter().filter(|code| !code.is_unknown()).zip(case.into_iter().cycle())
     {
@@ -269,34 +280,34 @@ fn from_samples(recipe: &mut Recipe<'_>, mut pairs: Vec<(Json, Json)>, to: &Code
             pairs.push((key, code.value.clone()));
         }
     }
-    recipe.link(pairs, None);
+    builder.link(pairs, None);
     Some(())
 }
 
 /// Only one side has codes.
-fn one_sided<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
-    let target = recipe.target;
+fn one_sided<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
+    let target = builder.target;
     match (&source.codes, &target.codes) {
         (Some(_), _) if source.column.is_number() && target.column.is_number() => {
-            number::convert(recipe, source)
+            number::convert(builder, source)
         }
         (Some(from), _)
             if source.column.is_number()
-                && target.family == Family::Text
+                && target.family == ValueFamily::Text
                 && from.values.iter().all(|code| code.label != plain_text(&code.value)) =>
         {
-            recipe.link(
+            builder.link(
                 from.values
                     .iter()
                     .map(|code| (code.value.clone(), code.label.as_str().into()))
                     .collect(),
                 None,
             );
-            recipe.doubt("each code is replaced by its description");
+            builder.doubt("each code is replaced by its description");
             Some(())
         }
         (Some(from), _) if target.column.is_number() => {
-            let digits = |code: &Code| {
+            let digits = |code: &CodeValue| {
                 code.label
                     .matches(|c: char| c.is_ascii_digit())
                     .collect::<String>()
@@ -309,34 +320,39 @@ fn one_sided<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
                 .iter()
                 .zip(first..)
                 .map(|(code, at)| (code.value.clone(), digits(code).unwrap_or(at).into()));
-            recipe.link(numbered.collect(), None);
-            recipe.doubt("the symbols are numbered in their order");
+            builder.link(numbered.collect(), None);
+            builder.doubt("the symbols are numbered in their order");
             Some(())
         }
-        (Some(_), _) => text::convert(recipe, source),
+        (Some(_), _) => text::convert(builder, source),
         (_, Some(to)) if source.column.is_number() && matches!(target.kind(), Kind::Enum(_)) => {
-            from_number(recipe, source, to)
+            from_number(builder, source, to)
         }
         (_, to) => {
-            if let Some(case) = Case::of(&spellings(to.as_ref()?))
-                .filter(|&case| case != Case::Title && recipe.held.is_text())
+            if let Some(case) = LetterCase::of(&spellings(to.as_ref()?))
+                .filter(|&case| case != LetterCase::Title && builder.held.is_text())
             {
-                recipe.call(case.function(), Class::Text);
+                builder.call(case.function(), TypeClass::Text);
             }
-            recipe.fit();
-            recipe.doubt("the source does not list its values, which are taken to be the target's");
+            builder.fit();
+            builder
+                .doubt("the source does not list its values, which are taken to be the target's");
             Some(())
         }
     }
 }
 
 /// A bearing as a point of the compass, or a number as a step of a scale.
-fn from_number(recipe: &mut Recipe<'_>, source: &Profile, to: &Codes) -> Option<()> {
+fn from_number(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    to: &CodeList,
+) -> Option<()> {
     const POINTS: [&str; 16] = [
         "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW",
         "NW", "NNW",
     ];
-    let known: Vec<&Code> = to.values.iter().filter(|code| !code.is_unknown()).collect();
+    let known: Vec<&CodeValue> = to.values.iter().filter(|code| !code.is_unknown()).collect();
     let count = known.len();
     if [4, 8, 16].contains(&count) && known.iter().all(|code| POINTS.contains(&code.label.as_str()))
     {
@@ -347,12 +363,12 @@ fn from_number(recipe: &mut Recipe<'_>, source: &Profile, to: &Codes) -> Option<
                 .map(|code| quoted(&plain_text(&code.value)))
         };
         let points = listed(POINTS.iter().filter_map(point));
-        recipe.apply(
+        builder.apply(
             &format!("element([{points}], round($1 * {count} / 360) % {count} + 1)"),
-            Class::Text,
+            TypeClass::Text,
         );
-        recipe.cast(TypeName::Enum, Class::Text);
-        recipe.doubt("degrees are rounded to the nearest point of the compass");
+        builder.cast(TypeName::Enum, TypeClass::Text);
+        builder.doubt("degrees are rounded to the nearest point of the compass");
         return Some(());
     }
     let first =
@@ -368,14 +384,14 @@ fn from_number(recipe: &mut Recipe<'_>, source: &Profile, to: &Codes) -> Option<
                 .rfind(|c: char| c.is_ascii_digit())
                 .is_some_and(|at| before[at..].starts_with(&first.to_string()))
         });
-    if first_is_high.zip(starts_high(recipe.target, to)).is_some_and(|(own, other)| own != other) {
+    if first_is_high.zip(starts_high(builder.target, to)).is_some_and(|(own, other)| own != other) {
         steps.reverse();
     }
-    recipe.link((first..).map(Json::from).zip(steps).collect(), None);
-    recipe.doubt("the numbers are taken to count the symbols in their order");
+    builder.link((first..).map(Json::from).zip(steps).collect(), None);
+    builder.doubt("the numbers are taken to count the symbols in their order");
     Some(())
 }
 
-fn spellings(codes: &Codes) -> Vec<String> {
+fn spellings(codes: &CodeList) -> Vec<String> {
     codes.values.iter().map(|code| plain_text(&code.value)).collect()
 }

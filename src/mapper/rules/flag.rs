@@ -2,41 +2,47 @@
 
 use serde_json::Value as Json;
 
-use super::scene::best;
-use super::{Recipe, codes};
-use crate::mapper::lexicon::{Alignment, Coverage, Relation, Trait, Wording, Zone};
-use crate::mapper::profile::{Code, Codes, Family, Profile};
+use super::context::best;
+use super::{CandidateBuilder, codes};
+use crate::mapper::lexicon::{
+    Alignment, FieldWords, WordCoverage, WordRelation, WordSource, WordTrait,
+};
+use crate::mapper::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily};
 use crate::schema::model::Kind;
-use crate::stl::checked::Class;
+use crate::stl::checked::TypeClass;
 
-const NAME: &[Zone] = &[Zone::Name];
+const NAME: &[WordSource] = &[WordSource::Name];
 
-pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
-    let target = recipe.target;
+pub(super) fn convert<'t>(
+    builder: &mut CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<()> {
+    let target = builder.target;
     let (Some(from), Some(to)) = (&source.codes, &target.codes) else {
-        return uncoded(recipe, source);
+        return uncoded(builder, source);
     };
     match (is_bare(source), is_bare(target)) {
-        (true, true) => between_flags(recipe, source, from, to),
-        (true, false) => to_symbols(recipe, source, from, to),
-        (false, true) => from_symbols(recipe, source, from, to),
-        (false, false) => codes::convert(recipe, source),
+        (true, true) => between_flags(builder, source, from, to),
+        (true, false) => to_symbols(builder, source, from, to),
+        (false, true) => from_symbols(builder, source, from, to),
+        (false, false) => codes::convert(builder, source),
     }
 }
 
 /// Whether its values say only yes or no, so that all their meaning is in its name.
-pub(super) fn is_bare(field: &Profile) -> bool {
-    let bare = |code: &Code| {
+pub(super) fn is_bare(field: &ColumnProfile) -> bool {
+    let bare = |code: &CodeValue| {
         code.is_unknown()
             || code.label.len() < 2
             || ["true", "false", "yes", "no"].contains(&code.label.to_lowercase().as_str())
     };
-    field.family == Family::Flag && field.codes.iter().flat_map(|codes| &codes.values).all(bare)
+    field.family == ValueFamily::Flag
+        && field.codes.iter().flat_map(|codes| &codes.values).all(bare)
 }
 
 /// The other side is text or a number of which nothing more is known.
-fn uncoded(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
-    let target = recipe.target;
+fn uncoded(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
+    let target = builder.target;
     let plain = if source.codes.is_none() { source } else { target };
     let zero_or_one = plain.column.is_integer() && plain.range == (Some(0.0), Some(1.0));
     (plain.samples.count == 0
@@ -44,29 +50,31 @@ fn uncoded(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
         && (zero_or_one || plain.range.1.is_none())
         && (plain.column.is_string() || plain.column.is_integer()))
     .then_some(())?;
-    let inverts = inverts(recipe, source);
+    let inverts = inverts(builder, source);
     if inverts && *source.kind() == Kind::Boolean {
-        recipe.call("negate", Class::Boolean);
+        builder.call("negate", TypeClass::Boolean);
     }
-    recipe.fit();
+    builder.fit();
     if inverts && *target.kind() == Kind::Boolean {
-        recipe.call("negate", Class::Boolean);
+        builder.call("negate", TypeClass::Boolean);
     }
     if !zero_or_one {
-        recipe.doubt(format!("{} is taken to hold true or false", plain.path()));
+        builder.doubt(format!("{} is taken to hold true or false", plain.path()));
     }
     Some(())
 }
 
-fn inverts(recipe: &mut Recipe<'_>, source: &Profile) -> bool {
-    let (own, other) = (&source.wording, &recipe.target.wording);
+fn inverts(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> bool {
+    let (own, other) = (&source.wording, &builder.target.wording);
     let words = own.align(other, true);
     let [named, described] =
-        [Zone::PATH, &[Zone::Doc]].map(|zones| own.inverts(zones, other, zones));
+        [WordSource::PATH, &[WordSource::Doc]].map(|zones| own.inverts(zones, other, zones));
     let both_described =
-        [own, other].iter().all(|wording| wording.words_in(&[Zone::Doc]).next().is_some());
+        [own, other].iter().all(|wording| wording.words_in(&[WordSource::Doc]).next().is_some());
     // Where the names have little in common, they can't show that the sense is the same.
-    let related = words.left.share(NAME, Zone::PATH).min(words.right.share(NAME, Zone::PATH)) > 0.6;
+    let related =
+        words.left.share(NAME, WordSource::PATH).min(words.right.share(NAME, WordSource::PATH))
+            > 0.6;
     let inverts = named
         || !related
             && (both_described && described
@@ -74,10 +82,10 @@ fn inverts(recipe: &mut Recipe<'_>, source: &Profile) -> bool {
                 || denies(other, own, &words.left)
                 || lean_apart(&words));
     if inverts {
-        recipe.note("one is true where the other is false");
+        builder.note("one is true where the other is false");
     }
     if !related || both_described && described != named {
-        recipe.doubt(format!(
+        builder.doubt(format!(
             "the two are taken to have {} sense",
             if inverts { "opposite" } else { "the same" }
         ));
@@ -86,15 +94,16 @@ fn inverts(recipe: &mut Recipe<'_>, source: &Profile) -> bool {
 }
 
 /// Whether the description of one has the name of the other, negated: "Not tradable".
-fn denies(own: &Wording, other: &Wording, others_words: &Coverage<'_>) -> bool {
-    others_words.share(NAME, &[Zone::Doc]) > 0.6 && own.inverts(&[Zone::Doc], other, NAME)
+fn denies(own: &FieldWords, other: &FieldWords, others_words: &WordCoverage<'_>) -> bool {
+    others_words.share(NAME, &[WordSource::Doc]) > 0.6
+        && own.inverts(&[WordSource::Doc], other, NAME)
 }
 
 /// Whether each has a word that the other lacks, one of good things and one of bad: visible and dead.
 fn lean_apart(words: &Alignment<'_>) -> bool {
-    let lean = |side: &Coverage<'_>| {
-        let own = side.words(NAME, Zone::PATH).filter(|(_, _, found)| *found < 0.5);
-        own.flat_map(|(_, word, _)| word.lexeme.sides(Relation::Opposite))
+    let lean = |side: &WordCoverage<'_>| {
+        let own = side.words(NAME, WordSource::PATH).filter(|(_, _, found)| *found < 0.5);
+        own.flat_map(|(_, word, _)| word.lexeme.sides(WordRelation::Opposite))
             .next()
             .map(|(_, side)| side)
     };
@@ -102,23 +111,28 @@ fn lean_apart(words: &Alignment<'_>) -> bool {
 }
 
 fn between_flags(
-    recipe: &mut Recipe<'_>,
-    source: &Profile,
-    from: &Codes,
-    to: &Codes,
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    from: &CodeList,
+    to: &CodeList,
 ) -> Option<()> {
-    let inverts = inverts(recipe, source);
-    if [source, recipe.target].iter().all(|field| *field.kind() == Kind::Boolean) {
+    let inverts = inverts(builder, source);
+    if [source, builder.target].iter().all(|field| *field.kind() == Kind::Boolean) {
         if inverts {
-            recipe.call("negate", Class::Boolean);
+            builder.call("negate", TypeClass::Boolean);
         }
         return Some(());
     }
-    link(recipe, from, |code| written(to, code.truth().map(|truth| truth != inverts)))
+    link(builder, from, |code| written(to, code.truth().map(|truth| truth != inverts)))
 }
 
-fn to_symbols(recipe: &mut Recipe<'_>, source: &Profile, from: &Codes, to: &Codes) -> Option<()> {
-    let scores = leanings(source, recipe.target, to);
+fn to_symbols(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    from: &CodeList,
+    to: &CodeList,
+) -> Option<()> {
+    let scores = leanings(source, builder.target, to);
     let pick = |sign: f32| {
         let known = to.values.iter().zip(&scores).filter(|(code, _)| !code.is_unknown());
         best(known.map(|(code, score)| (code, score * sign)), f32::MIN)
@@ -129,55 +143,60 @@ fn to_symbols(recipe: &mut Recipe<'_>, source: &Profile, from: &Codes, to: &Code
         || scores.iter().all(|score| score.abs() < 0.89)
         || !to.closed
     {
-        recipe.doubt(format!("true is taken to be {} and false {}", yes.value, no.value));
+        builder.doubt(format!("true is taken to be {} and false {}", yes.value, no.value));
     }
-    link(recipe, from, |code| code.truth().map(|truth| if truth { yes } else { no }.value.clone()))
+    link(builder, from, |code| code.truth().map(|truth| if truth { yes } else { no }.value.clone()))
 }
 
-fn from_symbols(recipe: &mut Recipe<'_>, source: &Profile, from: &Codes, to: &Codes) -> Option<()> {
-    let scores = leanings(recipe.target, source, from);
+fn from_symbols(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    from: &CodeList,
+    to: &CodeList,
+) -> Option<()> {
+    let scores = leanings(builder.target, source, from);
     let top = scores.iter().copied().fold(0.0, f32::max);
     scores.iter().any(|score| score.abs() > 0.2).then_some(())?;
     let truth = |at: usize| if top > 0.2 { scores[at] > top * 0.45 } else { scores[at] > -0.2 };
     let mut known = (0..scores.len()).filter(|&at| !from.values[at].is_unknown());
     (known.clone().any(truth) && !known.all(truth) || !from.closed).then_some(())?;
-    let position = |code: &Code| from.values.iter().position(|other| other.value == code.value);
-    if from.values.len() > 2 && source.family != Family::Flag
+    let position =
+        |code: &CodeValue| from.values.iter().position(|other| other.value == code.value);
+    if from.values.len() > 2 && source.family != ValueFamily::Flag
         || scores.iter().all(|score| score.abs() < 0.89)
         || !from.closed
     {
         let yes =
             from.values.iter().enumerate().filter(|(at, code)| truth(*at) && !code.is_unknown());
-        recipe.doubt(format!(
+        builder.doubt(format!(
             "it is taken to be true for {}",
-            super::recipe::listed(yes.map(|(_, code)| &code.value))
+            super::candidate_builder::listed(yes.map(|(_, code)| &code.value))
         ));
     }
-    let can_be_unknown = recipe.target.column.optional || to.values.len() > 2;
-    link(recipe, from, |code| match code.is_unknown() {
+    let can_be_unknown = builder.target.column.optional || to.values.len() > 2;
+    link(builder, from, |code| match code.is_unknown() {
         true => written(to, (!can_be_unknown).then_some(false)),
         false => written(to, position(code).map(truth)),
     })
 }
 
 /// For each code of `coded`, from 1 if it says what the flag does to -1 if it says the opposite.
-pub(super) fn leanings(flag: &Profile, coded: &Profile, codes: &Codes) -> Vec<f32> {
-    let leaning = |code: &Code| {
+pub(super) fn leanings(flag: &ColumnProfile, coded: &ColumnProfile, codes: &CodeList) -> Vec<f32> {
+    let leaning = |code: &CodeValue| {
         let words = code.wording.align(&flag.wording, true);
-        let telling = words
-            .left
-            .words(NAME, NAME)
-            .filter(|(_, word, _)| !word.lexeme.is(Trait::Negation) && word.lexeme.text != "to");
+        let telling = words.left.words(NAME, NAME).filter(|(_, word, _)| {
+            !word.lexeme.is(WordTrait::Negation) && word.lexeme.text != "to"
+        });
         let named = telling.map(|(_, _, likeness)| likeness).fold(0.0, f32::max)
             * (0.7 + 0.3 * words.left.share(NAME, NAME));
-        let described = 0.4 * words.left.share(NAME, &[Zone::Context, Zone::Doc]);
+        let described = 0.4 * words.left.share(NAME, &[WordSource::Context, WordSource::Doc]);
         let (strength, inverted) = match code.truth() {
             _ if named > 0.3 => (named, code.wording.inverts(NAME, &flag.wording, NAME)),
             Some(truth) => (0.5, truth == coded.wording.inverts(NAME, &flag.wording, NAME)),
-            None if code.wording.has(Trait::Negation, NAME) => {
+            None if code.wording.has(WordTrait::Negation, NAME) => {
                 (0.5, !coded.wording.inverts(NAME, &flag.wording, NAME))
             }
-            None => (described, code.wording.inverts(NAME, &flag.wording, &[Zone::Doc])),
+            None => (described, code.wording.inverts(NAME, &flag.wording, &[WordSource::Doc])),
         };
         if inverted { -strength } else { strength }
     };
@@ -185,14 +204,14 @@ pub(super) fn leanings(flag: &Profile, coded: &Profile, codes: &Codes) -> Vec<f3
 }
 
 /// How a flag writes true, false, or with `None` that it doesn't know.
-fn written(flag: &Codes, truth: Option<bool>) -> Option<Json> {
+fn written(flag: &CodeList, truth: Option<bool>) -> Option<Json> {
     flag.values.iter().find(|code| code.truth() == truth).map(|code| code.value.clone())
 }
 
 fn link(
-    recipe: &mut Recipe<'_>,
-    from: &Codes,
-    result: impl Fn(&Code) -> Option<Json>,
+    builder: &mut CandidateBuilder<'_>,
+    from: &CodeList,
+    result: impl Fn(&CodeValue) -> Option<Json>,
 ) -> Option<()> {
     let pairs: Vec<_> = from
         .values
@@ -200,9 +219,9 @@ fn link(
         .map(|code| (code.value.clone(), result(code).unwrap_or(Json::Null)))
         .collect();
     if pairs.iter().all(|(key, result)| key == result) {
-        recipe.fit();
+        builder.fit();
     } else {
-        recipe.link(pairs, None);
+        builder.link(pairs, None);
     }
     Some(())
 }

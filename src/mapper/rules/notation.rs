@@ -1,43 +1,47 @@
 //! Reads and writes numbers that stand in text: `12.50`, `$3`, `PT1H30M`, `1:30:00`.
 
-use super::Recipe;
-use super::recipe::quoted;
-use crate::mapper::profile::{Notation, Profile};
-use crate::stl::checked::Class;
+use super::CandidateBuilder;
+use super::candidate_builder::quoted;
+use crate::mapper::profile::{ColumnProfile, NumberNotation};
+use crate::stl::checked::TypeClass;
 use crate::stl::syntax::TypeName;
 
-const EXACT: Class = Class::Exact { scale: None };
+const EXACT: TypeClass = TypeClass::Exact { scale: None };
 
 /// Makes the value a number. Plain digits are left for one cast, unless arithmetic follows.
-pub(super) fn read(recipe: &mut Recipe<'_>, source: &Profile, arithmetic: bool) {
-    if !recipe.held.is_text() {
+pub(super) fn read(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, arithmetic: bool) {
+    if !builder.held.is_text() {
         return;
     }
     match &source.notation {
-        Some(Notation::IsoDuration | Notation::Stopwatch { .. }) => {
-            return recipe.apply(&expression(source, "$1"), EXACT);
+        Some(NumberNotation::IsoDuration | NumberNotation::Stopwatch { .. }) => {
+            return builder.apply(&expression(source, "$1"), EXACT);
         }
-        Some(Notation::Text { prefix, suffix, .. }) if !prefix.is_empty() || !suffix.is_empty() => {
-            recipe
-                .apply(&format!("trim($1, {})", quoted(&format!("{prefix}{suffix}"))), Class::Text);
+        Some(NumberNotation::Text { prefix, suffix, .. })
+            if !prefix.is_empty() || !suffix.is_empty() =>
+        {
+            builder.apply(
+                &format!("trim($1, {})", quoted(&format!("{prefix}{suffix}"))),
+                TypeClass::Text,
+            );
         }
         Some(_) => {}
         None => {
-            recipe.doubt("the source is text, and is taken to spell a number");
-            recipe.confidence *= if source.key == recipe.target.key { 1.0 } else { 0.75 };
+            builder.doubt("the source is text, and is taken to spell a number");
+            builder.confidence *= if source.key == builder.target.key { 1.0 } else { 0.75 };
         }
     }
-    if arithmetic || !recipe.target.column.is_number() {
-        recipe.cast(TypeName::Decimal { precision: 28, scale: 9 }, EXACT);
+    if arithmetic || !builder.target.column.is_number() {
+        builder.cast(TypeName::Decimal { precision: 28, scale: 9 }, EXACT);
     }
 }
 
 /// An expression for the number that `source` holds, where `value` is one for its value.
-pub(super) fn expression(source: &Profile, value: &str) -> String {
+pub(super) fn expression(source: &ColumnProfile, value: &str) -> String {
     let exact = |text: String| format!("CAST({text} AS decimal(28, 9))");
     match &source.notation {
         _ if source.column.is_number() => value.to_owned(),
-        Some(Notation::IsoDuration) => {
+        Some(NumberNotation::IsoDuration) => {
             let part = |(before, mark, seconds): (&str, char, u32)| {
                 let digits = format!("regexp_extract({value}, '{before}([0-9.]+){mark}', 1)");
                 format!("coalesce({}, 0) * {seconds}", exact(digits))
@@ -46,7 +50,7 @@ pub(super) fn expression(source: &Profile, value: &str) -> String {
                 .map(part)
                 .join(" + ")
         }
-        &Some(Notation::Stopwatch { parts }) => {
+        &Some(NumberNotation::Stopwatch { parts }) => {
             let part = |at: usize| {
                 format!(
                     "{} * {}",
@@ -56,7 +60,9 @@ pub(super) fn expression(source: &Profile, value: &str) -> String {
             };
             Vec::from_iter((1..=parts).map(part)).join(" + ")
         }
-        Some(Notation::Text { prefix, suffix, .. }) if !prefix.is_empty() || !suffix.is_empty() => {
+        Some(NumberNotation::Text { prefix, suffix, .. })
+            if !prefix.is_empty() || !suffix.is_empty() =>
+        {
             exact(format!("trim({value}, {})", quoted(&format!("{prefix}{suffix}"))))
         }
         _ => exact(value.to_owned()),
@@ -64,15 +70,15 @@ pub(super) fn expression(source: &Profile, value: &str) -> String {
 }
 
 /// Gives a number the target's type, and its notation if that is text.
-pub(super) fn write(recipe: &mut Recipe<'_>) -> Option<()> {
-    let target = recipe.target;
+pub(super) fn write(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let target = builder.target;
     (target.column.is_number() || target.column.is_string()).then_some(())?;
     let sixty = |value: &str| format!("lpad(CAST({value} % 60 AS string), 2, '0')");
     let [hours, minutes] = ["floor($1 / 3600)", "floor($1 / 60)"];
     match &target.notation {
-        Some(Notation::Number) => {}
-        Some(Notation::IsoDuration) => {
-            recipe.cast(TypeName::Long, Class::LONG);
+        Some(NumberNotation::Number) => {}
+        Some(NumberNotation::IsoDuration) => {
+            builder.cast(TypeName::Long, TypeClass::LONG);
             let only_seconds = target
                 .column
                 .texts()
@@ -87,11 +93,11 @@ pub(super) fn write(recipe: &mut Recipe<'_>) -> Option<()> {
             } else {
                 format!("concat('PT', {parts}, {seconds})")
             };
-            recipe.apply(&body, Class::Text);
-            recipe.doubt("it is written as an ISO 8601 duration in whole seconds");
+            builder.apply(&body, TypeClass::Text);
+            builder.doubt("it is written as an ISO 8601 duration in whole seconds");
         }
-        &Some(Notation::Stopwatch { parts }) => {
-            recipe.cast(TypeName::Long, Class::LONG);
+        &Some(NumberNotation::Stopwatch { parts }) => {
+            builder.cast(TypeName::Long, TypeClass::LONG);
             let unpadded = target
                 .column
                 .texts()
@@ -104,36 +110,38 @@ pub(super) fn write(recipe: &mut Recipe<'_>) -> Option<()> {
             } else {
                 vec![first(minutes), sixty("$1")]
             };
-            recipe.apply(&parts.join(" || ':' || "), Class::Text);
-            recipe.doubt("it is written as on a stopwatch, in whole seconds");
+            builder.apply(&parts.join(" || ':' || "), TypeClass::Text);
+            builder.doubt("it is written as on a stopwatch, in whole seconds");
         }
-        Some(Notation::Text { prefix, suffix, places }) => {
-            digits(recipe, *places);
+        Some(NumberNotation::Text { prefix, suffix, places }) => {
+            digits(builder, *places);
             if !prefix.is_empty() || !suffix.is_empty() {
                 let parts = [quoted(prefix), "$1".to_owned(), quoted(suffix)];
-                recipe.apply(
+                builder.apply(
                     &format!(
                         "concat({})",
-                        super::recipe::listed(parts.iter().filter(|part| *part != "''"))
+                        super::candidate_builder::listed(parts.iter().filter(|part| *part != "''"))
                     ),
-                    Class::Text,
+                    TypeClass::Text,
                 );
             }
         }
-        None => digits(recipe, None),
+        None => digits(builder, None),
     }
-    recipe.fit();
+    builder.fit();
     Some(())
 }
 
-fn digits(recipe: &mut Recipe<'_>, places: Option<usize>) {
+fn digits(builder: &mut CandidateBuilder<'_>, places: Option<usize>) {
     match places.map(|places| places.min(18) as u32) {
-        places if places == recipe.held.scale() && places.is_some() => {}
-        Some(0) => recipe.cast(TypeName::Long, Class::LONG),
-        Some(scale) => recipe
-            .cast(TypeName::Decimal { precision: 38, scale }, Class::Exact { scale: Some(scale) }),
-        None if recipe.held.scale().is_none() => {
-            recipe.doubt("the target does not say how many decimal places it has")
+        places if places == builder.held.scale() && places.is_some() => {}
+        Some(0) => builder.cast(TypeName::Long, TypeClass::LONG),
+        Some(scale) => builder.cast(
+            TypeName::Decimal { precision: 38, scale },
+            TypeClass::Exact { scale: Some(scale) },
+        ),
+        None if builder.held.scale().is_none() => {
+            builder.doubt("the target does not say how many decimal places it has")
         }
         None => {}
     }

@@ -1,11 +1,11 @@
 //! Numbers: read from their notation, converted to the target's unit, and written in its notation.
 
-use super::recipe::quoted;
-use super::{Recipe, notation, unit};
+use super::candidate_builder::quoted;
+use super::{CandidateBuilder, notation, unit};
 
-use crate::mapper::profile::{Family, Measure, Notation, Profile};
+use crate::mapper::profile::{ColumnProfile, Measure, NumberNotation, ValueFamily};
 
-use crate::stl::checked::Class;
+use crate::stl::checked::TypeClass;
 use crate::units::{Dimension, Unit, unit_named};
 
 /// ISO 4217's currencies whose minor unit is not a hundredth, by their number of decimal places.
@@ -15,31 +15,34 @@ const UNUSUAL_CURRENCIES: [(u32, &str); 2] = [
 ];
 
 /// Digits in text on both sides, such as postal codes, are numbers only if they measure something.
-pub(super) fn applies(source: &Profile, target: &Profile) -> bool {
-    let measures = |field: &Profile| match &field.notation {
-        Some(Notation::Text { places: Some(0), .. }) | None => field.measure.is_some(),
+pub(super) fn applies(source: &ColumnProfile, target: &ColumnProfile) -> bool {
+    let measures = |field: &ColumnProfile| match &field.notation {
+        Some(NumberNotation::Text { places: Some(0), .. }) | None => field.measure.is_some(),
         Some(_) => true,
     };
-    let is_number = |field: &Profile| {
-        field.family == Family::Number || field.column.is_string() && field.samples.count == 0
+    let is_number = |field: &ColumnProfile| {
+        field.family == ValueFamily::Number || field.column.is_string() && field.samples.count == 0
     };
-    let is_label = |field: &Profile| field.column.is_string() && !measures(field);
+    let is_label = |field: &ColumnProfile| field.column.is_string() && !measures(field);
     is_number(source)
         && is_number(target)
         && (measures(source) || measures(target))
         && !(is_label(target) && source.column.is_integer() && source.measure.is_none())
 }
 
-pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
-    let target = recipe.target;
-    if recipe.from == [source.path().clone()]
-        && recipe.keeps_values
+pub(super) fn convert<'t>(
+    builder: &mut CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<()> {
+    let target = builder.target;
+    if builder.from == [source.path().clone()]
+        && builder.keeps_values
         && source.column.is_number()
-        && by_sibling(recipe, source).is_some()
+        && by_sibling(builder, source).is_some()
     {
-        return notation::write(recipe);
+        return notation::write(builder);
     }
-    let conversion = unit::between(recipe, source);
+    let conversion = unit::between(builder, source);
     let both_text = source.column.is_string() && target.column.is_string();
     if both_text
         && conversion.is_none()
@@ -49,56 +52,59 @@ pub(super) fn convert<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Optio
     {
         return Some(());
     }
-    notation::read(recipe, source, conversion.is_some());
+    notation::read(builder, source, conversion.is_some());
     match conversion {
-        Some(unit::Change::Linear(conversion)) => recipe.scale(conversion),
-        Some(unit::Change::Inverse(constant)) => {
-            recipe.apply(&format!("{} / $1", constant.to_double()), Class::Double)
+        Some(unit::UnitChange::Linear(conversion)) => builder.scale(conversion),
+        Some(unit::UnitChange::Inverse(constant)) => {
+            builder.apply(&format!("{} / $1", constant.to_double()), TypeClass::Double)
         }
         None if target.column.is_integer()
             && !source.column.is_integer()
             && source.samples.count == 0 =>
         {
-            recipe.doubt("fractions are rounded");
+            builder.doubt("fractions are rounded");
         }
         None => {}
     }
-    notation::write(recipe)
+    notation::write(builder)
 }
 
 /// Writes a number that has been computed in `unit` as the target has it.
-pub(super) fn write_in(recipe: &mut Recipe<'_>, unit: Option<&Unit>) -> Option<()> {
-    if let Some((own, Measure { unit: other, .. })) = unit.zip(recipe.target.measure.as_ref()) {
-        recipe.scale(own.to(other)?);
+pub(super) fn write_in(builder: &mut CandidateBuilder<'_>, unit: Option<&Unit>) -> Option<()> {
+    if let Some((own, Measure { unit: other, .. })) = unit.zip(builder.target.measure.as_ref()) {
+        builder.scale(own.to(other)?);
     }
-    notation::write(recipe)
+    notation::write(builder)
 }
 
 /// Where another field of each record says which unit or currency this one is in.
-fn by_sibling<'t>(recipe: &mut Recipe<'t>, source: &'t Profile) -> Option<()> {
+fn by_sibling<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
     let (sibling, body, doubt) =
-        by_unit_field(recipe, source).or_else(|| by_currency(recipe, source))?;
-    let mut computed = Recipe::new(recipe.scene, recipe.target);
-    (recipe.to == computed.to).then_some(())?;
-    let held =
-        if recipe.held.scale().is_some() { Class::Exact { scale: None } } else { Class::Double };
+        by_unit_field(builder, source).or_else(|| by_currency(builder, source))?;
+    let mut computed = CandidateBuilder::new(builder.context, builder.target);
+    (builder.to == computed.to).then_some(())?;
+    let held = if builder.held.scale().is_some() {
+        TypeClass::Exact { scale: None }
+    } else {
+        TypeClass::Double
+    };
     computed.compute(&[source.path(), sibling.path()], &body, held);
     computed.doubt(doubt);
 
-    *recipe = computed;
+    *builder = computed;
     Some(())
 }
 
 fn by_unit_field<'t>(
-    recipe: &Recipe<'t>,
-    source: &'t Profile,
-) -> Option<(&'t Profile, String, String)> {
-    let (scene, target) = (recipe.scene, recipe.target);
+    builder: &CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<(&'t ColumnProfile, String, String)> {
+    let (context, target) = (builder.context, builder.target);
     let wanted = &target.measure.as_ref().filter(|_| source.measure.is_none())?.unit;
     let quantity = target.quantity.or(source.quantity);
-    let branches = |field: &Profile| {
+    let branches = |field: &ColumnProfile| {
         let known = field.codes.as_ref()?.values.iter().filter(|code| !code.is_unknown());
-        let branch = |code: &crate::mapper::profile::Code| {
+        let branch = |code: &crate::mapper::profile::CodeValue| {
             let conversion = unit_named(&code.label, quantity)?.to(wanted)?;
             Some(format!(
                 "WHEN {} THEN {}",
@@ -108,23 +114,23 @@ fn by_unit_field<'t>(
         };
         known.map(branch).collect::<Option<Vec<String>>>().filter(|branches| !branches.is_empty())
     };
-    let names_units = |field: &Profile| {
+    let names_units = |field: &ColumnProfile| {
         field.is_named(&["unit", "scale", "measure"]) && branches(field).is_some()
     };
-    let field = scene.nearest(source, target, names_units)?;
+    let field = context.nearest(source, target, names_units)?;
     let body = format!("CASE $2 {} END", branches(field)?.join(" "));
     Some((field, body, format!("it is converted to {wanted} from the unit in {}", field.path())))
 }
 
 fn by_currency<'t>(
-    recipe: &Recipe<'t>,
-    source: &'t Profile,
-) -> Option<(&'t Profile, String, String)> {
-    let (scene, target) = (recipe.scene, recipe.target);
-    let is_minor = |field: &Profile| {
+    builder: &CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<(&'t ColumnProfile, String, String)> {
+    let (context, target) = (builder.context, builder.target);
+    let is_minor = |field: &ColumnProfile| {
         field.measure.as_ref().is_some_and(|measure| measure.unit.name == "minorunit")
     };
-    let is_major = |field: &Profile| match &field.measure {
+    let is_major = |field: &ColumnProfile| match &field.measure {
         Some(Measure { unit, .. }) => {
             unit.dimension == Dimension::MONEY
                 && unit_named("dollar", None).is_some_and(|major| major.equals(unit))
@@ -136,8 +142,8 @@ fn by_currency<'t>(
         () if is_major(source) && is_minor(target) => '*',
         () => return None,
     };
-    let field = scene.nearest(source, target, |field| {
-        field.is_named(&["currency"]) && Class::of(&field.column.ty).is_text()
+    let field = context.nearest(source, target, |field| {
+        field.is_named(&["currency"]) && TypeClass::of(&field.column.ty).is_text()
     })?;
     let listed = field.codes.as_ref().filter(|codes| codes.closed);
     let may_be = |currency: &&str| {

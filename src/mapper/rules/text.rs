@@ -1,10 +1,10 @@
 //! Text: the case, prefix, separators and padding that the target's values have.
 
-use super::Recipe;
-use super::recipe::quoted;
-use crate::mapper::profile::{Profile, Samples, plain_text};
+use super::CandidateBuilder;
+use super::candidate_builder::quoted;
+use crate::mapper::profile::{ColumnProfile, Samples, plain_text};
 use crate::schema::model::Kind;
-use crate::stl::checked::Class;
+use crate::stl::checked::TypeClass;
 use crate::stl::syntax::TypeName;
 
 /// Fewer samples than this show no habit.
@@ -12,16 +12,16 @@ const FEWEST: usize = 3;
 const MARKS: [char; 5] = [' ', '_', '-', ':', '.'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Case {
+pub(super) enum LetterCase {
     Upper,
     Lower,
     Title,
 }
 
-pub(super) fn convert(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
-    let target = recipe.target;
+pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
+    let target = builder.target;
     if [source, target].iter().any(|field| *field.kind() == Kind::Bytes) {
-        return bytes(recipe, source);
+        return bytes(builder, source);
     }
     let (own, others) = (texts(source), texts(target));
     let (own_prefix, prefix) = match [&own, &others].map(|texts| shared_prefix(texts)) {
@@ -37,59 +37,60 @@ pub(super) fn convert(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
         && is_label(own_prefix)
         && (prefix.is_empty() && like(&own, own_prefix, &others) || target.column.is_number())
     {
-        recipe.apply(&format!("substring($1, {})", own_prefix.chars().count() + 1), Class::Text);
-        recipe.doubt(format!("the prefix {} is dropped", quoted(own_prefix)));
+        builder
+            .apply(&format!("substring($1, {})", own_prefix.chars().count() + 1), TypeClass::Text);
+        builder.doubt(format!("the prefix {} is dropped", quoted(own_prefix)));
     } else if target.column.is_number()
         && source.column.is_string()
         && source.samples.numbers.is_empty()
     {
         own.is_empty().then_some(())?;
-        recipe.doubt("the source is text, and is taken to spell a number");
+        builder.doubt("the source is text, and is taken to spell a number");
     }
     if !target.column.is_string() {
-        recipe.fit();
+        builder.fit();
         return Some(());
     }
-    if !recipe.held.is_text() {
-        recipe.cast(TypeName::String, Class::Text);
+    if !builder.held.is_text() {
+        builder.cast(TypeName::String, TypeClass::Text);
     }
-    pad(recipe, source, &others);
-    recase(recipe, source, &own, &others);
-    remark(recipe, &own, &others);
+    pad(builder, source, &others);
+    recase(builder, source, &own, &others);
+    remark(builder, &own, &others);
     if differs && is_label(prefix) && own_prefix.is_empty() && like(&others, prefix, &own) {
-        recipe.apply(&format!("{} || $1", quoted(prefix)), Class::Text);
-        recipe.doubt(format!(
+        builder.apply(&format!("{} || $1", quoted(prefix)), TypeClass::Text);
+        builder.doubt(format!(
             "the prefix {} is added, as the target's samples have it",
             quoted(prefix)
         ));
     }
-    if recipe.keeps_values {
-        doubt_form(recipe, source);
+    if builder.keeps_values {
+        doubt_form(builder, source);
     }
     Some(())
 }
 
-fn bytes(recipe: &mut Recipe<'_>, source: &Profile) -> Option<()> {
-    let target = recipe.target;
+fn bytes(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
+    let target = builder.target;
     let (text, function, held) = match (source.kind(), target.kind()) {
         (Kind::Bytes, Kind::Bytes) => return Some(()),
-        (Kind::Bytes, Kind::String) => (target, "to", Class::Text),
-        (Kind::String, Kind::Bytes) => (source, "from", Class::Bytes),
+        (Kind::Bytes, Kind::String) => (target, "to", TypeClass::Text),
+        (Kind::String, Kind::Bytes) => (source, "from", TypeClass::Bytes),
         _ => return None,
     };
     let said = format!("{} {}", text.column.name(), text.column.doc).to_lowercase();
     match ["base64", "hex"].into_iter().find(|encoding| said.contains(encoding)) {
-        Some(encoding) => recipe.call(&format!("{function}_{encoding}"), held),
-        None if source.path() == target.path() && recipe.scene.same_subject => recipe.fit(),
+        Some(encoding) => builder.call(&format!("{function}_{encoding}"), held),
+        None if source.path() == target.path() && builder.context.same_subject => builder.fit(),
         None => {
-            recipe.call(&format!("{function}_base64"), held);
-            recipe.doubt("the text is taken to be base64");
+            builder.call(&format!("{function}_base64"), held);
+            builder.doubt("the text is taken to be base64");
         }
     }
     Some(())
 }
 
-fn texts(field: &Profile) -> Vec<String> {
+fn texts(field: &ColumnProfile) -> Vec<String> {
     field.column.values.iter().take(32).map(plain_text).filter(|text| !text.is_empty()).collect()
 }
 
@@ -118,7 +119,7 @@ fn like(texts: &[String], prefix: &str, others: &[String]) -> bool {
     all_digits || rest.text_likeness(&others) > samples(texts, 0).text_likeness(&others).max(0.7)
 }
 
-fn pad(recipe: &mut Recipe<'_>, source: &Profile, others: &[String]) {
+fn pad(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, others: &[String]) {
     let digits = |text: &String| {
         text.len() == others[0].len() && text.bytes().all(|byte| byte.is_ascii_digit())
     };
@@ -126,34 +127,41 @@ fn pad(recipe: &mut Recipe<'_>, source: &Profile, others: &[String]) {
         && others.iter().any(|text| text.len() > 1 && text.starts_with('0'))
         && others.iter().all(digits)
     {
-        recipe.apply(&format!("lpad($1, {}, '0')", others[0].len()), Class::Text);
-        recipe.doubt("it is padded with zeros, as the target's samples are");
+        builder.apply(&format!("lpad($1, {}, '0')", others[0].len()), TypeClass::Text);
+        builder.doubt("it is padded with zeros, as the target's samples are");
     }
 }
 
-fn recase(recipe: &mut Recipe<'_>, source: &Profile, own: &[String], others: &[String]) {
-    let sampled = |texts: &[String]| Case::of(texts).filter(|_| texts.len() >= FEWEST);
+fn recase(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    own: &[String],
+    others: &[String],
+) {
+    let sampled = |texts: &[String]| LetterCase::of(texts).filter(|_| texts.len() >= FEWEST);
     let (from, stated) =
-        (sampled(own).or_else(|| Case::stated(source)), Case::stated(recipe.target));
+        (sampled(own).or_else(|| LetterCase::stated(source)), LetterCase::stated(builder.target));
     // Samples in small letters are what most text looks like, unless the other side shouts.
     let to = stated.or(sampled(others).filter(|&to| {
-        from.is_some_and(|from| from == Case::Upper || to == Case::Upper && from == Case::Lower)
+        from.is_some_and(|from| {
+            from == LetterCase::Upper || to == LetterCase::Upper && from == LetterCase::Lower
+        })
     }));
     if let Some(to) = to.filter(|&to| {
         Some(to) != from
             && source.column.is_string()
             && (from.is_some() || source.samples.numbers.is_empty())
     }) {
-        recipe.call(to.function(), Class::Text);
+        builder.call(to.function(), TypeClass::Text);
         match stated {
-            Some(_) => recipe.note("the target states its case"),
-            None => recipe.doubt("the case is changed to that of the target's samples"),
+            Some(_) => builder.note("the target states its case"),
+            None => builder.doubt("the case is changed to that of the target's samples"),
         }
     }
 }
 
 /// Where each side has a mark between words that the other never has, or only the source has one.
-fn remark(recipe: &mut Recipe<'_>, own: &[String], others: &[String]) {
+fn remark(builder: &mut CandidateBuilder<'_>, own: &[String], others: &[String]) {
     let only_in = |texts: &[String], others: &[String]| {
         let usual =
             |mark: char| texts.iter().filter(|text| text.contains(mark)).count() * 2 > texts.len();
@@ -162,7 +170,7 @@ fn remark(recipe: &mut Recipe<'_>, own: &[String], others: &[String]) {
             .find(|&mark| usual(mark) && !others.iter().any(|text| text.contains(mark)))
     };
     let Some(from) = only_in(own, others)
-        .filter(|_| own.len().min(others.len()) >= FEWEST && recipe.held.is_text())
+        .filter(|_| own.len().min(others.len()) >= FEWEST && builder.held.is_text())
     else {
         return;
     };
@@ -182,35 +190,35 @@ fn remark(recipe: &mut Recipe<'_>, own: &[String], others: &[String]) {
         None if one_length => String::new(),
         _ => return,
     };
-    recipe.apply(&format!("replace($1, '{from}', '{to}')"), Class::Text);
-    recipe.doubt(format!("'{from}' becomes '{to}', as in the target's samples"));
+    builder.apply(&format!("replace($1, '{from}', '{to}')"), TypeClass::Text);
+    builder.doubt(format!("'{from}' becomes '{to}', as in the target's samples"));
 }
 
 /// Text is copied, but there are signs that the two write it differently.
-fn doubt_form(recipe: &mut Recipe<'_>, source: &Profile) {
-    let target = recipe.target;
+fn doubt_form(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
+    let target = builder.target;
     let (own, others) = (&source.samples, &target.samples);
     let (from, to) = (&source.column.ty.limits, &target.column.ty.limits);
     if own.count.min(others.count) >= FEWEST
         && (own.shape_overlap(others) == 0.0 || own.length_likeness(others) < 0.5)
     {
-        recipe.doubt("the samples of the two look different");
-        recipe.confidence *= 0.85;
+        builder.doubt("the samples of the two look different");
+        builder.confidence *= 0.85;
     } else if own.count == 0
         && to.pattern.is_some()
         && from.pattern.is_some()
         && from.pattern != to.pattern
     {
-        recipe.doubt("the two have different patterns");
+        builder.doubt("the two have different patterns");
     } else if own.count.min(others.count) == 0
         && source.column.doc != target.column.doc
         && [source, target].iter().any(|field| field.column.doc.contains(['<', '{']))
     {
-        recipe.doubt("a description gives a template, which the other side may not follow");
+        builder.doubt("a description gives a template, which the other side may not follow");
     }
 }
 
-impl Case {
+impl LetterCase {
     /// The case that all of the texts are in, if they have letters.
     pub fn of(texts: &[String]) -> Option<Self> {
         let lettered = texts.iter().filter(|text| text.contains(char::is_alphabetic)).count() * 2
@@ -220,7 +228,7 @@ impl Case {
             .find(|case| lettered && texts.iter().all(|text| case.apply(text) == *text))
     }
 
-    fn stated(field: &Profile) -> Option<Self> {
+    fn stated(field: &ColumnProfile) -> Option<Self> {
         let doc = field.column.doc.to_lowercase().replace(['-', ' '], "");
         let pattern = field.column.ty.limits.pattern.as_deref().unwrap_or_default();
         let has = |ranges: [&str; 2]| ranges.iter().any(|range| pattern.contains(range));

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use heck::ToSnakeCase;
 use regex::Regex;
 
-use super::Recipe;
-use super::scene::best;
+use super::CandidateBuilder;
+use super::context::best;
 
-use crate::mapper::lexicon::Zone;
-use crate::mapper::profile::{Basis, Measure, Profile, Table};
+use crate::mapper::lexicon::WordSource;
+use crate::mapper::profile::{Certainty, ColumnProfile, Measure, TableProfile};
 use crate::stl::value::Exact;
 use crate::units::{Conversion, Dimension, Unit, homonym, quantity_measured_in, unit_named};
 
@@ -19,27 +19,30 @@ const FAR: f64 = 1.2;
 const FULL_SCALES: [f64; 10] =
     [1.0, 5.0, 10.0, 100.0, 127.0, 254.0, 255.0, 1000.0, 1023.0, 65535.0];
 
-pub(super) enum Change {
+pub(super) enum UnitChange {
     Linear(Conversion),
     /// This constant divided by the value, as pace is of speed.
     Inverse(Exact),
 }
 
 /// `None` where the number stays as it is.
-pub(super) fn between(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Change> {
-    let target = recipe.target;
-    doubt_sense(recipe, source);
-    let from = read_beside(source, recipe.scene.source, target.measure.as_ref());
-    let to = read_beside(target, recipe.scene.target, from.as_ref());
+pub(super) fn between(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+) -> Option<UnitChange> {
+    let target = builder.target;
+    doubt_sense(builder, source);
+    let from = read_beside(source, builder.context.source, target.measure.as_ref());
+    let to = read_beside(target, builder.context.target, from.as_ref());
     let (Some(from), Some(to)) = (&from, &to) else {
-        return guess(recipe, source)
+        return guess(builder, source)
             .filter(|conversion| !conversion.is_identity())
-            .map(Change::Linear);
+            .map(UnitChange::Linear);
     };
     let conversion = from.unit.to(&to.unit);
     // What the samples show of one `percent_done` holds for its namesake that has none.
-    let is_namesake = |shown: &Measure, other: &Profile| {
-        shown.basis == Basis::Sampled
+    let is_namesake = |shown: &Measure, other: &ColumnProfile| {
+        shown.basis == Certainty::Sampled
             && other.samples.count == 0
             && other.column.doc.is_empty()
             && !other.column.is_integer()
@@ -50,12 +53,12 @@ pub(super) fn between(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Chang
     }
     let apart = conversion.and_then(|conversion| distance(source, target, conversion));
     if apart.is_some_and(|apart| apart > 2.0 * FAR) {
-        recipe.doubt("the samples of the two differ greatly in size");
+        builder.doubt("the samples of the two differ greatly in size");
     }
     if conversion.is_some_and(Conversion::is_identity) {
-        let one_assumed = (from.basis == Basis::Assumed) != (to.basis == Basis::Assumed);
+        let one_assumed = (from.basis == Certainty::Assumed) != (to.basis == Certainty::Assumed);
         if one_assumed && !apart.is_some_and(|apart| apart < FAR / 2.0) {
-            recipe.doubt(format!(
+            builder.doubt(format!(
                 "one side does not state its unit, and is taken to be in {} too",
                 to.unit
             ));
@@ -63,52 +66,57 @@ pub(super) fn between(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Chang
         return None;
     }
     let change = conversion
-        .map(Change::Linear)
-        .or_else(|| from.unit.inverse_to(&to.unit).map(Change::Inverse));
+        .map(UnitChange::Linear)
+        .or_else(|| from.unit.inverse_to(&to.unit).map(UnitChange::Inverse));
     let detail = format!("{} became {}", from.unit, to.unit);
     match &change {
-        None => recipe.doubt(format!("{} cannot be converted to {}", from.unit, to.unit)),
-        Some(_) if from.basis.min(to.basis) == Basis::Assumed => {
-            recipe.doubt(format!("by the fields around them, {detail}"))
+        None => builder.doubt(format!("{} cannot be converted to {}", from.unit, to.unit)),
+        Some(_) if from.basis.min(to.basis) == Certainty::Assumed => {
+            builder.doubt(format!("by the fields around them, {detail}"))
         }
-        Some(_) if from.basis.min(to.basis) == Basis::Sampled => {
-            recipe.doubt(format!("by the sizes of the samples, {detail}"))
+        Some(_) if from.basis.min(to.basis) == Certainty::Sampled => {
+            builder.doubt(format!("by the sizes of the samples, {detail}"))
         }
         Some(_)
             if [&from.unit, &to.unit].iter().any(|unit| unit.is_ambiguous())
                 && !(from.unit.is_ambiguous() && to.unit.is_ambiguous()) =>
         {
-            recipe.doubt(format!("{detail}, and one of these has more than one definition"));
+            builder.doubt(format!("{detail}, and one of these has more than one definition"));
         }
-        Some(_) => recipe.note(detail),
+        Some(_) => builder.note(detail),
     }
 
     change
 }
 
 /// "Positive while charging" and "positive while discharging" are one number with two signs.
-fn doubt_sense(recipe: &mut Recipe<'_>, source: &Profile) {
-    let (fields, doc) = ([source, recipe.target], &[Zone::Doc]);
-    let has_a_sign = |field: &&Profile| field.wording.says(doc, &["positive", "negative", "sign"]);
-    let has_an_offset = |field: &&Profile| {
+fn doubt_sense(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
+    let (fields, doc) = ([source, builder.target], &[WordSource::Doc]);
+    let has_a_sign =
+        |field: &&ColumnProfile| field.wording.says(doc, &["positive", "negative", "sign"]);
+    let has_an_offset = |field: &&ColumnProfile| {
         let doc = field.column.doc.to_lowercase();
         let after = |word| doc.split(word).skip(1).any(|rest| rest.starts_with(char::is_numeric));
         ["plus ", "minus ", "offset by ", "offset of "].into_iter().any(after)
     };
-    if source.column.doc == recipe.target.column.doc {
+    if source.column.doc == builder.target.column.doc {
         return;
     }
     if fields.iter().any(has_a_sign) {
-        recipe.doubt("a description speaks of the sign, which the two may use differently");
+        builder.doubt("a description speaks of the sign, which the two may use differently");
     }
     if fields.iter().any(has_an_offset) {
-        recipe.doubt("a description speaks of an offset, which the other may lack");
+        builder.doubt("a description speaks of an offset, which the other may lack");
     }
 }
 
 /// A field's unit, given that it measures what `other` does. It may be the one that its table's
 /// other fields all have for that, or another that is spelled alike.
-fn read_beside(field: &Profile, table: &Table, other: Option<&Measure>) -> Option<Measure> {
+fn read_beside(
+    field: &ColumnProfile,
+    table: &TableProfile,
+    other: Option<&Measure>,
+) -> Option<Measure> {
     let Some(dimension) = other.map(|other| other.unit.dimension) else {
         return field.measure.clone();
     };
@@ -116,7 +124,7 @@ fn read_beside(field: &Profile, table: &Table, other: Option<&Measure>) -> Optio
     let by_ending = || {
         let name = field.column.name().to_snake_case();
         let unit = unit_named(name.rsplit_once('_')?.1, quantity_measured_in(dimension))?;
-        (unit.dimension == dimension).then_some(Measure { unit, basis: Basis::Assumed })
+        (unit.dimension == dimension).then_some(Measure { unit, basis: Certainty::Assumed })
     };
     let unit = match &field.measure {
         None if let Some(measure) = by_ending() => return Some(measure),
@@ -135,13 +143,13 @@ fn read_beside(field: &Profile, table: &Table, other: Option<&Measure>) -> Optio
             units.next().filter(|first| units.all(|unit| unit.equals(first)))
         }
     };
-    unit.map(|unit| Measure { unit: unit.clone(), basis: Basis::Assumed })
+    unit.map(|unit| Measure { unit: unit.clone(), basis: Certainty::Assumed })
         .or_else(|| field.measure.clone())
 }
 
 /// At most one side states its unit.
-fn guess(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Conversion> {
-    let target = recipe.target;
+fn guess(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<Conversion> {
+    let target = builder.target;
     let known = source.measure.as_ref().or(target.measure.as_ref()).map(|measure| &measure.unit);
     let unconverted = distance(source, target, Conversion::scaling(1_i64.into()));
     let guessed = by_origins(source, target)
@@ -152,24 +160,24 @@ fn guess(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Conversion> {
         .or_else(|| by_samples(source, target, unconverted?))
         .or_else(|| by_steps(source, target).filter(|_| unconverted.is_none()))
         .or_else(|| by_types(source, target, unconverted));
-    let same_field = source.path() == target.path() && recipe.scene.same_subject;
+    let same_field = source.path() == target.path() && builder.context.same_subject;
     let types_differ = source.column.is_integer() != target.column.is_integer();
     let quantity = source.quantity.or(target.quantity);
     match (guessed, known) {
         (Some((conversion, reason)), _) => {
-            recipe.doubt(reason);
+            builder.doubt(reason);
             return Some(conversion);
         }
         (None, Some(unit)) if !same_field && (types_differ || !is_the_only_usual(unit)) => {
             let side = if source.measure.is_some() { "target" } else { "source" };
-            recipe.doubt(format!(
+            builder.doubt(format!(
                 "the {side} does not state its unit, and is taken to be in {unit} too"
             ));
         }
         (None, None)
             if unconverted.is_some_and(|apart| apart > FAR) && !target.is_named(&["id"]) =>
         {
-            recipe.doubt("the samples of the two differ greatly in size");
+            builder.doubt("the samples of the two differ greatly in size");
         }
         (None, None)
             if quantity.is_some_and(|quantity| quantity.dimension != Dimension::ANGLE)
@@ -177,16 +185,16 @@ fn guess(recipe: &mut Recipe<'_>, source: &Profile) -> Option<Conversion> {
                 && !same_field
                 && !unconverted.is_some_and(|apart| apart < FAR / 2.0) =>
         {
-            recipe.doubt("neither states its unit, and only one is a whole number");
+            builder.doubt("neither states its unit, and only one is a whole number");
         }
         _ => {}
     }
-    let has_figures = |field: &Profile| field.column.doc.contains(char::is_numeric);
+    let has_figures = |field: &ColumnProfile| field.column.doc.contains(char::is_numeric);
     if source.column.doc != target.column.doc
         && (has_figures(source) || has_figures(target))
         && !same_field
     {
-        recipe.doubt("a description has figures, which may call for a conversion");
+        builder.doubt("a description has figures, which may call for a conversion");
     }
     None
 }
@@ -196,12 +204,12 @@ fn is_the_only_usual(unit: &Unit) -> bool {
 }
 
 /// Positions that count from 0 on one side and from 1 on the other.
-fn by_origins(source: &Profile, target: &Profile) -> Option<(Conversion, String)> {
+fn by_origins(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
     static ORIGIN: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(0|1|zero|one)[- ](?:based|indexed)|(?:count[a-z]* from|start[a-z]* (?:at|from)|first [a-z ]*is|from) (0|1|zero|one)(?:$|[,;)]|\. |\.$)";
         Regex::new(pattern).expect("a constant pattern")
     });
-    let origin = |field: &Profile| {
+    let origin = |field: &ColumnProfile| {
         let doc = Some(field.column.doc.to_lowercase())
             .filter(|doc| field.column.is_integer() && !doc.is_empty())?;
         let found = ORIGIN.captures(&doc)?;
@@ -214,7 +222,7 @@ fn by_origins(source: &Profile, target: &Profile) -> Option<(Conversion, String)
 
 /// Two names that differ only in their last words, which are units that neither shows to be one
 /// alone: `battery_mv` and `battery_v`.
-fn by_endings(source: &Profile, target: &Profile) -> Option<(Conversion, String)> {
+fn by_endings(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
     let [own, other] = [source, target].map(|field| field.column.name().to_snake_case());
     let ((stem, own), (others_stem, other)) = own.rsplit_once('_').zip(other.rsplit_once('_'))?;
     let (own, other) = unit_named(own, None).zip(unit_named(other, None))?;
@@ -223,10 +231,12 @@ fn by_endings(source: &Profile, target: &Profile) -> Option<(Conversion, String)
 }
 
 /// "In thousands", with no unit.
-fn by_multiples(source: &Profile, target: &Profile) -> Option<(Conversion, String)> {
-    let multiple = |field: &Profile| {
-        let said =
-            |word| field.measure.is_none() && field.wording.says(&[Zone::Name, Zone::Doc], &[word]);
+fn by_multiples(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
+    let multiple = |field: &ColumnProfile| {
+        let said = |word| {
+            field.measure.is_none()
+                && field.wording.says(&[WordSource::Name, WordSource::Doc], &[word])
+        };
         ["thousands", "millions", "billions"]
             .into_iter()
             .position(said)
@@ -241,10 +251,10 @@ fn by_multiples(source: &Profile, target: &Profile) -> Option<(Conversion, Strin
 }
 
 /// A monthly rent and an annual one.
-fn by_periods(source: &Profile, target: &Profile) -> Option<(Conversion, String)> {
+fn by_periods(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
     const IN_A_YEAR: [(&str, i128); 5] =
         [("annual", 1), ("yearly", 1), ("quarterly", 4), ("monthly", 12), ("weekly", 52)];
-    let period = |field: &Profile| IN_A_YEAR.iter().find(|(word, _)| field.is_named(&[word]));
+    let period = |field: &ColumnProfile| IN_A_YEAR.iter().find(|(word, _)| field.is_named(&[word]));
     let (own, other) =
         period(source).zip(period(target)).filter(|(own, other)| own.1 != other.1)?;
     let conversion = Conversion::scaling(Exact::ratio(own.1, other.1)?);
@@ -252,7 +262,7 @@ fn by_periods(source: &Profile, target: &Profile) -> Option<(Conversion, String)
 }
 
 /// Whole tenths, millionths or percent on one side stand for a number with a fraction on the other.
-fn by_steps(source: &Profile, target: &Profile) -> Option<(Conversion, String)> {
+fn by_steps(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
     let (stated, plain) =
         if source.measure.is_some() { (source, target) } else { (target, source) };
     let step = &stated.measure.as_ref().filter(|_| !plain.column.is_integer())?.unit;
@@ -266,8 +276,8 @@ fn by_steps(source: &Profile, target: &Profile) -> Option<(Conversion, String)> 
 }
 
 /// From 0 to 255 on one side and from 0 to 100 on the other.
-fn by_ranges(source: &Profile, target: &Profile) -> Option<(Conversion, String)> {
-    let top = |field: &Profile| match (field.range, &field.measure) {
+fn by_ranges(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
+    let top = |field: &ColumnProfile| match (field.range, &field.measure) {
         (_, Some(measure)) => Some(unit_named("fraction", None)?.to(&measure.unit)?.apply(1.0)),
         ((Some(0.0 | 1.0), Some(top)), None) => FULL_SCALES.contains(&top).then_some(top),
         _ => None,
@@ -279,8 +289,8 @@ fn by_ranges(source: &Profile, target: &Profile) -> Option<(Conversion, String)>
 
 /// The pair of usual units under which the samples agree best, if they agree far better than as they are.
 fn by_samples(
-    source: &Profile,
-    target: &Profile,
+    source: &ColumnProfile,
+    target: &ColumnProfile,
     unconverted: f64,
 ) -> Option<(Conversion, String)> {
     let stated = source.measure.as_ref().or(target.measure.as_ref());
@@ -296,7 +306,7 @@ fn by_samples(
         }
         _ => quantity,
     }?;
-    let options = |field: &Profile| {
+    let options = |field: &ColumnProfile| {
         field
             .measure
             .as_ref()
@@ -318,18 +328,18 @@ fn by_samples(
     Some((conversion, format!("by the sizes of the samples, {own} became {other}")))
 }
 
-fn is_a_share(field: &Profile) -> bool {
+fn is_a_share(field: &ColumnProfile) -> bool {
     field.samples.distinct.len() > 3
         && field.samples.span().is_some_and(|(low, high)| low >= 0.0 && high <= 1.0)
 }
 
 /// Money in a whole number is in cents, and with a fraction in dollars.
 fn by_types(
-    source: &Profile,
-    target: &Profile,
+    source: &ColumnProfile,
+    target: &ColumnProfile,
     unconverted: Option<f64>,
 ) -> Option<(Conversion, String)> {
-    let unit = |field: &Profile| match &field.measure {
+    let unit = |field: &ColumnProfile| match &field.measure {
         Some(measure) => {
             Some(measure.unit.clone()).filter(|unit| unit.dimension == Dimension::MONEY)
         }
@@ -342,7 +352,7 @@ fn by_types(
     Some((conversion, "an amount with a fraction is taken to be in major units".to_owned()))
 }
 
-fn distance(source: &Profile, target: &Profile, conversion: Conversion) -> Option<f64> {
+fn distance(source: &ColumnProfile, target: &ColumnProfile, conversion: Conversion) -> Option<f64> {
     let (scale, shift) = (conversion.scale.to_double(), conversion.shift.to_double());
     source.samples.distance(&target.samples, |number| number * scale + shift)
 }

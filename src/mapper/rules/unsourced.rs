@@ -3,34 +3,37 @@
 use foldhash::HashSet;
 use serde_json::Value as Json;
 
-use super::{Recipe, Scene};
-use crate::mapper::profile::Profile;
-use crate::mapper::{Candidate, Effect};
+use super::{CandidateBuilder, RuleContext};
+use crate::mapper::profile::ColumnProfile;
+use crate::mapper::{Effect, FieldCandidate};
 use crate::schema::model::{Kind, Place, Presence};
-use crate::schema::{Model, Path, Step};
+use crate::schema::{Model, Path, PathSegment};
 
 /// For a field that must have one particular value.
-pub(crate) fn constant(scene: &Scene<'_>, target: &Profile) -> Option<Candidate> {
+pub(crate) fn constant(
+    context: &RuleContext<'_>,
+    target: &ColumnProfile,
+) -> Option<FieldCandidate> {
     let column = &target.column;
     let always = column.default.clone().filter(|_| column.doc.to_lowercase().starts_with("always"));
     let value = column
         .constant()
         .or(always)
         .filter(|_| !column.is_list && (!column.optional || column.default.is_some()))?;
-    let mut recipe = Recipe::new(scene, target);
-    recipe.add(Some(&value));
-    recipe.note(format!("the target allows only {value}"));
-    Some(recipe.finish(Effect::Defaulted))
+    let mut builder = CandidateBuilder::new(context, target);
+    builder.add(Some(&value));
+    builder.note(format!("the target allows only {value}"));
+    Some(builder.finish(Effect::Defaulted))
 }
 
 /// `fed` has every target place that gets a value from the source, or holds one that does.
 pub(crate) fn without_source(
-    scene: &Scene<'_>,
-    target: &Profile,
+    context: &RuleContext<'_>,
+    target: &ColumnProfile,
     model: &Model,
     fed: &HashSet<Path>,
-) -> Candidate {
-    let (mut recipe, column) = (Recipe::new(scene, target), &target.column);
+) -> FieldCandidate {
+    let (mut builder, column) = (CandidateBuilder::new(context, target), &target.column);
     let around = std::iter::successors(column.path.parent(), Path::parent);
     let unfed: Vec<Place<'_>> = around
         .take_while(|outer| !fed.contains(outer))
@@ -40,26 +43,26 @@ pub(crate) fn without_source(
     if let Some(outer) =
         unfed.iter().rev().find(|outer| inherited.is_none() && may_be_empty(outer, fed))
     {
-        recipe.add(None);
-        recipe.note(format!("nothing in the source feeds {}, which may be empty", outer.path));
+        builder.add(None);
+        builder.note(format!("nothing in the source feeds {}, which may be empty", outer.path));
     } else if let Some(default) =
         inherited.or(column.default.as_ref()).filter(|value| !value.is_null())
     {
-        recipe.add(Some(default));
-        recipe.note(format!("it has no source, and declares the default {default}"));
+        builder.add(Some(default));
+        builder.note(format!("it has no source, and declares the default {default}"));
     } else if (column.optional || column.implicit) && !unfed.iter().any(needs_a_source) {
-        recipe.add(None);
-        recipe.note("it has no source, and is optional");
+        builder.add(None);
+        builder.note("it has no source, and is optional");
     } else {
-        recipe.missing("no source field supplies it");
-        recipe.doubt("it is required, and no source field supplies it");
-        return recipe.finish(Effect::Missing);
+        builder.missing("no source field supplies it");
+        builder.doubt("it is required, and no source field supplies it");
+        return builder.finish(Effect::Missing);
     }
-    recipe.finish(Effect::Defaulted)
+    builder.finish(Effect::Defaulted)
 }
 
 fn may_be_empty(place: &Place<'_>, fed: &HashSet<Path>) -> bool {
-    if matches!(place.path.steps().last(), Some(Step::Branch(_))) {
+    if matches!(place.path.steps().last(), Some(PathSegment::Branch(_))) {
         return place.path.parent().is_some_and(|union| fed.contains(&union));
     }
     let is_collection = matches!(place.ty.kind, Kind::Array(_) | Kind::Map(_));
@@ -78,7 +81,7 @@ fn needs_a_source(place: &Place<'_>) -> bool {
 fn default_within<'m>(outer: &Place<'m>, path: &Path) -> Option<&'m Json> {
     let default = outer.own_field().filter(|_| !outer.is_optional())?.default.as_ref()?;
     path.steps()[outer.path.steps().len()..].iter().try_fold(default, |value, step| match step {
-        Step::Field(name) => value.get(name),
+        PathSegment::Field(name) => value.get(name),
         _ => None,
     })
 }

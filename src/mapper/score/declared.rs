@@ -2,11 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::{Pair, explain};
-use crate::mapper::profile::{Profile, Table};
+use super::{FieldPair, explain};
+use crate::mapper::profile::{ColumnProfile, TableProfile};
 use crate::schema::Path;
 
-pub(crate) fn declared(source: &Table, target: &Table, same_subject: bool) -> Vec<Pair> {
+pub(crate) fn declared(
+    source: &TableProfile,
+    target: &TableProfile,
+    same_subject: bool,
+) -> Vec<FieldPair> {
     let (sources, targets) = (source.positions(), target.positions());
     // A field that is still there under its name has not been renamed.
     let gone = || {
@@ -17,7 +21,7 @@ pub(crate) fn declared(source: &Table, target: &Table, same_subject: bool) -> Ve
         .collect();
     let by_number: HashMap<&[u32], usize> =
         gone().map(|(at, field)| (&field.column.numbers[..], at)).collect();
-    let partner = |(at, field): (usize, &Profile)| {
+    let partner = |(at, field): (usize, &ColumnProfile)| {
         let aliased = || {
             field
                 .column
@@ -30,7 +34,7 @@ pub(crate) fn declared(source: &Table, target: &Table, same_subject: bool) -> Ve
             .get(field.path())
             .or_else(aliased)
             .or(by_number.get(&field.column.numbers[..]))?;
-        let pair = Pair { source: from, target: at, probability: Pair::DECLARED };
+        let pair = FieldPair { source: from, target: at, probability: FieldPair::DECLARED };
         declaration(&source.fields[from], field, same_subject).map(|_| pair)
     };
     target.fields.iter().enumerate().filter_map(partner).collect()
@@ -38,8 +42,8 @@ pub(crate) fn declared(source: &Table, target: &Table, same_subject: bool) -> Ve
 
 /// What declares the two to be one field, in words.
 pub(crate) fn declaration(
-    source: &Profile,
-    target: &Profile,
+    source: &ColumnProfile,
+    target: &ColumnProfile,
     same_subject: bool,
 ) -> Option<&'static str> {
     let (from, to) = (&source.column, &target.column);

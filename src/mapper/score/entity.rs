@@ -1,9 +1,9 @@
 //! MATCH: whether two tables describe the same kind of thing.
 
-use super::Pair;
+use super::FieldPair;
 use super::comparison::align;
-use crate::mapper::lexicon::{Coverage, Zone};
-use crate::mapper::profile::{Family, Profile, Table};
+use crate::mapper::lexicon::{WordCoverage, WordSource};
+use crate::mapper::profile::{ColumnProfile, TableProfile, ValueFamily};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EntityLikeness {
@@ -17,18 +17,20 @@ pub(crate) struct EntityLikeness {
 
 /// `assigned` has no field twice.
 pub(crate) fn compare_entities(
-    source: &Table,
-    target: &Table,
-    assigned: &[Pair],
+    source: &TableProfile,
+    target: &TableProfile,
+    assigned: &[FieldPair],
 ) -> EntityLikeness {
     let words = source.entity.align(&target.entity, false);
-    let named = |by| words.left.share(&[Zone::Name], by).max(words.right.share(&[Zone::Name], by));
+    let named = |by| {
+        words.left.share(&[WordSource::Name], by).max(words.right.share(&[WordSource::Name], by))
+    };
     let [sources, targets] =
         [source, target].map(|table| table.fields.iter().map(weight).sum::<f32>());
     // A projection is the same entity, so the smaller side counts most.
     let possible =
         0.8 * sources.min(targets) + 0.2 * sources.max(targets).min(3.0 * sources.min(targets));
-    let share = |credit: &dyn Fn(&Profile, &Profile) -> f32| {
+    let share = |credit: &dyn Fn(&ColumnProfile, &ColumnProfile) -> f32| {
         let found = assigned.iter().map(|pair| {
             let (own, other) = (&source.fields[pair.source], &target.fields[pair.target]);
             pair.probability * (weight(own) * weight(other)).sqrt() * credit(own, other)
@@ -36,7 +38,7 @@ pub(crate) fn compare_entities(
         if possible > 0.0 { found.sum::<f32>() / possible } else { 1.0 }
     };
     EntityLikeness {
-        names: named(&[Zone::Name]).max(0.6 * named(Zone::ALL)),
+        names: named(&[WordSource::Name]).max(0.6 * named(WordSource::ALL)),
         fields: share(&|_, _| 1.0),
         words: share(&support),
     }
@@ -54,42 +56,43 @@ impl EntityLikeness {
 }
 
 /// Records of every kind have an id, a name and a time of creation.
-fn weight(field: &Profile) -> f32 {
-    if field.wording.words_in(&[Zone::Name]).any(|word| word.lexeme.is_telling()) {
+fn weight(field: &ColumnProfile) -> f32 {
+    if field.wording.words_in(&[WordSource::Name]).any(|word| word.lexeme.is_telling()) {
         1.0
     } else {
         0.1
     }
 }
 
-fn support(source: &Profile, target: &Profile) -> f32 {
+fn support(source: &ColumnProfile, target: &ColumnProfile) -> f32 {
     let words = align(source, target);
     let (own, others) = (&source.samples, &target.samples);
     let symbols = words
         .left
-        .share(&[Zone::Values], Zone::ALL)
-        .max(words.right.share(&[Zone::Values], Zone::ALL));
+        .share(&[WordSource::Values], WordSource::ALL)
+        .max(words.right.share(&[WordSource::Values], WordSource::ALL));
     match (source.family, target.family) {
         _ if shares_values(source, target) => return 1.0,
-        (Family::Category, Family::Category) if symbols < 0.3 => return 0.0,
-        (Family::Text, Family::Text)
+        (ValueFamily::Category, ValueFamily::Category) if symbols < 0.3 => return 0.0,
+        (ValueFamily::Text, ValueFamily::Text)
             if own.count.min(others.count) > 2 && own.text_likeness(others) < 0.55 =>
         {
             return 0.0;
         }
         _ => {}
     }
-    let found = |side: &Coverage<'_>| {
-        let telling =
-            side.words(&[Zone::Name], Zone::ALL).filter(|(_, word, _)| word.lexeme.is_telling());
+    let found = |side: &WordCoverage<'_>| {
+        let telling = side
+            .words(&[WordSource::Name], WordSource::ALL)
+            .filter(|(_, word, _)| word.lexeme.is_telling());
         telling
             .map(|(_, _, found)| found)
             .reduce(f32::max)
-            .unwrap_or_else(|| side.share(&[Zone::Name], Zone::ALL))
+            .unwrap_or_else(|| side.share(&[WordSource::Name], WordSource::ALL))
     };
     found(&words.left).max(found(&words.right)).max(symbols)
 }
 
-fn shares_values(source: &Profile, target: &Profile) -> bool {
-    source.family == Family::Text && source.samples.overlap(&target.samples) > 0.15
+fn shares_values(source: &ColumnProfile, target: &ColumnProfile) -> bool {
+    source.family == ValueFamily::Text && source.samples.overlap(&target.samples) > 0.15
 }

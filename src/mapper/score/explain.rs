@@ -1,8 +1,8 @@
 //! Puts into words why two fields seem to be the same, and what speaks against it.
 
 use super::comparison::{align, clash, contrast, lone_role, numbers_differ};
-use crate::mapper::lexicon::{Coverage, Trait, Zone};
-use crate::mapper::profile::{Family, Profile};
+use crate::mapper::lexicon::{WordCoverage, WordSource, WordTrait};
+use crate::mapper::profile::{ColumnProfile, ValueFamily};
 
 #[derive(Debug, Default)]
 pub(crate) struct Explanation {
@@ -17,22 +17,22 @@ pub(crate) struct Explanation {
     pub wording: f32,
 }
 
-pub(crate) fn explain(source: &Profile, target: &Profile) -> Explanation {
+pub(crate) fn explain(source: &ColumnProfile, target: &ColumnProfile) -> Explanation {
     let words = align(source, target);
     let shares = |of, by| [words.left.share(of, by), words.right.share(of, by)];
     let most = |of, by| shares(of, by).into_iter().fold(0.0, f32::max);
     let least = |of, by| shares(of, by).into_iter().fold(1.0, f32::min);
-    let (name, doc) = (&[Zone::Name][..], &[Zone::Doc][..]);
+    let (name, doc) = (&[WordSource::Name][..], &[WordSource::Doc][..]);
 
     let mut evidence = names(source, target);
     let mut note = |holds: bool, text: &str| evidence.extend(holds.then(|| text.to_owned()));
     note(
-        source.path() != target.path() && most(&[Zone::Context], Zone::PATH) > 0.6,
+        source.path() != target.path() && most(&[WordSource::Context], WordSource::PATH) > 0.6,
         "they stand in like records",
     );
     note(most(name, doc) > 0.6, "the description of one names the other");
     note(least(doc, doc) > 0.5, "their descriptions agree");
-    note(most(&[Zone::Values], &[Zone::Values]) > 0.5, "their symbols correspond");
+    note(most(&[WordSource::Values], &[WordSource::Values]) > 0.5, "their symbols correspond");
     evidence.extend(values(source, target));
 
     let sides = contrast(source, target)
@@ -42,13 +42,13 @@ pub(crate) fn explain(source: &Profile, target: &Profile) -> Explanation {
         objections.push("their names have different numbers".to_owned());
     }
     let contrasts = !objections.is_empty();
-    let is_described = |field: &Profile| field.wording.words_in(doc).nth(1).is_some();
-    if is_described(source) && is_described(target) && least(doc, Zone::ALL) < 0.3
+    let is_described = |field: &ColumnProfile| field.wording.words_in(doc).nth(1).is_some();
+    if is_described(source) && is_described(target) && least(doc, WordSource::ALL) < 0.3
         || clash(&source.doc_roles, &target.doc_roles)
     {
         objections.push("their descriptions say different things".to_owned());
     }
-    let is_shown = source.family != Family::Flag
+    let is_shown = source.family != ValueFamily::Flag
         && source.samples.numbers.is_empty()
         && source.samples.overlap(&target.samples) > 0.3;
     let stray_word = match [&words.left, &words.right].map(unexplained) {
@@ -60,11 +60,13 @@ pub(crate) fn explain(source: &Profile, target: &Profile) -> Explanation {
             .or(lone_role(&words.right))
             .map(|role| format!("only one of the two says \"{}\"", role.text)),
     };
-    let wording = (least(name, Zone::ALL) + most(name, Zone::ALL)).max(2.0 * least(doc, doc)) / 2.0;
+    let wording = (least(name, WordSource::ALL) + most(name, WordSource::ALL))
+        .max(2.0 * least(doc, doc))
+        / 2.0;
     Explanation { evidence, objections, stray_word, contrasts, wording }
 }
 
-fn names(source: &Profile, target: &Profile) -> Vec<String> {
+fn names(source: &ColumnProfile, target: &ColumnProfile) -> Vec<String> {
     if source.path() == target.path() {
         return vec!["same path".to_owned()];
     }
@@ -72,8 +74,11 @@ fn names(source: &Profile, target: &Profile) -> Vec<String> {
         return vec!["same name".to_owned()];
     }
     let mut evidence = Vec::new();
-    for term in target.wording.terms_in(&[Zone::Name]).filter(|term| !term.is(Trait::Filler)) {
-        let scored = source.wording.terms_in(Zone::PATH).map(|other| (other, term.likeness(other)));
+    for term in
+        target.wording.terms_in(&[WordSource::Name]).filter(|term| !term.is(WordTrait::Filler))
+    {
+        let scored =
+            source.wording.terms_in(WordSource::PATH).map(|other| (other, term.likeness(other)));
         let text = &term.text;
         evidence.extend(match scored.max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((_, 1.0)) => Some(format!("both names have \"{text}\"")),
@@ -86,11 +91,12 @@ fn names(source: &Profile, target: &Profile) -> Vec<String> {
     evidence
 }
 
-fn values(source: &Profile, target: &Profile) -> Option<String> {
+fn values(source: &ColumnProfile, target: &ColumnProfile) -> Option<String> {
     let (own, others) = (&source.samples, &target.samples);
-    let dimension = |field: &Profile| field.measure.as_ref().map(|measure| measure.unit.dimension);
+    let dimension =
+        |field: &ColumnProfile| field.measure.as_ref().map(|measure| measure.unit.dimension);
     Some(match (source.family, own.content) {
-        (family, _) if family != Family::Flag && own.overlap(others) > 0.3 => {
+        (family, _) if family != ValueFamily::Flag && own.overlap(others) > 0.3 => {
             "their samples have values in common".to_owned()
         }
         (_, Some(content)) if own.content == others.content => format!("both hold {content}"),
@@ -98,28 +104,30 @@ fn values(source: &Profile, target: &Profile) -> Option<String> {
         _ if dimension(source).is_some() && dimension(source) == dimension(target) => {
             "they measure the same quantity".to_owned()
         }
-        (Family::Number, _)
+        (ValueFamily::Number, _)
             if own.distance(others, |number| number).is_some_and(|distance| distance < 0.5) =>
         {
             "their samples are of like size".to_owned()
         }
-        (Family::Text, _) if own.shape_overlap(others) > 0.7 => {
+        (ValueFamily::Text, _) if own.shape_overlap(others) > 0.7 => {
             "their samples have the same shape".to_owned()
         }
-        (Family::Flag, _) => "both are true or false".to_owned(),
-        (Family::Moment, _) => "both are times".to_owned(),
+        (ValueFamily::Flag, _) => "both are true or false".to_owned(),
+        (ValueFamily::Moment, _) => "both are times".to_owned(),
         _ if source.kind() == target.kind() => "same type".to_owned(),
         _ => return None,
     })
 }
 
 /// A word of one path that the other path lacks, and whether the other's description has it.
-fn unexplained<'c>(side: &'c Coverage<'_>) -> Option<(&'c str, bool)> {
-    let words = side.words(Zone::PATH, Zone::PATH).zip(side.words(Zone::PATH, Zone::ALL));
+fn unexplained<'c>(side: &'c WordCoverage<'_>) -> Option<(&'c str, bool)> {
+    let words = side
+        .words(WordSource::PATH, WordSource::PATH)
+        .zip(side.words(WordSource::PATH, WordSource::ALL));
     let lacking = words.filter(|((_, word, found), _)| {
         *found < 0.4
-            && word.weight > if word.zone == Zone::Name { 0.12 } else { 0.26 }
-            && !word.lexeme.is(Trait::Filler)
+            && word.weight > if word.zone == WordSource::Name { 0.12 } else { 0.26 }
+            && !word.lexeme.is(WordTrait::Filler)
     });
     lacking
         .map(|((_, word, _), (_, _, found))| (word.lexeme.text.as_str(), found >= 0.4))
@@ -127,24 +135,29 @@ fn unexplained<'c>(side: &'c Coverage<'_>) -> Option<(&'c str, bool)> {
 }
 
 /// From 0 to 1, how much of the target's name the source mentions anywhere.
-pub(crate) fn mention(source: &Profile, target: &Profile) -> f32 {
+pub(crate) fn mention(source: &ColumnProfile, target: &ColumnProfile) -> f32 {
     let words = align(source, target);
     let telling = words
         .right
-        .words(&[Zone::Name], Zone::ALL)
+        .words(&[WordSource::Name], WordSource::ALL)
         .filter(|(_, word, _)| word.lexeme.is_telling() && word.weight > 0.3);
     telling
         .map(|(_, _, found)| 0.8 * found)
-        .fold(words.right.share(&[Zone::Name], Zone::ALL), f32::max)
+        .fold(words.right.share(&[WordSource::Name], WordSource::ALL), f32::max)
 }
 
 /// Whether `other` has a telling word of the target's that `own` lacks, and a word in common with it
 /// besides: for `vessel.width`, a `boat_beam` beside a `width`.
-pub(crate) fn says_more(other: &Profile, own: &Profile, target: &Profile) -> bool {
+pub(crate) fn says_more(
+    other: &ColumnProfile,
+    own: &ColumnProfile,
+    target: &ColumnProfile,
+) -> bool {
     let [own, other] = [own, other].map(|source| align(source, target));
-    let said = &[Zone::Name, Zone::Context, Zone::Doc];
-    let mut words = own.right.words(said, Zone::ALL).zip(other.right.words(said, Zone::ALL));
-    other.right.share(&[Zone::Name], Zone::ALL) > 0.5
+    let said = &[WordSource::Name, WordSource::Context, WordSource::Doc];
+    let mut words =
+        own.right.words(said, WordSource::ALL).zip(other.right.words(said, WordSource::ALL));
+    other.right.share(&[WordSource::Name], WordSource::ALL) > 0.5
         && words.any(|((_, word, here), (_, _, there))| {
             word.lexeme.is_telling() && word.weight > 0.26 && here < 0.4 && there > 0.8
         })

@@ -1,19 +1,19 @@
 //! The matchers: each turns a pair of fields into one number for the regression to weigh.
 
-use super::comparison::{Comparison, clash, contrast, lone_role, numbers_differ};
+use super::comparison::{FieldComparison, clash, contrast, lone_role, numbers_differ};
 use super::regression::Sign::{self, Against, Either, For};
-use crate::mapper::lexicon::{Coverage, Trait, Zone};
-use crate::mapper::profile::Family::{self, Category, Flag, Mixed, Moment, Number, Text};
-use crate::mapper::profile::{Profile, Samples};
+use crate::mapper::lexicon::{WordCoverage, WordSource, WordTrait};
+use crate::mapper::profile::ValueFamily::{self, Category, Flag, Mixed, Moment, Number, Text};
+use crate::mapper::profile::{ColumnProfile, Samples};
 
-const NAME: &[Zone] = &[Zone::Name];
-const CONTEXT: &[Zone] = &[Zone::Context];
-const DOC: &[Zone] = &[Zone::Doc];
-const VALUES: &[Zone] = &[Zone::Values];
+const NAME: &[WordSource] = &[WordSource::Name];
+const CONTEXT: &[WordSource] = &[WordSource::Context];
+const DOC: &[WordSource] = &[WordSource::Doc];
+const VALUES: &[WordSource] = &[WordSource::Values];
 
-pub(super) type Feature = (&'static str, Sign, fn(&Comparison<'_>) -> f32);
+pub(super) type PairFeature = (&'static str, Sign, fn(&FieldComparison<'_>) -> f32);
 
-pub(super) const ALL: &[Feature] = &[
+pub(super) const ALL: &[PairFeature] = &[
     ("bias", Either, |_| 1.0),
     // Declared
     ("same_path", For, |c| (c.source.path() == c.target.path()).into()),
@@ -23,13 +23,15 @@ pub(super) const ALL: &[Feature] = &[
     ("namesake_elsewhere", Against, |c| c.namesakes_elsewhere),
     ("name_in_name_least", For, |c| c.shares(NAME, NAME).0),
     ("name_in_name_most", For, |c| c.shares(NAME, NAME).1),
-    ("name_in_path_least", For, |c| c.shares(NAME, Zone::PATH).0),
-    ("name_in_all_least", For, |c| c.shares(NAME, Zone::ALL).0),
-    ("name_in_all_most", For, |c| c.shares(NAME, Zone::ALL).1),
+    ("name_in_path_least", For, |c| c.shares(NAME, WordSource::PATH).0),
+    ("name_in_all_least", For, |c| c.shares(NAME, WordSource::ALL).0),
+    ("name_in_all_most", For, |c| c.shares(NAME, WordSource::ALL).1),
     ("best_telling_word", For, |c| {
         telling_word(&c.words.left).min(telling_word(&c.words.right)).max(c.similarity * 0.8)
     }),
-    ("nothing_in_common", Against, |c| (c.shares(Zone::PATH, Zone::ALL).1 < 0.05).into()),
+    ("nothing_in_common", Against, |c| {
+        (c.shares(WordSource::PATH, WordSource::ALL).1 < 0.05).into()
+    }),
     ("known_words_differ", Against, |c| {
         c.has_known_word_of_its_own().iter().all(|has| *has).into()
     }),
@@ -56,18 +58,20 @@ pub(super) const ALL: &[Feature] = &[
     ("both_identify", For, |c| (c.source.identifies && c.target.identifies).into()),
     ("one_identifies", Against, |c| (c.source.identifies != c.target.identifies).into()),
     // Structure
-    ("path_in_path_least", For, |c| c.shares(Zone::PATH, Zone::PATH).0),
-    ("path_in_all_most", For, |c| c.shares(Zone::PATH, Zone::ALL).1),
-    ("context_in_path", For, |c| c.shares(CONTEXT, Zone::PATH).1),
-    ("both_paths_say_more", Against, |c| c.lacking(Zone::PATH, false).iter().product()),
+    ("path_in_path_least", For, |c| c.shares(WordSource::PATH, WordSource::PATH).0),
+    ("path_in_all_most", For, |c| c.shares(WordSource::PATH, WordSource::ALL).1),
+    ("context_in_path", For, |c| c.shares(CONTEXT, WordSource::PATH).1),
+    ("both_paths_say_more", Against, |c| c.lacking(WordSource::PATH, false).iter().product()),
     ("context_points_elsewhere", Against, |c| c.lacking(CONTEXT, true).iter().sum()),
     ("other_depth", Against, |c| (depth(c.source) != depth(c.target)).into()),
     ("both_repeat", For, |c| (depth(c.source) > 0 && depth(c.target) > 0).into()),
     // Descriptions
     ("name_in_doc", For, |c| c.shares(NAME, DOC).1),
     ("doc_in_doc", For, |c| c.shares(DOC, DOC).0),
-    ("doc_in_all", For, |c| c.shares(DOC, Zone::ALL).1),
-    ("docs_differ", Against, |c| c.both(doc).map_or(0.0, |_| 1.0 - c.shares(DOC, Zone::ALL).1)),
+    ("doc_in_all", For, |c| c.shares(DOC, WordSource::ALL).1),
+    ("docs_differ", Against, |c| {
+        c.both(doc).map_or(0.0, |_| 1.0 - c.shares(DOC, WordSource::ALL).1)
+    }),
     ("contrast_in_doc", Against, |c| contrast_in_doc(c).into()),
     // Types and constraints
     ("same_family", For, |c| (c.source.family == c.target.family).into()),
@@ -83,10 +87,10 @@ pub(super) const ALL: &[Feature] = &[
     ("number_and_text", Either, |c| c.families_are(Number, Text).into()),
     ("unlike_families", Against, |c| unlike_families(c).into()),
     ("other_part_of_time", Against, |c| {
-        (-c.agreement(|field| Some(field.clock.as_ref()?.part))).max(0.0)
+        (-c.agreement(|field| Some(field.temporal.as_ref()?.part))).max(0.0)
     }),
-    ("same_dimension", For, |c| c.agreement(Profile::dimension).max(0.0)),
-    ("other_dimension", Against, |c| (-c.agreement(Profile::dimension)).max(0.0)),
+    ("same_dimension", For, |c| c.agreement(ColumnProfile::dimension).max(0.0)),
+    ("other_dimension", Against, |c| (-c.agreement(ColumnProfile::dimension)).max(0.0)),
     ("one_dimension", Against, |c| {
         (c.source.dimension().is_some() != c.target.dimension().is_some()).into()
     }),
@@ -95,7 +99,7 @@ pub(super) const ALL: &[Feature] = &[
         if c.families_are(Category, Category) { 1.0 - c.shares(VALUES, VALUES).1 } else { 0.0 }
     }),
     ("name_in_symbols", For, |c| c.shares(NAME, VALUES).1),
-    ("same_format", For, |c| c.agreement(Profile::format).max(0.0)),
+    ("same_format", For, |c| c.agreement(ColumnProfile::format).max(0.0)),
     ("other_format", Against, |c| other_format(c).into()),
     ("same_range", For, |c| c.agreement(|field| field.range.0.zip(field.range.1))),
     ("same_optionality", For, |c| (c.source.column.optional == c.target.column.optional).into()),
@@ -112,77 +116,77 @@ pub(super) const ALL: &[Feature] = &[
     ("numbers_far", Against, |c| distance(c).map_or(0.0, |distance| (distance / 3.0).min(1.0))),
 ];
 
-pub(super) fn of(comparison: &Comparison<'_>) -> Vec<f32> {
+pub(super) fn of(comparison: &FieldComparison<'_>) -> Vec<f32> {
     ALL.iter().map(|(_, _, feature)| feature(comparison)).collect()
 }
 
-fn numbers(field: &Profile) -> Option<&[u32]> {
+fn numbers(field: &ColumnProfile) -> Option<&[u32]> {
     Some(field.column.numbers.as_slice()).filter(|numbers| !numbers.is_empty())
 }
 
-fn doc(field: &Profile) -> Option<()> {
+fn doc(field: &ColumnProfile) -> Option<()> {
     field.wording.words_in(DOC).nth(2).map(drop)
 }
 
-fn samples(field: &Profile) -> Option<&Samples> {
+fn samples(field: &ColumnProfile) -> Option<&Samples> {
     Some(&field.samples).filter(|samples| samples.count > 0)
 }
 
-fn depth(field: &Profile) -> usize {
+fn depth(field: &ColumnProfile) -> usize {
     field.path().steps().iter().filter(|step| step.repeats()).count()
         + usize::from(field.column.is_list)
 }
 
 /// One holds e-mail addresses or the like, and the other is known not to.
-fn other_format(c: &Comparison<'_>) -> bool {
-    let is_known = |field: &Profile| field.format().is_some() || field.samples.count > 0;
+fn other_format(c: &FieldComparison<'_>) -> bool {
+    let is_known = |field: &ColumnProfile| field.format().is_some() || field.samples.count > 0;
     c.source.format() != c.target.format() && is_known(c.source) && is_known(c.target)
 }
 
 /// The best reason to think the two one field, apart from their types and places.
-fn support(c: &Comparison<'_>) -> f32 {
+fn support(c: &FieldComparison<'_>) -> f32 {
     let reasons = [
-        c.shares(NAME, Zone::ALL).1,
+        c.shares(NAME, WordSource::ALL).1,
         c.shares(DOC, DOC).0,
-        c.shares(VALUES, Zone::ALL).1,
+        c.shares(VALUES, WordSource::ALL).1,
         values_shared(c),
     ];
     (1.5 * reasons.into_iter().fold(0.0, f32::max)).min(1.0)
 }
 
-fn telling_word(side: &Coverage<'_>) -> f32 {
-    let words = side.words(NAME, Zone::PATH).filter(|(_, word, _)| word.lexeme.is_telling());
+fn telling_word(side: &WordCoverage<'_>) -> f32 {
+    let words = side.words(NAME, WordSource::PATH).filter(|(_, word, _)| word.lexeme.is_telling());
     words.map(|(_, _, likeness)| likeness).fold(0.0, f32::max)
 }
 
 /// The last word of an English name says what the thing is, and the others which one.
-fn last_word(side: &Coverage<'_>) -> f32 {
+fn last_word(side: &WordCoverage<'_>) -> f32 {
     let mut telling = side
-        .words(NAME, Zone::ALL)
-        .filter(|(_, word, _)| !word.lexeme.is(Trait::Filler) && !word.lexeme.is_number());
+        .words(NAME, WordSource::ALL)
+        .filter(|(_, word, _)| !word.lexeme.is(WordTrait::Filler) && !word.lexeme.is_number());
     telling.next_back().map_or(0.0, |(_, _, likeness)| likeness)
 }
 
-fn kinds(c: &Comparison<'_>) -> f32 {
+fn kinds(c: &FieldComparison<'_>) -> f32 {
     let shared = |(own, others): (&Vec<_>, &Vec<_>)| {
         if own.iter().any(|kind| others.contains(kind)) { 1.0 } else { -1.0 }
     };
     c.both(|field| Some(&field.kinds).filter(|kinds| !kinds.is_empty())).map_or(0.0, shared)
 }
 
-fn contrast_in_doc(c: &Comparison<'_>) -> bool {
+fn contrast_in_doc(c: &FieldComparison<'_>) -> bool {
     let (from, to) = (c.source, c.target);
     clash(&from.doc_roles, &to.doc_roles)
         || clash(&from.roles, &to.doc_roles)
         || clash(&from.doc_roles, &to.roles)
 }
 
-fn unlike_families(c: &Comparison<'_>) -> bool {
-    const AKIN: [(Family, Family); 4] =
+fn unlike_families(c: &FieldComparison<'_>) -> bool {
+    const AKIN: [(ValueFamily, ValueFamily); 4] =
         [(Flag, Category), (Category, Text), (Category, Number), (Number, Text)];
     let families = [c.source.family, c.target.family];
     // Without samples, plain text or a plain number may be a time too.
-    let may_be_a_time = |field: &Profile| {
+    let may_be_a_time = |field: &ColumnProfile| {
         let is_bare = field.samples.count == 0 && field.dimension().is_none();
         matches!(field.family, Text | Number) && is_bare || field.may_be_an_epoch()
     };
@@ -193,14 +197,14 @@ fn unlike_families(c: &Comparison<'_>) -> bool {
         && !AKIN.iter().any(|&(one, other)| c.families_are(one, other))
 }
 
-fn text_likeness(c: &Comparison<'_>) -> Option<f32> {
+fn text_likeness(c: &FieldComparison<'_>) -> Option<f32> {
     let (own, others) =
         c.both(samples).filter(|_| [c.source.family, c.target.family].contains(&Text))?;
     Some(own.text_likeness(others))
 }
 
 /// Small whole numbers and truth values are shared by chance.
-fn values_shared(c: &Comparison<'_>) -> f32 {
+fn values_shared(c: &FieldComparison<'_>) -> f32 {
     let by_chance =
         c.source.family == Flag || c.source.samples.span().is_some_and(|(_, high)| high < 20.0);
     c.both(samples)
@@ -208,7 +212,7 @@ fn values_shared(c: &Comparison<'_>) -> f32 {
 }
 
 /// Between the sample numbers, in the target's unit where both units are known.
-fn distance(c: &Comparison<'_>) -> Option<f32> {
+fn distance(c: &FieldComparison<'_>) -> Option<f32> {
     let (own, others) = c.both(samples).filter(|_| c.families_are(Number, Number))?;
     let conversion =
         c.both(|field| field.measure.as_ref()).and_then(|(from, to)| from.unit.to(&to.unit));

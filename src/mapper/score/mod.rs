@@ -10,9 +10,9 @@ mod declared;
 mod entity;
 mod explain;
 mod features;
+mod rank;
 mod regression;
 mod shortlist;
-mod standing;
 mod weights;
 
 pub(crate) use assign::assign;
@@ -20,11 +20,11 @@ pub(crate) use comparison::clash;
 pub(crate) use declared::{declaration, declared};
 pub(crate) use entity::compare_entities;
 pub(crate) use explain::{explain, mention, says_more};
-pub(crate) use weights::{Example, Weights};
+pub(crate) use weights::{LabelledTables, Weights};
 
-use self::comparison::{Comparison, Surroundings};
-use super::lexicon::Zone;
-use super::profile::Table;
+use self::comparison::{FieldComparison, FieldContext};
+use super::lexicon::WordSource;
+use super::profile::TableProfile;
 
 /// How alike names are in meaning, as a source other than the glossary has it.
 pub(crate) trait NameSimilarity: Send + Sync {
@@ -35,13 +35,13 @@ pub(crate) trait NameSimilarity: Send + Sync {
 
 /// A source field and a target field, by their positions in their tables.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Pair {
+pub(crate) struct FieldPair {
     pub source: usize,
     pub target: usize,
     pub probability: f32,
 }
 
-impl Pair {
+impl FieldPair {
     /// The probability of a pair that the schemas themselves declare.
     pub const DECLARED: f32 = 0.995;
 
@@ -53,13 +53,13 @@ impl Pair {
 }
 
 /// The features of each pair that is worth scoring.
-pub(crate) struct Measured<'t> {
-    source: &'t Table,
-    target: &'t Table,
-    rows: Vec<Row>,
+pub(crate) struct PairFeatures<'t> {
+    source: &'t TableProfile,
+    target: &'t TableProfile,
+    rows: Vec<FeatureRow>,
 }
 
-struct Row {
+struct FeatureRow {
     source: usize,
     target: usize,
     features: Vec<f32>,
@@ -71,31 +71,31 @@ struct Row {
     settled: Option<f32>,
 }
 
-impl<'t> Measured<'t> {
+impl<'t> PairFeatures<'t> {
     /// The `settled` pairs keep the probability that they come with.
     pub fn new(
-        source: &'t Table,
-        target: &'t Table,
-        settled: &[Pair],
+        source: &'t TableProfile,
+        target: &'t TableProfile,
+        settled: &[FieldPair],
         similarity: Option<&dyn NameSimilarity>,
     ) -> Self {
-        let surroundings = Surroundings::new(source, target, similarity);
+        let surroundings = FieldContext::new(source, target, similarity);
         let mut pairs = shortlist::likely_pairs(source, target, &surroundings);
         pairs.extend(settled.iter().map(|pair| (pair.target, pair.source)));
         pairs.sort_unstable();
         pairs.dedup();
         let measure = |&(target, source): &(usize, usize)| {
-            let comparison = Comparison::new(source, target, &surroundings);
-            Row {
+            let comparison = FieldComparison::new(source, target, &surroundings);
+            FeatureRow {
                 source,
                 target,
                 features: features::of(&comparison),
-                wording: comparison.shares(&[Zone::Name], Zone::ALL).0,
+                wording: comparison.shares(&[WordSource::Name], WordSource::ALL).0,
                 residue: comparison.residue(),
                 settled: None,
             }
         };
-        let mut rows: Vec<Row> = pairs.iter().map(measure).collect();
+        let mut rows: Vec<FeatureRow> = pairs.iter().map(measure).collect();
         for pair in settled {
             if let Ok(at) = pairs.binary_search(&(pair.target, pair.source)) {
                 rows[at].settled = Some(pair.probability);
@@ -105,27 +105,27 @@ impl<'t> Measured<'t> {
     }
 
     /// In order of target, and then of source.
-    pub fn score(&self, weights: &Weights) -> Vec<Pair> {
+    pub fn score(&self, weights: &Weights) -> Vec<FieldPair> {
         let rows = self.rows.iter().zip(self.second_features(weights));
         rows.map(|(row, features)| row.pair(weights.second(&features))).collect()
     }
 
-    /// Each row's own features, followed by those of its standing among the others.
+    /// Each row's own features, followed by those of its rank among the others.
     fn second_features(&self, weights: &Weights) -> Vec<Vec<f32>> {
-        let first: Vec<Pair> =
+        let first: Vec<FieldPair> =
             self.rows.iter().map(|row| row.pair(weights.first(&row.features))).collect();
-        let standings = standing::of(self, &first);
+        let pair_ranks = rank::of(self, &first);
         self.rows
             .iter()
-            .zip(standings)
-            .map(|(row, standing)| [row.features.as_slice(), &standing].concat())
+            .zip(pair_ranks)
+            .map(|(row, pair_rank)| [row.features.as_slice(), &pair_rank].concat())
             .collect()
     }
 }
 
-impl Row {
-    fn pair(&self, probability: f32) -> Pair {
-        Pair {
+impl FeatureRow {
+    fn pair(&self, probability: f32) -> FieldPair {
+        FieldPair {
             source: self.source,
             target: self.target,
             probability: self.settled.unwrap_or(probability),

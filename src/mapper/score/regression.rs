@@ -20,7 +20,7 @@ pub(super) enum Sign {
 }
 
 /// The features that are not zero, by position, and the label.
-type Row = (Vec<(usize, f64)>, f64);
+type RegressionRow = (Vec<(usize, f64)>, f64);
 
 /// A row without a label is skipped. The first feature is the constant one.
 pub(super) fn regress(
@@ -33,7 +33,7 @@ pub(super) fn regress(
             row.into_iter().map(f64::from).enumerate().filter(|(_, feature)| *feature != 0.0),
         )
     };
-    let rows: Vec<Row> = rows
+    let rows: Vec<RegressionRow> = rows
         .zip(labels)
         .filter_map(|(row, label)| Some((sparse(row), f64::from(u8::from((*label)?)))))
         .collect();
@@ -58,8 +58,9 @@ fn odds(row: &[(usize, f64)], weights: &[f64]) -> f64 {
     row.iter().map(|&(at, feature)| weights[at] * feature).sum()
 }
 
-fn loss(rows: &[Row], weights: &[f64], signs: &[f64]) -> f64 {
-    let misfit = |(row, label): &Row| (odds(row, weights) * (1.0 - 2.0 * label)).exp().ln_1p();
+fn loss(rows: &[RegressionRow], weights: &[f64], signs: &[f64]) -> f64 {
+    let misfit =
+        |(row, label): &RegressionRow| (odds(row, weights) * (1.0 - 2.0 * label)).exp().ln_1p();
     let pull = |(weight, sign): (&f64, &f64)| RIDGE / 2.0 * (weight - sign * PRIOR).powi(2);
     rows.iter().map(misfit).chain(weights.iter().zip(signs).map(pull)).sum()
 }
@@ -86,7 +87,7 @@ fn step_within_signs(mut system: Vec<Vec<f64>>, weights: &[f64], signs: &[f64]) 
 }
 
 /// The Hessian, with the gradient as its last column.
-fn newton_system(rows: &[Row], weights: &[f64], signs: &[f64]) -> Vec<Vec<f64>> {
+fn newton_system(rows: &[RegressionRow], weights: &[f64], signs: &[f64]) -> Vec<Vec<f64>> {
     let width = weights.len();
     let mut system = vec![vec![0.0; width + 1]; width];
     for (at, equation) in system.iter_mut().enumerate() {

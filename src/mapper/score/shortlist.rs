@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::comparison::{Surroundings, hash, meanings};
-use crate::mapper::lexicon::{Relation, Zone};
-use crate::mapper::profile::{Profile, Table};
+use super::comparison::{FieldContext, hash, meanings};
+use crate::mapper::lexicon::{WordRelation, WordSource};
+use crate::mapper::profile::{ColumnProfile, TableProfile};
 
 /// Up to this many pairs, every one is compared.
 const EXHAUSTIVE: usize = 2_500;
@@ -14,9 +14,9 @@ const MOST_HOLDERS: usize = 256;
 
 /// Each as (target, source), in no order and perhaps more than once.
 pub(super) fn likely_pairs(
-    source: &Table,
-    target: &Table,
-    around: &Surroundings<'_>,
+    source: &TableProfile,
+    target: &TableProfile,
+    around: &FieldContext<'_>,
 ) -> Vec<(usize, usize)> {
     let (sources, targets) = (source.fields.len(), target.fields.len());
     if sources * targets <= EXHAUSTIVE {
@@ -34,18 +34,18 @@ pub(super) fn likely_pairs(
 }
 
 /// What a field can be found by, each with its weight.
-fn keys(field: &Profile) -> Vec<(u64, f32)> {
+fn keys(field: &ColumnProfile) -> Vec<(u64, f32)> {
     let mut keys = vec![
         (hash(field.path()), 4.0),
         (hash(&field.key), 2.0),
         (hash((field.path().parent(), field.family as u8)), 0.3),
     ];
-    for (term, span) in field.wording.spans_in(Zone::ALL) {
+    for (term, span) in field.wording.spans_in(WordSource::ALL) {
         let word = &field.wording.words[span.start];
-        let weight = word.weight * if Zone::PATH.contains(&word.zone) { 1.0 } else { 0.3 };
+        let weight = word.weight * if WordSource::PATH.contains(&word.zone) { 1.0 } else { 0.3 };
         keys.extend(meanings(term).map(|key| (key, weight)));
-        if word.zone == Zone::Name {
-            let groups = [Relation::Related, Relation::Contrast, Relation::Opposite]
+        if word.zone == WordSource::Name {
+            let groups = [WordRelation::Related, WordRelation::Contrast, WordRelation::Opposite]
                 .into_iter()
                 .flat_map(|relation| term.sides(relation));
             keys.extend(groups.map(|(group, _)| (u64::from(group), weight * 0.3)));

@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::regression::{Sign, regress};
-use super::{Measured, features, standing};
+use super::{PairFeatures, features, rank};
 
 const FILE_VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Named", into = "Named")]
+#[serde(try_from = "NamedWeights", into = "NamedWeights")]
 pub(crate) struct Weights {
     first: Vec<f32>,
     second: Vec<f32>,
@@ -19,15 +19,15 @@ pub(crate) struct Weights {
 
 /// Weights as their file has them. A feature that it lacks weighs nothing.
 #[derive(Serialize, Deserialize)]
-struct Named {
+struct NamedWeights {
     version: u32,
     first: IndexMap<String, f32>,
     second: IndexMap<String, f32>,
 }
 
 /// Two tables, and the (source, target) pairs that are right.
-pub(crate) struct Example<'t> {
-    pub measured: Measured<'t>,
+pub(crate) struct LabelledTables<'t> {
+    pub measured: PairFeatures<'t>,
     pub right: Vec<(usize, usize)>,
     /// Pairs that are neither right nor wrong, and teach nothing.
     pub unclear: Vec<(usize, usize)>,
@@ -44,13 +44,13 @@ impl Weights {
         BUILT_IN.clone()
     }
 
-    pub fn fit(examples: &[&Example<'_>]) -> Self {
+    pub fn fit(examples: &[&LabelledTables<'_>]) -> Self {
         let rows = || {
             examples
                 .iter()
                 .flat_map(|example| example.measured.rows.iter().map(move |row| (example, row)))
         };
-        let label = |(example, row): (&&Example<'_>, &super::Row)| {
+        let label = |(example, row): (&&LabelledTables<'_>, &super::FeatureRow)| {
             let pair = (row.source, row.target);
             (!example.unclear.contains(&pair)).then(|| example.right.contains(&pair))
         };
@@ -76,17 +76,17 @@ impl Weights {
 
 fn all_features() -> impl Iterator<Item = (&'static str, Sign)> {
     let own = features::ALL.iter().map(|&(name, sign, _)| (name, sign));
-    own.chain(standing::ALL.iter().map(|&(name, sign, _)| (name, sign)))
+    own.chain(rank::ALL.iter().map(|&(name, sign, _)| (name, sign)))
 }
 
 fn names() -> impl Iterator<Item = &'static str> {
     all_features().map(|(name, _)| name)
 }
 
-impl TryFrom<Named> for Weights {
+impl TryFrom<NamedWeights> for Weights {
     type Error = String;
 
-    fn try_from(named: Named) -> Result<Self, String> {
+    fn try_from(named: NamedWeights) -> Result<Self, String> {
         if named.version > FILE_VERSION {
             return Err(format!(
                 "these weights are of version {}, from a later release",
@@ -102,7 +102,7 @@ impl TryFrom<Named> for Weights {
     }
 }
 
-impl From<Weights> for Named {
+impl From<Weights> for NamedWeights {
     fn from(weights: Weights) -> Self {
         let named = |weights: Vec<f32>| names().map(str::to_owned).zip(weights).collect();
         Self { version: FILE_VERSION, first: named(weights.first), second: named(weights.second) }

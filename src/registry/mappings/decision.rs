@@ -1,14 +1,14 @@
 //! What approvers do with a mapping. A decision applies to the state that its maker saw.
 
-use super::Filing;
+use super::MappingChanges;
 use super::review::verify;
-use crate::gate::{Document, Standing};
-use crate::registry::{Error, MappingStatus, Plan, Result, StoredMapping, View};
-use crate::report::{Report, Verdict};
+use crate::gate::{MappingDocument, MappingState};
+use crate::registry::{Error, MappingStatus, PendingWrite, Result, StoredMapping, View};
+use crate::report::{Completeness, MappingReport};
 use crate::store::{Actor, MappingAction, MappingId, RevisionNumber};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Decision {
+pub enum ReviewDecision {
     Approve,
     Reject,
     Revoke,
@@ -17,7 +17,7 @@ pub enum Decision {
 
 /// A mapping as the maker of a decision read it.
 #[derive(Clone, Copy)]
-pub struct Seen {
+pub struct SeenMapping {
     pub id: MappingId,
     pub revision: RevisionNumber,
     /// Without it, the revision alone has to show that the decision is not stale.
@@ -28,17 +28,17 @@ pub struct Seen {
 pub fn decide(
     view: &View,
     actor: &Actor,
-    seen: Seen,
-    decision: Decision,
+    seen: SeenMapping,
+    decision: ReviewDecision,
     note: &str,
-) -> Result<Plan<()>> {
-    let Seen { id, revision: read, last_event } = seen;
+) -> Result<PendingWrite<()>> {
+    let SeenMapping { id, revision: read, last_event } = seen;
     let mapping = view.mapping(id)?;
     if is_done(mapping, read, decision) {
-        return Ok(Plan::new("decide_mapping", &mapping.subject, Vec::new(), ()));
+        return Ok(PendingWrite::new("decide_mapping", &mapping.subject, Vec::new(), ()));
     }
     // A wrong mapping must be stoppable in any mode, and whatever has happened to it since.
-    if decision != Decision::Revoke {
+    if decision != ReviewDecision::Revoke {
         ensure_current(mapping, read)?;
         let current = mapping.last_event();
         if let Some(read) = last_event.filter(|read| *read != current) {
@@ -46,7 +46,9 @@ pub fn decide(
         }
         view.ensure_writable(&mapping.subject)?;
     }
-    if matches!(decision, Decision::Approve | Decision::Waive) && view.gate().separate_approver {
+    if matches!(decision, ReviewDecision::Approve | ReviewDecision::Waive)
+        && view.gate().separate_approver
+    {
         ensure_no_author(mapping, actor)?;
     }
     let refuse =
@@ -57,61 +59,69 @@ pub fn decide(
     // Whoever read a waiver in the queue would be asking for just what has been turned down.
     let may_have_seen_it_proposed = last_event.is_none() && !is_written_by_decision(mapping, read);
 
-    let mut filing = Filing::new(view, &mapping.subject, actor);
+    let mut mapping_changes = MappingChanges::new(view, &mapping.subject, actor);
     let (action, event, revision) = match decision {
-        Decision::Revoke if is_in_force || mapping.standing() == Standing::Suspended => {
+        ReviewDecision::Revoke
+            if is_in_force || mapping.mapping_state() == MappingState::Suspended =>
+        {
             ("revoke_mapping", MappingAction::Revoke, read)
         }
-        Decision::Revoke => return refuse("is not the approved one"),
-        Decision::Reject if is_in_force => return refuse("is approved; revoke it instead"),
-        Decision::Reject => ("reject_mapping", MappingAction::Reject, read),
+        ReviewDecision::Revoke => return refuse("is not the approved one"),
+        ReviewDecision::Reject if is_in_force => return refuse("is approved; revoke it instead"),
+        ReviewDecision::Reject => ("reject_mapping", MappingAction::Reject, read),
         _ if is_refused_waiver && may_have_seen_it_proposed => {
             return refuse("is a waiver that was rejected or revoked; edit it first");
         }
-        Decision::Waive if status == MappingStatus::Approved => {
+        ReviewDecision::Waive if status == MappingStatus::Approved => {
             return refuse("is approved; revoke it before you waive it");
         }
-        Decision::Waive => {
+        ReviewDecision::Waive => {
             ensure_waivable(view, mapping)?;
-            let waiver =
-                Report { stl: Document::waiver(&current.stl, note), ..current.report()?.clone() };
-            ("waive_mapping", MappingAction::Waive, filing.revise(mapping, &waiver, "")?)
+            let waiver = MappingReport {
+                stl: MappingDocument::waiver(&current.stl, note),
+                ..current.report()?.clone()
+            };
+            ("waive_mapping", MappingAction::Waive, mapping_changes.revise(mapping, &waiver, "")?)
         }
-        Decision::Approve if is_revoked_waiver(mapping) => {
+        ReviewDecision::Approve if is_revoked_waiver(mapping) => {
             let stl = without_revoked_waiver(mapping, &current.stl)?;
             let (source, target) = (mapping.source.shape()?, mapping.target.shape()?);
             let report = verify(view, &stl, &source, &target, Some(current.report()?));
-            let Some(report) = report.ok().filter(|it| it.verdict == Verdict::Complete) else {
+            let Some(report) = report.ok().filter(|it| it.verdict == Completeness::Complete) else {
                 return refuse(INCOMPLETE);
             };
-            ("approve_mapping", MappingAction::Approve, filing.revise(mapping, &report, "")?)
+            (
+                "approve_mapping",
+                MappingAction::Approve,
+                mapping_changes.revise(mapping, &report, "")?,
+            )
         }
-        Decision::Approve if status == MappingStatus::Rejected => {
+        ReviewDecision::Approve if status == MappingStatus::Rejected => {
             return refuse("was rejected; edit it to propose it again");
         }
-        Decision::Approve if current.is_waiver() => {
+        ReviewDecision::Approve if current.is_waiver() => {
             ensure_waivable(view, mapping)?;
             ("waive_mapping", MappingAction::Waive, read)
         }
-        Decision::Approve if current.report()?.verdict != Verdict::Complete => {
+        ReviewDecision::Approve if current.report()?.verdict != Completeness::Complete => {
             return refuse(INCOMPLETE);
         }
-        Decision::Approve
+        ReviewDecision::Approve
             if !current.steps().iter().all(|step| view.still_takes(&mapping.subject, step)) =>
         {
             return refuse(
                 "was composed from a mapping that is not approved; decide on that one first",
             );
         }
-        Decision::Approve => ("approve_mapping", MappingAction::Approve, read),
+        ReviewDecision::Approve => ("approve_mapping", MappingAction::Approve, read),
     };
-    filing.record(id, event, revision, note)?;
-    Ok(Plan::new(action, &mapping.subject, filing.finish(), ()))
+    mapping_changes.record(id, event, revision, note)?;
+    Ok(PendingWrite::new(action, &mapping.subject, mapping_changes.finish(), ()))
 }
 
 const INCOMPLETE: &str = "is not complete; edit it so that every field is supplied, or waive it";
 
-fn is_done(mapping: &StoredMapping, read: RevisionNumber, decision: Decision) -> bool {
+fn is_done(mapping: &StoredMapping, read: RevisionNumber, decision: ReviewDecision) -> bool {
     let is_rejected =
         mapping.revision(read).is_ok_and(|it| mapping.status_of(it) == MappingStatus::Rejected);
     // A decision that writes a revision is repeated with the number of the one before.
@@ -121,12 +131,12 @@ fn is_done(mapping: &StoredMapping, read: RevisionNumber, decision: Decision) ->
         (revision.number == read || follows).then(|| (mapping.status_of(revision), follows))
     });
     match decision {
-        Decision::Approve => {
+        ReviewDecision::Approve => {
             matches!(outcome, Some((MappingStatus::Approved, _) | (MappingStatus::Waived, false)))
         }
-        Decision::Waive => matches!(outcome, Some((MappingStatus::Waived, _))),
-        Decision::Reject => is_rejected,
-        Decision::Revoke => is_rejected && mapping.in_force().is_none(),
+        ReviewDecision::Waive => matches!(outcome, Some((MappingStatus::Waived, _))),
+        ReviewDecision::Reject => is_rejected,
+        ReviewDecision::Revoke => is_rejected && mapping.in_force().is_none(),
     }
 }
 
@@ -153,8 +163,9 @@ pub(super) fn without_revoked_waiver(mapping: &StoredMapping, stl: &str) -> Resu
     if !is_revoked_waiver(mapping) {
         return Ok(stl.to_owned());
     }
-    let is_waiver =
-        |line: &&str| line.contains("@waive") && Document::parse(line).is_ok_and(|it| it.is_waiver);
+    let is_waiver = |line: &&str| {
+        line.contains("@waive") && MappingDocument::parse(line).is_ok_and(|it| it.is_waiver)
+    };
     let revoked = Vec::from_iter(mapping.current()?.stl.lines().map(str::trim).filter(is_waiver));
     let lines = stl.split_inclusive('\n');
     Ok(lines.map(|line| if revoked.contains(&line.trim()) { "\n" } else { line }).collect())
@@ -188,7 +199,7 @@ pub(super) fn ensure_current(mapping: &StoredMapping, read: RevisionNumber) -> R
 
 fn ensure_waivable(view: &View, mapping: &StoredMapping) -> Result<()> {
     let opposite = view.mapping_between(&mapping.subject, &mapping.target.id, &mapping.source.id);
-    match opposite.filter(|opposite| opposite.standing() == Standing::Waived) {
+    match opposite.filter(|opposite| opposite.mapping_state() == MappingState::Waived) {
         Some(opposite) => Err(Error::MappingState(format!(
             "Mapping {}, the other way, is waived, and only one way may be",
             opposite.id

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Filing;
-use crate::gate::{Hop, Need, Shape, Standing, Wanted, Way};
-use crate::registry::{Deleted, MappingStatus, Result, StoredConsumer, Version, View};
+use super::MappingChanges;
+use crate::gate::{Hop, HopMapping, MappingState, NeededMapping, RecordSchema, WantedMapping};
+use crate::registry::{DeletedFilter, MappingStatus, Result, StoredConsumer, Version, View};
 use crate::store::Subject;
 
 impl View {
     /// The mappings that are not in force, and that it takes to read every live version.
-    pub(crate) fn missing_for(&self, consumer: &StoredConsumer) -> Result<Vec<Need>> {
+    pub(crate) fn missing_for(&self, consumer: &StoredConsumer) -> Result<Vec<NeededMapping>> {
         let gaps = self.gaps(&consumer.subject, &consumer.reader.shape()?, usize::MAX)?;
         Ok(gaps.iter().map(|gap| self.need(&consumer.subject, gap)).collect())
     }
@@ -34,19 +34,20 @@ impl View {
 
     /// The closed hops on the way from the latest `count` versions. Each counts as approved for the
     /// versions after it, so that one mapping is asked for where one will do.
-    fn gaps(&self, subject: &Subject, reader: &Shape, count: usize) -> Result<Vec<Hop>> {
+    fn gaps(&self, subject: &Subject, reader: &RecordSchema, count: usize) -> Result<Vec<Hop>> {
         let (today, is_version) =
-            (self.shelf(subject), self.end(subject, &reader.id).version.is_some());
+            (self.mapping_states(subject), self.end(subject, &reader.id).version.is_some());
         let mut hoped = today.clone();
         let anchors =
             self.mappings_of(subject).filter(|it| !is_version && it.target.id == reader.id);
         for anchor in
             anchors.filter(|it| it.status() == MappingStatus::Proposed && it.in_force().is_none())
         {
-            hoped.set(&anchor.source.id, &reader.id, Standing::Awaited);
+            hoped.set(&anchor.source.id, &reader.id, MappingState::Awaited);
         }
-        let versions: Vec<&Arc<Version>> =
-            self.versions(subject, Deleted::Hidden).map_or_else(|_| Vec::new(), Iterator::collect);
+        let versions: Vec<&Arc<Version>> = self
+            .versions(subject, DeletedFilter::Hidden)
+            .map_or_else(|_| Vec::new(), Iterator::collect);
         let mut gaps = Vec::<Hop>::new();
         for writer in versions.into_iter().rev().take(count) {
             let Ok(schema) = self.parsed(&writer.schema) else { continue };
@@ -62,8 +63,8 @@ impl View {
                 let is_listed =
                     |gap: &Hop| gap.source.id == hop.source.id && gap.target.id == hop.target.id;
                 if hop.stl().is_none() && !gaps.iter().any(is_listed) {
-                    if let Way::Unmapped = hop.way {
-                        hoped.set(&hop.source.id, &hop.target.id, Standing::Awaited);
+                    if let HopMapping::Unmapped = hop.hop_mapping {
+                        hoped.set(&hop.source.id, &hop.target.id, MappingState::Awaited);
                     }
                     gaps.push(hop);
                 }
@@ -73,15 +74,15 @@ impl View {
     }
 }
 
-impl Filing<'_> {
+impl MappingChanges<'_> {
     /// Proposes what `reader` lacks for the latest `count` versions. A mapping that cannot be
     /// proposed, as when the queue is full, is still named as missing.
-    pub fn propose_missing(&mut self, reader: &Shape, count: usize) -> Result<()> {
+    pub fn propose_missing(&mut self, reader: &RecordSchema, count: usize) -> Result<()> {
         for Hop { source, target, .. } in self.view.gaps(self.subject, reader, count)? {
             if self.view.mapping_between(self.subject, &source.id, &target.id).is_none()
                 && self.ensure_room().is_ok()
             {
-                let draft = self.view.proposer(&self.view.environments()).draft(&Wanted {
+                let draft = self.view.proposer(&self.view.environments()).draft(&WantedMapping {
                     source,
                     target,
                     route: Vec::new(),

@@ -1,7 +1,7 @@
 //! Stored mappings: how they are filed, reviewed, and served to consumers.
 
+mod changes;
 mod decision;
-mod filing;
 mod gaps;
 mod review;
 mod serve;
@@ -11,13 +11,13 @@ use std::sync::Arc;
 
 use jiff::SignedDuration;
 
-pub use decision::{Decision, Seen, decide};
-pub(super) use filing::{Filing, storable};
-pub use review::{Authoring, Edit};
-pub use serve::{Reader, Served, Writer};
+pub(super) use changes::{MappingChanges, storable};
+pub use decision::{ReviewDecision, SeenMapping, decide};
+pub use review::{CheckedEdit, CheckedNewMapping};
+pub use serve::{ReaderSpec, ServedMapping, WriterSpec};
 
 use super::{Error, Result, Version, View};
-use crate::gate::{Earlier, End, Environments, Gate, ShapeId};
+use crate::gate::{Environments, Gate, MappingEnd, RecordSchemaId, SubjectVersionSchema};
 use crate::mapper::Mapper;
 use crate::proposer::Proposer;
 use crate::schema::Schema;
@@ -60,14 +60,18 @@ impl View {
     }
 
     /// Says which version or consumer has the schema.
-    pub fn end(&self, subject: &Subject, id: &ShapeId) -> End {
+    pub fn end(&self, subject: &Subject, id: &RecordSchemaId) -> MappingEnd {
         let consumer = self.consumers(subject).find(|consumer| consumer.reader.id == *id);
         let version = self.version_with_fingerprint(subject, id).map(|version| version.number);
-        End::new(id, version, consumer.map(|consumer| consumer.name.as_str()))
+        MappingEnd::new(id, version, consumer.map(|consumer| consumer.name.as_str()))
     }
 
     /// A version's schema, a consumer's, or one that a mapping is waiting for.
-    pub fn schema_with_fingerprint(&self, subject: &Subject, id: &ShapeId) -> Result<Arc<Schema>> {
+    pub fn schema_with_fingerprint(
+        &self,
+        subject: &Subject,
+        id: &RecordSchemaId,
+    ) -> Result<Arc<Schema>> {
         self.ensure_shown(subject)?;
         if let Some(version) = self.version_with_fingerprint(subject, id) {
             return self.parsed(&version.schema);
@@ -84,14 +88,27 @@ impl View {
         }
     }
 
-    fn version_with_fingerprint(&self, subject: &Subject, id: &ShapeId) -> Option<&Arc<Version>> {
+    fn version_with_fingerprint(
+        &self,
+        subject: &Subject,
+        id: &RecordSchemaId,
+    ) -> Option<&Arc<Version>> {
         let mut versions = self.history(subject)?.all();
         versions.rfind(|version| self.parsed(&version.schema).is_ok_and(|schema| id.is_in(&schema)))
     }
 
     /// Nothing for an imported schema that does not parse here, which no route can visit.
-    pub(super) fn earlier(&self, version: &Version, compared: bool) -> Option<Earlier> {
+    pub(super) fn earlier(
+        &self,
+        version: &Version,
+        compared: bool,
+    ) -> Option<SubjectVersionSchema> {
         let schema = self.parsed(&version.schema).ok()?;
-        Some(Earlier { version: version.number, schema, deleted: version.deleted, compared })
+        Some(SubjectVersionSchema {
+            version: version.number,
+            schema,
+            deleted: version.deleted,
+            compared,
+        })
     }
 }

@@ -1,34 +1,34 @@
 //! What authors do with a mapping: write it and edit it.
 
-use super::Filing;
+use super::MappingChanges;
 use super::decision::{ensure_current, without_revoked_waiver};
-use crate::gate::{Document, Draft, Shape};
+use crate::gate::{MappingDocument, MappingDraft, RecordSchema};
 use crate::registry::settings::validate_scope;
-use crate::registry::{Error, MappingStatus, Plan, Result, View};
-use crate::report::Report;
+use crate::registry::{Error, MappingStatus, PendingWrite, Result, View};
+use crate::report::MappingReport;
 use crate::store::{Actor, MappingId, RevisionNumber, Subject};
 
 /// A new mapping that has been checked or proposed, and is yet to be stored.
-pub struct Authoring {
+pub struct CheckedNewMapping {
     subject: Subject,
-    draft: Draft,
+    draft: MappingDraft,
     is_written: bool,
 }
 
-impl Authoring {
+impl CheckedNewMapping {
     /// Without `stl`, the mapper proposes one.
     pub fn new(
         view: &View,
         subject: &Subject,
-        source: Shape,
-        target: Shape,
+        source: RecordSchema,
+        target: RecordSchema,
         stl: Option<&str>,
     ) -> Result<Self> {
         let subject = view.resolve_alias(subject);
         validate_scope(&subject)?;
         view.ensure_shown(&subject)?;
         if subject.is_whole_context() {
-            return Err(Error::InvalidSubject { subject, fault: "it has no name" });
+            return Err(Error::InvalidSubject { subject, problem: "it has no name" });
         }
         if source.id == target.id {
             return Err(Error::InvalidRequest(
@@ -37,14 +37,14 @@ impl Authoring {
         }
         // However plain it looks, it needs a review: it would replace the route between its schemas.
         let draft = match stl.map(|stl| verify(view, stl, &source, &target, None)) {
-            Some(report) => Draft::for_review(source, target, report?),
+            Some(report) => MappingDraft::for_review(source, target, report?),
             None => view.draft(&subject, source, target)?,
         };
         Ok(Self { subject, draft, is_written: stl.is_some() })
     }
 
-    pub fn decide(&self, view: &View, actor: &Actor) -> Result<Plan<MappingId>> {
-        let Draft { source, target, report, .. } = &self.draft;
+    pub fn decide(&self, view: &View, actor: &Actor) -> Result<PendingWrite<MappingId>> {
+        let MappingDraft { source, target, report, .. } = &self.draft;
         if let Some(known) = view.mapping_between(&self.subject, &source.id, &target.id) {
             if self.is_written && *known.current()?.stl != report.stl {
                 let url = known.link().url;
@@ -52,24 +52,24 @@ impl Authoring {
                     "These schemas have another mapping; edit {url}"
                 )));
             }
-            return Ok(Plan::done(known.id));
+            return Ok(PendingWrite::done(known.id));
         }
         view.ensure_writable(&self.subject)?;
-        let mut filing = Filing::new(view, &self.subject, actor);
-        let id = filing.propose(&self.draft)?.id;
-        Ok(Plan::new("propose_mapping", &self.subject, filing.finish(), id))
+        let mut mapping_changes = MappingChanges::new(view, &self.subject, actor);
+        let id = mapping_changes.propose(&self.draft)?.id;
+        Ok(PendingWrite::new("propose_mapping", &self.subject, mapping_changes.finish(), id))
     }
 }
 
 /// A new text that has been checked, and is yet to be stored.
-pub struct Edit {
+pub struct CheckedEdit {
     id: MappingId,
     /// The revision that its author read.
     read: RevisionNumber,
-    pub report: Report,
+    pub report: MappingReport,
 }
 
-impl Edit {
+impl CheckedEdit {
     pub fn new(view: &View, id: MappingId, read: RevisionNumber, stl: &str) -> Result<Self> {
         let mapping = view.mapping(id)?;
         ensure_current(mapping, read)?;
@@ -79,30 +79,35 @@ impl Edit {
         Ok(Self { id, read, report })
     }
 
-    pub fn decide(&self, view: &View, actor: &Actor, note: &str) -> Result<Plan<RevisionNumber>> {
+    pub fn decide(
+        &self,
+        view: &View,
+        actor: &Actor,
+        note: &str,
+    ) -> Result<PendingWrite<RevisionNumber>> {
         let mapping = view.mapping(self.id)?;
         ensure_current(mapping, self.read)?;
         // The same text again is how a rejected mapping goes back to the queue.
         if *mapping.current()?.stl == self.report.stl && mapping.status() != MappingStatus::Rejected
         {
-            return Ok(Plan::done(self.read));
+            return Ok(PendingWrite::done(self.read));
         }
         view.ensure_writable(&mapping.subject)?;
-        let mut filing = Filing::new(view, &mapping.subject, actor);
-        let number = filing.revise(mapping, &self.report, note)?;
-        Ok(Plan::new("edit_mapping", &mapping.subject, filing.finish(), number))
+        let mut mapping_changes = MappingChanges::new(view, &mapping.subject, actor);
+        let number = mapping_changes.revise(mapping, &self.report, note)?;
+        Ok(PendingWrite::new("edit_mapping", &mapping.subject, mapping_changes.finish(), number))
     }
 }
 
 pub(super) fn verify(
     view: &View,
     stl: &str,
-    source: &Shape,
-    target: &Shape,
-    earlier: Option<&Report>,
-) -> Result<Report> {
+    source: &RecordSchema,
+    target: &RecordSchema,
+    earlier: Option<&MappingReport>,
+) -> Result<MappingReport> {
     let environments = view.environments();
-    let verified =
-        Document::parse(stl).and_then(|it| it.verify(source, target, &environments, earlier));
+    let verified = MappingDocument::parse(stl)
+        .and_then(|it| it.verify(source, target, &environments, earlier));
     verified.map_err(Error::InvalidMapping)
 }

@@ -4,33 +4,33 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::gate::{
-    Earlier, Hop, Lineage, Loss, Need, NeedStatus, Shape, ShapeId, Shelf, Standing, Station,
-    Stored, Way,
+    Hop, HopMapping, LostField, MappingLink, MappingState, MappingStates, NeedStatus,
+    NeededMapping, RecordSchema, RecordSchemaId, RouteFinder, RouteNode, SubjectVersionSchema,
 };
 use crate::registry::inherit::property;
 use crate::registry::{
-    Deleted, Deletion, Error, MappingStatus, Result, Version, VersionSpec, View,
+    DeletedFilter, Deletion, Error, MappingStatus, Result, Version, VersionSpec, View,
 };
-use crate::report::Report;
+use crate::report::MappingReport;
 use crate::stl::Mapping;
 use crate::stl::syntax::Pin;
 use crate::store::{Evolution, SchemaId, Subject, VersionNumber};
 
-pub enum Writer {
+pub enum WriterSpec {
     Version(VersionSpec),
     /// An id or a guid.
     Id(String),
 }
 
-pub enum Reader {
+pub enum ReaderSpec {
     Version(VersionSpec),
     Consumer(String),
-    Schema(ShapeId),
+    Schema(RecordSchemaId),
 }
 
-pub struct Served {
+pub struct ServedMapping {
     /// The whole way as one mapping, unless its steps cannot be written as one.
-    pub report: Option<Arc<Report>>,
+    pub report: Option<Arc<MappingReport>>,
     /// About the route: the fields that both of its ends have, and that it does not deliver.
     pub warnings: Vec<String>,
     /// What to run, in order.
@@ -38,7 +38,7 @@ pub struct Served {
     /// How many mappings, stored or derived, lead there.
     pub hops: usize,
     /// The stored mappings that it rests on.
-    pub via: Vec<Stored>,
+    pub via: Vec<MappingLink>,
     /// Whether it is one stored mapping, as it stands.
     pub is_stored: bool,
 }
@@ -46,7 +46,7 @@ pub struct Served {
 pub struct ServedStep {
     pub mapping: Mapping,
     /// The version's id and the message that the next step reads.
-    pub target: Option<(SchemaId, ShapeId)>,
+    pub target: Option<(SchemaId, RecordSchemaId)>,
 }
 
 impl View {
@@ -54,17 +54,17 @@ impl View {
     pub fn serve(
         &self,
         subject: &Subject,
-        writer: &Writer,
+        writer: &WriterSpec,
         message: Option<&str>,
-        reader: &Reader,
-    ) -> Result<Served> {
+        reader: &ReaderSpec,
+    ) -> Result<ServedMapping> {
         let subject = &self.resolve_alias(subject);
         let writer = self.writer(subject, writer)?;
-        let source =
-            Shape::new(&self.parsed(&writer.schema)?, message).map_err(Error::InvalidSchema)?;
+        let source = RecordSchema::new(&self.parsed(&writer.schema)?, message)
+            .map_err(Error::InvalidSchema)?;
         let (target, reading) = self.reader(subject, reader, &source)?;
         let hops = self.route(
-            &self.shelf(subject),
+            &self.mapping_states(subject),
             (writer, &source),
             (reading.map(|it| &**it), &target),
         )?;
@@ -79,14 +79,16 @@ impl View {
             Some((mapping.id, mapping.in_force()?))
         };
         let (report, warnings) = match &hops[..] {
-            [Hop { way: Way::Derived { report, .. }, .. }] => (Some(report.clone()), Vec::new()),
+            [Hop { hop_mapping: HopMapping::Derived { report, .. }, .. }] => {
+                (Some(report.clone()), Vec::new())
+            }
             [only] => (
                 stored(only).map(|(_, it)| it.report().cloned().map(Arc::new)).transpose()?,
                 Vec::new(),
             ),
             several => {
                 let summary = self.gate().gate.summary(several, &self.environments());
-                let loss = |it: &Loss| {
+                let loss = |it: &LostField| {
                     format!("`{}` is lost on the way, at {}.", it.field, self.end(subject, &it.at))
                 };
                 (summary.composed.clone(), summary.losses.iter().map(loss).collect())
@@ -96,7 +98,7 @@ impl View {
             Some(report) => vec![ServedStep { mapping: parse(&report.stl)?, target: None }],
             None => self.steps(subject, &hops)?,
         };
-        Ok(Served {
+        Ok(ServedMapping {
             report,
             warnings,
             steps,
@@ -104,33 +106,35 @@ impl View {
             via: hops
                 .iter()
                 .filter_map(stored)
-                .map(|(id, it)| Stored::new(id, it.number))
+                .map(|(id, it)| MappingLink::new(id, it.number))
                 .collect(),
-            is_stored: matches!(hops[..], [Hop { way: Way::Stored(_), .. }]),
+            is_stored: matches!(hops[..], [Hop { hop_mapping: HopMapping::Stored(_), .. }]),
         })
     }
 
     /// The reader has a version only if it was asked for as that one.
     pub(super) fn route(
         &self,
-        shelf: &Shelf,
-        (writer, source): (&Version, &Shape),
-        (reader, target): (Option<&Version>, &Shape),
+        mapping_states: &MappingStates,
+        (writer, source): (&Version, &RecordSchema),
+        (reader, target): (Option<&Version>, &RecordSchema),
     ) -> Result<Vec<Hop>> {
         let history = self.line_of(writer, reader, target)?;
-        let station = |version: &Version, shape: &Shape| Station {
+        let route_node = |version: &Version, shape: &RecordSchema| RouteNode {
             at: history.partition_point(|earlier| earlier.version < version.number),
             shape: shape.clone(),
         };
-        let lineage = Lineage {
+        let route_finder = RouteFinder {
             gate: &self.gate().gate,
             history: &history,
-            shelf,
+            mapping_states,
             environments: &self.environments(),
         };
         Ok(match reader {
-            Some(version) => lineage.between(&station(writer, source), &station(version, target)),
-            None => lineage.reaching(&station(writer, source), target),
+            Some(version) => {
+                route_finder.between(&route_node(writer, source), &route_node(version, target))
+            }
+            None => route_finder.reaching(&route_node(writer, source), target),
         })
     }
 
@@ -142,23 +146,24 @@ impl View {
         deletion: Deletion,
     ) -> Option<(VersionNumber, VersionNumber)> {
         let subject = &version.subject;
-        let is_gated =
-            self.dossier(subject).is_some() || self.evolution(subject) == Some(Evolution::Mapped);
+        let is_gated = self.subject_mappings(subject).is_some()
+            || self.evolution(subject) == Some(Evolution::Mapped);
         let history = self.history(subject).filter(|_| is_gated)?;
         let history = Vec::from_iter(history.all().filter_map(|it| self.earlier(it, false)));
         let environments = self.environments();
-        let (gate, shelf) = (&self.gate().gate, &self.shelf(subject));
-        let lineage = Lineage { gate, history: &history, shelf, environments: &environments };
+        let (gate, mapping_states) = (&self.gate().gate, &self.mapping_states(subject));
+        let route_finder =
+            RouteFinder { gate, history: &history, mapping_states, environments: &environments };
         let at = history.iter().position(|earlier| earlier.version == version.number)?;
-        lineage.relying_on(at, deletion == Deletion::Hard)
+        route_finder.relying_on(at, deletion == Deletion::Hard)
     }
 
-    fn writer(&self, subject: &Subject, writer: &Writer) -> Result<&Arc<Version>> {
+    fn writer(&self, subject: &Subject, writer: &WriterSpec) -> Result<&Arc<Version>> {
         match writer {
-            Writer::Version(spec) => self.version(subject, *spec, Deleted::Shown),
-            Writer::Id(id) => {
+            WriterSpec::Version(spec) => self.version(subject, *spec, DeletedFilter::Shown),
+            WriterSpec::Id(id) => {
                 let (number, guid) = (id.parse().ok(), id.parse().ok());
-                let mut versions = self.versions(subject, Deleted::Shown)?;
+                let mut versions = self.versions(subject, DeletedFilter::Shown)?;
                 let found =
                     versions.rfind(|it| Some(it.id()) == number || Some(it.schema.guid) == guid);
                 found.ok_or_else(|| Error::IdNotFound(format!("{id} of subject '{subject}'")))
@@ -169,23 +174,24 @@ impl View {
     fn reader(
         &self,
         subject: &Subject,
-        reader: &Reader,
-        source: &Shape,
-    ) -> Result<(Shape, Option<&Arc<Version>>)> {
+        reader: &ReaderSpec,
+        source: &RecordSchema,
+    ) -> Result<(RecordSchema, Option<&Arc<Version>>)> {
         match reader {
-            Reader::Version(spec) => {
-                let version = self.version(subject, *spec, Deleted::Shown)?;
+            ReaderSpec::Version(spec) => {
+                let version = self.version(subject, *spec, DeletedFilter::Shown)?;
                 let schema = self.parsed(&version.schema)?;
                 Ok((
-                    source.counterpart(&schema).unwrap_or_else(|| Shape::of(&schema)),
+                    source.counterpart(&schema).unwrap_or_else(|| RecordSchema::of(&schema)),
                     Some(version),
                 ))
             }
-            Reader::Consumer(name) => Ok((self.consumer(subject, name)?.reader.shape()?, None)),
-            Reader::Schema(id) => {
+            ReaderSpec::Consumer(name) => Ok((self.consumer(subject, name)?.reader.shape()?, None)),
+            ReaderSpec::Schema(id) => {
                 let schema = self.schema_with_fingerprint(subject, id)?;
                 Ok((
-                    Shape::new(&schema, id.message.as_deref()).map_err(Error::ReaderNotFound)?,
+                    RecordSchema::new(&schema, id.message.as_deref())
+                        .map_err(Error::ReaderNotFound)?,
                     None,
                 ))
             }
@@ -197,8 +203,8 @@ impl View {
         &self,
         writer: &Version,
         reader: Option<&Version>,
-        target: &Shape,
-    ) -> Result<Vec<Earlier>> {
+        target: &RecordSchema,
+    ) -> Result<Vec<SubjectVersionSchema>> {
         let reader = reader
             .or_else(|| self.version_with_fingerprint(&writer.subject, &target.id).map(|it| &**it));
         let key = self.config(&writer.subject).compatibility_group;
@@ -208,22 +214,26 @@ impl View {
             })
         };
         let is_one_group = reader.is_some_and(is_with_writer);
-        let versions = self.versions(&writer.subject, Deleted::Shown)?;
+        let versions = self.versions(&writer.subject, DeletedFilter::Shown)?;
         let visited = versions.filter(|version| !is_one_group || is_with_writer(version));
         Ok(visited.filter_map(|version| self.earlier(version, false)).collect())
     }
 
     /// What stands in the way at a hop that has no mapping in force.
-    pub(super) fn need(&self, subject: &Subject, Hop { source, target, way }: &Hop) -> Need {
+    pub(super) fn need(
+        &self,
+        subject: &Subject,
+        Hop { source, target, hop_mapping }: &Hop,
+    ) -> NeededMapping {
         let stored = self.mapping_between(subject, &source.id, &target.id);
-        let status = match (way, stored.map(|mapping| mapping.status())) {
-            (Way::Stored(Standing::Waived), _) => NeedStatus::Waived,
+        let status = match (hop_mapping, stored.map(|mapping| mapping.status())) {
+            (HopMapping::Stored(MappingState::Waived), _) => NeedStatus::Waived,
             (_, Some(MappingStatus::Proposed)) => NeedStatus::Proposed,
             (_, Some(_)) => NeedStatus::Rejected,
             (_, None) => NeedStatus::Needed,
         };
         let (source, target) = (self.end(subject, &source.id), self.end(subject, &target.id));
-        Need { source, target, status, stored: stored.map(|it| it.link()), proposal: None }
+        NeededMapping { source, target, status, stored: stored.map(|it| it.link()), proposal: None }
     }
 
     fn steps(&self, subject: &Subject, hops: &[Hop]) -> Result<Vec<ServedStep>> {
@@ -237,7 +247,7 @@ impl View {
     }
 }
 
-impl Served {
+impl ServedMapping {
     pub fn libraries(&self) -> BTreeSet<&Pin> {
         self.steps.iter().flat_map(|step| step.mapping.libraries()).collect()
     }

@@ -1,18 +1,29 @@
 //! A stored mapping that was composed from a route stands only as long as the route's steps do.
 
-use super::Filing;
-use crate::gate::{Draft, End, Hop, Shape, Standing, Stored, Wanted};
-use crate::registry::{Error, MappingStatus, Result, Revision, RouteStep, StoredMapping, View};
+use super::MappingChanges;
+use crate::gate::{
+    Hop, MappingDraft, MappingEnd, MappingLink, MappingState, RecordSchema, WantedMapping,
+};
+use crate::registry::{
+    Error, MappingRevision, MappingStatus, Result, RouteStep, StoredMapping, View,
+};
 use crate::store::{MappingAction, MappingId, Subject};
 
 impl View {
     /// What several steps do today, since the two schemas alone do not show it, or else the mapper's.
-    pub(super) fn draft(&self, subject: &Subject, source: Shape, target: Shape) -> Result<Draft> {
-        let mut shelf = self.shelf(subject);
-        shelf.set(&source.id, &target.id, Standing::Proposed);
+    pub(super) fn draft(
+        &self,
+        subject: &Subject,
+        source: RecordSchema,
+        target: RecordSchema,
+    ) -> Result<MappingDraft> {
+        let mut mapping_states = self.mapping_states(subject);
+        mapping_states.set(&source.id, &target.id, MappingState::Proposed);
         let writer = self.version_with_fingerprint(subject, &source.id);
-        let route = writer.map(|writer| self.route(&shelf, (writer, &source), (None, &target)));
-        let wanted = Wanted { source, target, route: route.transpose()?.unwrap_or_default() };
+        let route =
+            writer.map(|writer| self.route(&mapping_states, (writer, &source), (None, &target)));
+        let wanted =
+            WantedMapping { source, target, route: route.transpose()?.unwrap_or_default() };
         self.proposer(&self.environments()).draft(&wanted).map_err(Error::InvalidSchema)
     }
 
@@ -23,17 +34,17 @@ impl View {
             return step.stored.is_none();
         };
         let named = step.stored.as_ref().and_then(|it| mapping.revision(it.revision).ok());
-        match mapping.standing() {
-            Standing::Approved { stl, reviewed } => {
+        match mapping.mapping_state() {
+            MappingState::Approved { stl, reviewed } => {
                 !reviewed || named.is_some_and(|it| it.stl == stl)
             }
-            Standing::Proposed | Standing::Rejected { .. } => named.is_none(),
+            MappingState::Proposed | MappingState::Rejected { .. } => named.is_none(),
             _ => false,
         }
     }
 }
 
-impl Filing<'_> {
+impl MappingChanges<'_> {
     pub(super) fn remembered(&self, route: &[Hop]) -> Vec<RouteStep> {
         let step = |hop: &Hop| {
             let (source, target) = (&hop.rests_on().id, &hop.target.id);
@@ -41,11 +52,11 @@ impl Filing<'_> {
                 self.view.mapping_between(self.subject, source, target).and_then(|mapping| {
                     // A check may bring a step along, which is then only proposed.
                     let brought = mapping.current().ok().filter(|it| Some(&*it.stl) == hop.stl());
-                    Some(Stored::new(mapping.id, brought.or(mapping.in_force())?.number))
+                    Some(MappingLink::new(mapping.id, brought.or(mapping.in_force())?.number))
                 });
             RouteStep {
-                source: End::new(source, None, None),
-                target: End::new(target, None, None),
+                source: MappingEnd::new(source, None, None),
+                target: MappingEnd::new(target, None, None),
                 stored,
             }
         };
@@ -84,7 +95,7 @@ impl Filing<'_> {
         Ok(())
     }
 
-    fn is_outdated(&self, revision: &Revision, decided: &StoredMapping) -> bool {
+    fn is_outdated(&self, revision: &MappingRevision, decided: &StoredMapping) -> bool {
         let mut steps = revision.steps().iter().filter(|_| !revision.is_waiver());
         steps.any(|step| {
             step.source.id() == decided.source.id

@@ -11,8 +11,11 @@ use std::sync::Arc;
 
 use super::error::HOW_TO_PROPOSE;
 use super::{Caller, Result, View};
-use crate::dataflow::export::{Spelling, failing_jsonata, jsonata};
-use crate::gate::{Earlier, Hop, Lineage, Ruling, Shape, Shelf, Standing, Station, Way};
+use crate::dataflow::export::{JsonEncoding, failing_jsonata, jsonata};
+use crate::gate::{
+    GateDecision, Hop, HopMapping, MappingState, MappingStates, RecordSchema, RouteFinder,
+    RouteNode, SubjectVersionSchema,
+};
 use crate::schema::{Format, Schema};
 use crate::stl::Mapping;
 use crate::store::{Content, Evolution, Right, Rule, RuleMode, RuleSet, Subject, VersionNumber};
@@ -25,12 +28,12 @@ const MAPPING_PARAMETER: &str = "compound.mapping";
 
 /// The two versions that one of our rules leads between. The rule's `doc` records them.
 #[derive(Clone, Copy)]
-struct Step {
+struct MigrationVersions {
     from: VersionNumber,
     to: VersionNumber,
 }
 
-impl Step {
+impl MigrationVersions {
     /// Nothing for a rule that someone wrote.
     fn of(rule: &Rule) -> Option<Self> {
         let numbers = rule.doc.strip_prefix("The mapping from version ")?;
@@ -56,26 +59,26 @@ impl Step {
         }
     }
 
-    fn fault(self, subject: &Subject, why: &str) -> String {
+    fn problem(self, subject: &Subject, why: &str) -> String {
         format!("subject '{subject}' serves migration rules, and none can be made {self}: {why}")
     }
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for MigrationVersions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "from version {} to version {}", self.from, self.to)
     }
 }
 
 /// A version that is about to be registered.
-pub(super) struct Newcomer<'a> {
+pub(super) struct PendingVersion<'a> {
     pub subject: &'a Subject,
     pub number: VersionNumber,
     pub schema: &'a Arc<Schema>,
     /// As submitted, with nothing inherited.
     pub rule_set: Option<&'a RuleSet>,
     /// Its mappings count, although they may not be stored yet.
-    pub ruling: Option<&'a Ruling>,
+    pub gate_decision: Option<&'a GateDecision>,
 }
 
 impl View {
@@ -83,7 +86,7 @@ impl View {
     /// cannot be a rule gets one that fails, and the answer says why, unless that was agreed to.
     pub(super) fn add_migration_rules(
         &self,
-        new: &Newcomer<'_>,
+        new: &PendingVersion<'_>,
         content: &mut Content,
     ) -> Result<Vec<String>> {
         let previous = self.history(new.subject).and_then(|history| history.all().next_back());
@@ -98,28 +101,30 @@ impl View {
         if written.iter().flatten().any(|rules| !rules.migration_rules.is_empty()) {
             return Ok(Vec::new());
         }
-        let stored = self.shelf(new.subject);
-        let shelf = new.ruling.map_or(&stored, |ruling| &ruling.shelf);
+        let stored = self.mapping_states(new.subject);
+        let mapping_states =
+            new.gate_decision.map_or(&stored, |gate_decision| &gate_decision.mapping_states);
         let ends =
             [(previous.number, self.parsed(&previous.schema)?), (new.number, new.schema.clone())];
-        let (mut rules, mut faults) = (Vec::new(), Vec::new());
+        let (mut rules, mut problems) = (Vec::new(), Vec::new());
         for (from, to) in [(ends[0].0, ends[1].0), (ends[1].0, ends[0].0)] {
-            let step = Step { from, to };
-            let Some(hop) = self.hop_of(step, ends.clone(), shelf) else { continue };
+            let step = MigrationVersions { from, to };
+            let Some(hop) = self.hop_of(step, ends.clone(), mapping_states) else { continue };
             let expression = self.expression(&hop);
-            match (&expression, &hop.way) {
+            match (&expression, &hop.hop_mapping) {
                 // One that is awaited holds the version anyway.
-                (Ok(_), _) | (_, Way::Stored(Standing::Waived | Standing::Awaited)) => {}
-                (Err(why), Way::Unmapped) => {
-                    faults.push(format!("{}; {HOW_TO_PROPOSE}", step.fault(new.subject, why)));
+                (Ok(_), _)
+                | (_, HopMapping::Stored(MappingState::Waived | MappingState::Awaited)) => {}
+                (Err(why), HopMapping::Unmapped) => {
+                    problems.push(format!("{}; {HOW_TO_PROPOSE}", step.problem(new.subject, why)));
                 }
-                (Err(why), _) => faults.push(step.fault(new.subject, why)),
+                (Err(why), _) => problems.push(step.problem(new.subject, why)),
             }
             let origin = self.origin(new.subject, &hop);
             rules.push(step.rule(origin, expression.as_ref().cloned().map_err(String::as_str)));
         }
         content.rule_set.get_or_insert_default().migration_rules = rules;
-        Ok(faults)
+        Ok(problems)
     }
 
     /// Clients run migration rules in the place of the mappings, so to bring some is to approve them.
@@ -147,34 +152,40 @@ impl View {
     /// `ends` are the step's two versions, oldest first.
     fn hop_of(
         &self,
-        step: Step,
+        step: MigrationVersions,
         ends: [(VersionNumber, Arc<Schema>); 2],
-        shelf: &Shelf,
+        mapping_states: &MappingStates,
     ) -> Option<Hop> {
-        let history = ends.map(|(version, schema)| Earlier {
+        let history = ends.map(|(version, schema)| SubjectVersionSchema {
             version,
             schema,
             deleted: false,
             compared: false,
         });
         let environments = &self.environments();
-        let lineage = Lineage { gate: &self.gate().gate, history: &history, shelf, environments };
-        let station = |at: usize| Station { at, shape: Shape::of(&history[at].schema) };
+        let route_finder = RouteFinder {
+            gate: &self.gate().gate,
+            history: &history,
+            mapping_states,
+            environments,
+        };
+        let route_node = |at: usize| RouteNode { at, shape: RecordSchema::of(&history[at].schema) };
         let from = usize::from(step.from > step.to);
         // Neighbours are one hop apart.
-        lineage.between(&station(from), &station(1 - from)).pop()
+        route_finder.between(&route_node(from), &route_node(1 - from)).pop()
     }
 
     /// The stored mapping that settles the hop, as [`MAPPING_PARAMETER`] names it.
     fn origin(&self, subject: &Subject, hop: &Hop) -> Option<String> {
         let mapping = self.mapping_between(subject, &hop.source.id, &hop.target.id)?;
         let revision = mapping.in_force().map_or(mapping.current_number(), |it| it.number);
-        matches!(hop.way, Way::Stored(_)).then(|| format!("{}@{revision}", mapping.id))
+        matches!(hop.hop_mapping, HopMapping::Stored(_))
+            .then(|| format!("{}@{revision}", mapping.id))
     }
 
     fn expression(&self, hop: &Hop) -> Result<String, String> {
-        let stl = hop.stl().ok_or(match hop.way {
-            Way::Stored(Standing::Waived) => "the mapping was waived",
+        let stl = hop.stl().ok_or(match hop.hop_mapping {
+            HopMapping::Stored(MappingState::Waived) => "the mapping was waived",
             _ => "no mapping is approved",
         })?;
         let spelling = spelling(&hop.source.schema, &hop.target.schema)?;
@@ -196,14 +207,18 @@ pub(super) fn given_rules(rule_set: Option<&RuleSet>) -> Option<RuleSet> {
 
 /// Whether some of the rules are ours, and so may be served otherwise than they are stored.
 pub fn has_generated_rules(rule_set: Option<&RuleSet>) -> bool {
-    rule_set.is_some_and(|set| set.migration_rules.iter().any(|rule| Step::of(rule).is_some()))
+    rule_set.is_some_and(|set| {
+        set.migration_rules.iter().any(|rule| MigrationVersions::of(rule).is_some())
+    })
 }
 
 /// Whether two rule sets could be what one version was served with at different times.
 pub(super) fn differ_only_by_decisions(one: Option<&RuleSet>, other: Option<&RuleSet>) -> bool {
     let lasting = |rule_set: Option<&RuleSet>| {
         let mut rule_set = rule_set?.clone();
-        for rule in rule_set.migration_rules.iter_mut().filter(|rule| Step::of(rule).is_some()) {
+        for rule in
+            rule_set.migration_rules.iter_mut().filter(|rule| MigrationVersions::of(rule).is_some())
+        {
             (rule.params, rule.expr) = Default::default();
         }
         Some(rule_set)
@@ -212,16 +227,16 @@ pub(super) fn differ_only_by_decisions(one: Option<&RuleSet>, other: Option<&Rul
 }
 
 /// How a deserializer hands records to a rule.
-fn spelling(source: &Arc<Schema>, target: &Arc<Schema>) -> Result<Spelling, &'static str> {
+fn spelling(source: &Arc<Schema>, target: &Arc<Schema>) -> Result<JsonEncoding, &'static str> {
     let either = |test: fn(&Arc<Schema>) -> bool| test(source) || test(target);
     match (source.format(), target.format()) {
         (from, to) if from != to => Err("a deserializer reads one format only"),
-        (Format::Protobuf, _) if either(|it| Shape::roots(it).len() > 1) => {
+        (Format::Protobuf, _) if either(|it| RecordSchema::roots(it).len() > 1) => {
             Err("a rule cannot tell the top-level messages of a file apart")
         }
         (Format::Protobuf, _) if either(renames_in_json) => Err("a field has a `json_name`"),
-        (Format::Protobuf, _) => Ok(Spelling::Protobuf),
-        _ => Ok(Spelling::Plain),
+        (Format::Protobuf, _) => Ok(JsonEncoding::Protobuf),
+        _ => Ok(JsonEncoding::Plain),
     }
 }
 

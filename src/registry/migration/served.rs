@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{MAPPING_PARAMETER, Step, has_generated_rules};
-use crate::gate::{Hop, ShapeId, Shelf};
-use crate::registry::view::Held;
+use super::{MAPPING_PARAMETER, MigrationVersions, has_generated_rules};
+use crate::gate::{Hop, MappingStates, RecordSchemaId};
+use crate::registry::view::SchemaUsage;
 use crate::registry::{StoredMapping, StoredSchema, Version, View};
 use crate::schema::Schema;
 use crate::store::{MappingAction, Rule, RuleSet, Subject, VersionNumber};
@@ -14,9 +14,9 @@ impl View {
     pub fn version_rules(&self, version: &Version) -> Option<RuleSet> {
         let mut rule_set = version.content().rule_set.clone()?;
         if has_generated_rules(Some(&rule_set)) {
-            let shelf = self.shelf(&version.subject);
+            let mapping_states = self.mapping_states(&version.subject);
             for rule in &mut rule_set.migration_rules {
-                if let Some(changed) = self.changed_rule(&version.subject, rule, &shelf) {
+                if let Some(changed) = self.changed_rule(&version.subject, rule, &mapping_states) {
                     *rule = changed;
                 }
             }
@@ -28,11 +28,13 @@ impl View {
     /// guid, and a rule on which they have since come to differ is right for none but its own.
     pub fn shared_rules(&self, schemas: &[Arc<StoredSchema>]) -> Option<RuleSet> {
         let held = schemas.iter().filter_map(|schema| self.held(&schema.context, schema.id));
-        let holders = held.flat_map(Held::holders).filter(|version| self.shows(&version.subject));
+        let holders =
+            held.flat_map(SchemaUsage::holders).filter(|version| self.shows(&version.subject));
         let rule_sets = holders.filter_map(|version| self.version_rules(version));
         let agreed = rule_sets.reduce(|mut agreed, other| {
             for (rule, theirs) in agreed.migration_rules.iter_mut().zip(other.migration_rules) {
-                if let Some(step) = Step::of(rule).filter(|_| rule.expr != theirs.expr) {
+                if let Some(step) = MigrationVersions::of(rule).filter(|_| rule.expr != theirs.expr)
+                {
                     *rule = step.rule(None, Err("the subjects of this schema map it differently"));
                 }
             }
@@ -48,46 +50,51 @@ impl View {
         if rules.peek().is_none() {
             return Vec::new();
         }
-        let (shelf, mut warnings) = (self.shelf(subject), Vec::new());
-        let has = |number, id: &ShapeId| {
+        let (mapping_states, mut warnings) = (self.mapping_states(subject), Vec::new());
+        let has = |number, id: &RecordSchemaId| {
             id.message.is_none() && self.schema_of(subject, number).is_some_and(|it| id.is_in(&it))
         };
         for (step, rule) in rules {
             if has(step.from, &mapping.source.id)
                 && has(step.to, &mapping.target.id)
-                && self.changed_rule(subject, rule, &shelf).is_some()
+                && self.changed_rule(subject, rule, &mapping_states).is_some()
             {
                 warnings.push(format!(
                     "the migration rule {step} has changed: Confluent's clients keep the rules \
                      that they have fetched, so restart those that read this subject"
                 ));
-                let hop = self.stored_hop(subject, step, &shelf);
-                warnings.extend(hop.and_then(|hop| self.export_fault(subject, step, &hop)));
+                let hop = self.stored_hop(subject, step, &mapping_states);
+                warnings.extend(hop.and_then(|hop| self.export_problem(subject, step, &hop)));
             }
         }
         warnings
     }
 
     /// The rules of registered versions that would fail, were the mappings to become `corrected`.
-    pub(in crate::registry) fn correction_faults(
+    pub(in crate::registry) fn correction_problems(
         &self,
         subject: &Subject,
-        corrected: &Shelf,
+        corrected: &MappingStates,
     ) -> Vec<String> {
-        let stored = self.shelf(subject);
-        let fault = |(step, _)| {
+        let stored = self.mapping_states(subject);
+        let problem = |(step, _)| {
             let before = self.stored_hop(subject, step, &stored)?;
             let after = self.stored_hop(subject, step, corrected)?;
-            (before.stl() != after.stl()).then(|| self.export_fault(subject, step, &after))?
+            (before.stl() != after.stl()).then(|| self.export_problem(subject, step, &after))?
         };
-        self.generated_rules(subject).filter_map(fault).collect()
+        self.generated_rules(subject).filter_map(problem).collect()
     }
 
     /// Nothing if the stored rule still stands.
-    fn changed_rule(&self, subject: &Subject, stored: &Rule, shelf: &Shelf) -> Option<Rule> {
-        let step = Step::of(stored)?;
+    fn changed_rule(
+        &self,
+        subject: &Subject,
+        stored: &Rule,
+        mapping_states: &MappingStates,
+    ) -> Option<Rule> {
+        let step = MigrationVersions::of(stored)?;
         let made_from = stored.params.get(MAPPING_PARAMETER);
-        let current = match self.stored_hop(subject, step, shelf) {
+        let current = match self.stored_hop(subject, step, mapping_states) {
             None => step.rule(made_from.cloned(), Err("one of the two versions is gone")),
             // It was imported, and its mapping stayed in the other registry.
             Some(hop) if made_from.is_some() && !self.was_ever_approved(subject, &hop) => {
@@ -109,21 +116,38 @@ impl View {
         events.any(|event| matches!(event.action, Approve | SelfApprove | Waive))
     }
 
-    fn export_fault(&self, subject: &Subject, step: Step, hop: &Hop) -> Option<String> {
+    fn export_problem(
+        &self,
+        subject: &Subject,
+        step: MigrationVersions,
+        hop: &Hop,
+    ) -> Option<String> {
         hop.stl()?;
-        Some(step.fault(subject, &self.expression(hop).err()?))
+        Some(step.problem(subject, &self.expression(hop).err()?))
     }
 
-    fn generated_rules(&self, subject: &Subject) -> impl Iterator<Item = (Step, &Rule)> + use<'_> {
+    fn generated_rules(
+        &self,
+        subject: &Subject,
+    ) -> impl Iterator<Item = (MigrationVersions, &Rule)> + use<'_> {
         let versions = self.history(subject).into_iter().flat_map(|history| history.all());
         let rule_sets = versions.filter_map(|version| version.content().rule_set.as_ref());
         let rules = rule_sets.flat_map(|rule_set| &rule_set.migration_rules);
-        rules.filter_map(|rule| Some((Step::of(rule)?, rule)))
+        rules.filter_map(|rule| Some((MigrationVersions::of(rule)?, rule)))
     }
 
-    fn stored_hop(&self, subject: &Subject, step: Step, shelf: &Shelf) -> Option<Hop> {
+    fn stored_hop(
+        &self,
+        subject: &Subject,
+        step: MigrationVersions,
+        mapping_states: &MappingStates,
+    ) -> Option<Hop> {
         let end = |number| Some((number, self.schema_of(subject, number)?));
-        self.hop_of(step, [end(step.from.min(step.to))?, end(step.from.max(step.to))?], shelf)
+        self.hop_of(
+            step,
+            [end(step.from.min(step.to))?, end(step.from.max(step.to))?],
+            mapping_states,
+        )
     }
 
     fn schema_of(&self, subject: &Subject, number: VersionNumber) -> Option<Arc<Schema>> {

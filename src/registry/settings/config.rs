@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{is_top_level, parse_name, validate_scope};
 use crate::compat::{Level, Policy};
 use crate::registry::inherit::validate_rules;
-use crate::registry::{Error, Plan, Result, View};
+use crate::registry::{Error, PendingWrite, Result, View};
 use crate::store::{Change, Config, Context, Evolution, Setting, Subject};
 
 /// What `/config` shows. Our own keys are there only where someone set them.
@@ -157,7 +157,7 @@ pub fn update_config(
     view: &View,
     scope: &Subject,
     patch: &ConfigPatch,
-) -> Result<Plan<ScopeConfig>> {
+) -> Result<PendingWrite<ScopeConfig>> {
     validate_scope(scope)?;
     let own = view.own_config(scope);
     let config = patch.apply(own).map_err(|error| Error::InvalidConfig(error.to_string()))?;
@@ -178,7 +178,7 @@ pub fn update_config(
     let evolution = patch.evolution.unwrap_or_else(|| view.settings(scope)?.evolution);
     let migration_rules =
         patch.migration_rules.unwrap_or_else(|| view.settings(scope)?.migration_rules);
-    Ok(Plan::new(
+    Ok(PendingWrite::new(
         "set_config",
         scope,
         changes.collect(),
@@ -187,11 +187,11 @@ pub fn update_config(
 }
 
 /// Answers with what was set.
-pub fn clear_config(view: &View, scope: &Subject) -> Result<Plan<ScopeConfig>> {
+pub fn clear_config(view: &View, scope: &Subject) -> Result<PendingWrite<ScopeConfig>> {
     let previous =
         view.scope_config(scope, false).map_err(|_| Error::SubjectNotFound(scope.clone()))?;
     view.ensure_writable(scope)?;
     let cleared = [Setting::Config(None), Setting::Evolution(None), Setting::MigrationRules(None)];
     let changes = cleared.map(|setting| Change::SettingSet { scope: scope.clone(), setting });
-    Ok(Plan::new("clear_config", scope, changes.into(), previous))
+    Ok(PendingWrite::new("clear_config", scope, changes.into(), previous))
 }

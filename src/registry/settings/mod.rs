@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 pub use config::{ConfigPatch, ScopeConfig, clear_config, update_config};
 pub use mode::{clear_mode, parse_mode, set_mode};
 
-use super::view::Settings;
+use super::view::ScopeSettings;
 use super::{Error, Result, View};
 use crate::store::{Context, Subject};
 
@@ -20,7 +20,7 @@ impl View {
     fn inherited<'a, T>(
         &'a self,
         scope: &Subject,
-        pick: impl Fn(&'a Settings) -> Option<T>,
+        pick: impl Fn(&'a ScopeSettings) -> Option<T>,
     ) -> Option<T> {
         let at = |scope: &Subject| self.settings(scope).and_then(&pick);
         at(scope)
@@ -42,7 +42,7 @@ fn parse_name<T: DeserializeOwned>(text: &str) -> Option<T> {
 /// Checks the name of a subject or a context that is about to be stored.
 pub(super) fn validate_scope(scope: &Subject) -> Result<()> {
     let text = scope.to_string();
-    let fault = if text.contains(char::is_control) {
+    let problem = if text.contains(char::is_control) {
         "it holds a control character"
     } else if text.len() > MAX_SUBJECT_BYTES {
         "it is longer than 1024 bytes"
@@ -59,5 +59,5 @@ pub(super) fn validate_scope(scope: &Subject) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::InvalidSubject { subject: scope.clone(), fault })
+    Err(Error::InvalidSubject { subject: scope.clone(), problem })
 }

@@ -2,7 +2,7 @@
 
 use super::{is_top_level, parse_name, validate_scope};
 use crate::registry::delete::{ensure_unreferenced, removals};
-use crate::registry::{Deletion, Error, Plan, Result, View};
+use crate::registry::{Deletion, Error, PendingWrite, Result, View};
 use crate::store::{Change, Context, Mode, Setting, Subject};
 
 impl View {
@@ -49,7 +49,12 @@ pub fn parse_mode(name: &str) -> Result<Mode> {
     })
 }
 
-pub fn set_mode(view: &View, scope: &Subject, mode: Mode, force: bool) -> Result<Plan<Mode>> {
+pub fn set_mode(
+    view: &View,
+    scope: &Subject,
+    mode: Mode,
+    force: bool,
+) -> Result<PendingWrite<Mode>> {
     validate_scope(scope)?;
     if mode == Mode::Forward && *scope.context() != Context::global() {
         return Err(Error::InvalidMode("FORWARD can be set on :.__GLOBAL: only".to_owned()));
@@ -57,11 +62,11 @@ pub fn set_mode(view: &View, scope: &Subject, mode: Mode, force: bool) -> Result
     let enters_import = mode == Mode::Import && view.mode(scope) != Mode::Import;
     let mut changes = if enters_import && !force { make_room(view, scope)? } else { Vec::new() };
     changes.push(Change::SettingSet { scope: scope.clone(), setting: Setting::Mode(Some(mode)) });
-    Ok(Plan::new("set_mode", scope, changes, mode))
+    Ok(PendingWrite::new("set_mode", scope, changes, mode))
 }
 
 /// Answers with the mode that was set. `recursive` clears the modes within a context as well.
-pub fn clear_mode(view: &View, scope: &Subject, recursive: bool) -> Result<Plan<Mode>> {
+pub fn clear_mode(view: &View, scope: &Subject, recursive: bool) -> Result<PendingWrite<Mode>> {
     let mut scopes = vec![scope];
     if recursive {
         let with_mode = view.all_settings().filter(|(_, settings)| settings.mode.is_some());
@@ -75,7 +80,7 @@ pub fn clear_mode(view: &View, scope: &Subject, recursive: bool) -> Result<Plan<
     let previous = previous.map_err(|_| Error::SubjectNotFound(scope.clone()))?;
     let clear =
         |scope: &Subject| Change::SettingSet { scope: scope.clone(), setting: Setting::Mode(None) };
-    Ok(Plan::new("clear_mode", scope, scopes.into_iter().map(clear).collect(), previous))
+    Ok(PendingWrite::new("clear_mode", scope, scopes.into_iter().map(clear).collect(), previous))
 }
 
 fn covers(scope: &Subject, subject: &Subject) -> bool {

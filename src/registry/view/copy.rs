@@ -4,21 +4,21 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::gate::{Shape, ShapeId};
+use crate::gate::{RecordSchema, RecordSchemaId};
 use crate::registry::{Error, Result};
 use crate::schema::{Import, Schema, Strictness};
 use crate::store::{CopiedFile, SchemaCopy};
 
 pub struct StoredCopy {
-    pub id: ShapeId,
+    pub id: RecordSchemaId,
     pub row: SchemaCopy,
-    shape: OnceLock<Result<Shape, String>>,
+    shape: OnceLock<Result<RecordSchema, String>>,
 }
 
 impl StoredCopy {
     pub(super) fn new(row: SchemaCopy) -> Self {
         let message = row.message.as_deref().map(Into::into);
-        let id = ShapeId { fingerprint: row.fingerprint.as_str().into(), message };
+        let id = RecordSchemaId { fingerprint: row.fingerprint.as_str().into(), message };
         Self { id, row, shape: OnceLock::new() }
     }
 
@@ -27,14 +27,14 @@ impl StoredCopy {
     }
 
     /// The first call parses it, so this belongs off the async workers.
-    pub fn shape(&self) -> Result<Shape> {
+    pub fn shape(&self) -> Result<RecordSchema> {
         self.shape.get_or_init(|| parse(&self.row)).clone().map_err(|cause| {
             Error::Internal(format!("the stored schema {} does not parse: {cause}", self.id))
         })
     }
 }
 
-fn parse(copy: &SchemaCopy) -> Result<Shape, String> {
+fn parse(copy: &SchemaCopy) -> Result<RecordSchema, String> {
     let mut parsed: Vec<Arc<Schema>> = Vec::new();
     for file in &copy.files {
         let imports = file.imports.iter().filter_map(|(name, at)| {
@@ -44,10 +44,10 @@ fn parse(copy: &SchemaCopy) -> Result<Shape, String> {
             Schema::parse_as(copy.format, &file.text, imports.collect(), Strictness::Lenient);
         parsed.push(Arc::new(schema.map_err(|error| error.to_string())?));
     }
-    Shape::new(parsed.last().ok_or("it has no text")?, copy.message.as_deref())
+    RecordSchema::new(parsed.last().ok_or("it has no text")?, copy.message.as_deref())
 }
 
-pub(in crate::registry) fn copy_of(shape: &Shape) -> SchemaCopy {
+pub(in crate::registry) fn copy_of(shape: &RecordSchema) -> SchemaCopy {
     let mut files = Vec::new();
     add_file(&shape.schema, &mut files, &mut HashMap::default());
     SchemaCopy {

@@ -8,13 +8,13 @@ use crate::store::VersionNumber;
 
 /// The versions of one subject, soft-deleted ones included.
 #[derive(Clone, Default)]
-pub struct History {
+pub struct SubjectHistory {
     versions: RedBlackTreeMapSync<VersionNumber, Arc<Version>>,
     by_text: RedBlackTreeSetSync<(u64, VersionNumber)>,
     with_references: RedBlackTreeSetSync<VersionNumber>,
 }
 
-impl History {
+impl SubjectHistory {
     pub fn get(&self, number: VersionNumber) -> Option<&Arc<Version>> {
         self.versions.get(&number)
     }

@@ -11,12 +11,12 @@ pub struct IdSpace {
     /// The highest id that the context ever had.
     pub max_id: SchemaId,
     pub deleted: bool,
-    schemas: RedBlackTreeMapSync<SchemaId, Held>,
+    schemas: RedBlackTreeMapSync<SchemaId, SchemaUsage>,
     by_guid: RedBlackTreeSetSync<(Guid, SchemaId)>,
 }
 
 impl IdSpace {
-    pub fn get(&self, id: SchemaId) -> Option<&Held> {
+    pub fn get(&self, id: SchemaId) -> Option<&SchemaUsage> {
         self.schemas.get(&id)
     }
 
@@ -30,13 +30,14 @@ impl IdSpace {
         ids.filter_map(|(_, id)| self.get(*id)).map(|held| &held.schema)
     }
 
-    pub(super) fn get_mut(&mut self, id: SchemaId) -> Option<&mut Held> {
+    pub(super) fn get_mut(&mut self, id: SchemaId) -> Option<&mut SchemaUsage> {
         self.schemas.get_mut(&id)
     }
 
     pub(super) fn add(&mut self, schema: StoredSchema) {
         self.by_guid.insert_mut((schema.guid, schema.id));
-        let held = Held { schema: Arc::new(schema), holders: RedBlackTreeMapSync::default() };
+        let held =
+            SchemaUsage { schema: Arc::new(schema), holders: RedBlackTreeMapSync::default() };
         self.schemas.insert_mut(held.schema.id, held);
     }
 
@@ -50,12 +51,12 @@ impl IdSpace {
 
 /// A schema, and the versions that hold it.
 #[derive(Clone)]
-pub struct Held {
+pub struct SchemaUsage {
     pub schema: Arc<StoredSchema>,
     holders: RedBlackTreeMapSync<(Subject, VersionNumber), Arc<Version>>,
 }
 
-impl Held {
+impl SchemaUsage {
     pub fn holders(&self) -> impl Iterator<Item = &Arc<Version>> {
         self.holders.values()
     }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::StoredCopy;
-use crate::gate::{Document, End, Objection, Standing, Stored, reassess};
+use crate::gate::{MappingDocument, MappingEnd, MappingLink, MappingState, ReviewReason, reassess};
 use crate::registry::{Error, Result};
-use crate::report::{FieldReport, Report, Verdict};
+use crate::report::{Completeness, FieldReport, MappingReport};
 use crate::store::{
     EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow, Subject,
 };
@@ -20,39 +20,39 @@ pub struct StoredMapping {
     pub source: Arc<StoredCopy>,
     pub target: Arc<StoredCopy>,
     /// Oldest first, as are the events.
-    pub(super) revisions: Vec<Arc<Revision>>,
+    pub(super) revisions: Vec<Arc<MappingRevision>>,
     pub events: Vec<Arc<EventRow>>,
 }
 
-pub struct Revision {
+pub struct MappingRevision {
     pub number: RevisionNumber,
     pub stl: Arc<str>,
     expires_at_ms: i64,
     assessment: String,
-    read: OnceLock<Result<Contents, String>>,
-    objection: OnceLock<Option<Objection>>,
+    read: OnceLock<Result<RevisionContents, String>>,
+    objection: OnceLock<Option<ReviewReason>>,
 }
 
-struct Contents {
-    document: Document,
-    report: Report,
+struct RevisionContents {
+    document: MappingDocument,
+    report: MappingReport,
     steps: Vec<RouteStep>,
 }
 
 /// One step of the route that a revision was composed from.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct RouteStep {
-    pub source: End,
-    pub target: End,
+    pub source: MappingEnd,
+    pub target: MappingEnd,
     /// Absent if the step's mapping was derived.
     #[serde(flatten)]
-    pub stored: Option<Stored>,
+    pub stored: Option<MappingLink>,
 }
 
-/// What a revision's `report` holds: all of a [`Report`] that its STL does not give.
+/// What a revision's `report` holds: all of a [`MappingReport`] that its STL does not give.
 #[derive(Serialize, Deserialize)]
-struct Assessment<Fields, Warnings> {
-    verdict: Verdict,
+struct StoredReport<Fields, Warnings> {
+    verdict: Completeness,
     fields: Fields,
     warnings: Warnings,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -86,20 +86,20 @@ impl StoredMapping {
         self.events.last().map_or(0, |event| event.ordinal)
     }
 
-    pub fn link(&self) -> Stored {
-        Stored::new(self.id, self.current_number())
+    pub fn link(&self) -> MappingLink {
+        MappingLink::new(self.id, self.current_number())
     }
 
-    pub fn current(&self) -> Result<&Arc<Revision>> {
+    pub fn current(&self) -> Result<&Arc<MappingRevision>> {
         self.revision(self.current_number())
     }
 
-    pub fn revision(&self, number: RevisionNumber) -> Result<&Arc<Revision>> {
+    pub fn revision(&self, number: RevisionNumber) -> Result<&Arc<MappingRevision>> {
         let found = self.revisions.iter().rfind(|revision| revision.number == number);
         found.ok_or_else(|| Error::MappingNotFound(format!("{}, revision {number},", self.id)))
     }
 
-    pub fn status_of(&self, revision: &Revision) -> MappingStatus {
+    pub fn status_of(&self, revision: &MappingRevision) -> MappingStatus {
         let last = self.events.iter().rfind(|event| event.revision == revision.number);
         match last.map(|event| event.action) {
             Some(MappingAction::SelfApprove) if self.objection().is_some() => {
@@ -118,21 +118,22 @@ impl StoredMapping {
     }
 
     /// The approved revision, which stays in force while a later one awaits review.
-    pub fn in_force(&self) -> Option<&Arc<Revision>> {
-        let approval = self.last_ruling().filter(|event| event.action != MappingAction::Revoke)?;
+    pub fn in_force(&self) -> Option<&Arc<MappingRevision>> {
+        let approval =
+            self.last_decision().filter(|event| event.action != MappingAction::Revoke)?;
         self.revision(approval.revision).ok().filter(|_| !self.may_be_wrong())
     }
 
     /// The revision in force, if a person approved it.
-    pub(super) fn reviewed(&self) -> Option<&Arc<Revision>> {
-        self.last_ruling().filter(|event| event.action == MappingAction::Approve)?;
+    pub(super) fn reviewed(&self) -> Option<&Arc<MappingRevision>> {
+        self.last_decision().filter(|event| event.action == MappingAction::Approve)?;
         self.in_force().filter(|revision| !revision.is_waiver())
     }
 
     /// Why its approval of itself does not stand. The first call parses both schemas.
-    pub(crate) fn objection(&self) -> Option<&Objection> {
+    pub(crate) fn objection(&self) -> Option<&ReviewReason> {
         let approval =
-            self.last_ruling().filter(|event| event.action == MappingAction::SelfApprove)?;
+            self.last_decision().filter(|event| event.action == MappingAction::SelfApprove)?;
         let revision = self.revision(approval.revision).ok()?;
         let assess =
             || reassess(&revision.stl, &self.source.shape().ok()?, &self.target.shape().ok()?);
@@ -155,30 +156,31 @@ impl StoredMapping {
         self.expires_at_ms().is_some_and(|expiry| expiry <= now_ms)
     }
 
-    pub(in crate::registry) fn standing(&self) -> Standing {
+    pub(in crate::registry) fn mapping_state(&self) -> MappingState {
         let is_rejected = || self.events.iter().any(|event| event.action == MappingAction::Reject);
         if self.may_be_wrong() && !is_rejected() {
-            return Standing::Suspended;
+            return MappingState::Suspended;
         }
-        let ruling = self.last_ruling().filter(|_| !self.may_be_wrong());
-        let ruling = ruling.and_then(|it| Some((it.action, self.revision(it.revision).ok()?)));
-        match (ruling, self.current()) {
+        let gate_decision = self.last_decision().filter(|_| !self.may_be_wrong());
+        let gate_decision =
+            gate_decision.and_then(|it| Some((it.action, self.revision(it.revision).ok()?)));
+        match (gate_decision, self.current()) {
             (Some((MappingAction::Revoke, revoked)), _) => {
-                Standing::Revoked { stl: revoked.stl.clone() }
+                MappingState::Revoked { stl: revoked.stl.clone() }
             }
-            (Some((_, approved)), _) if approved.is_waiver() => Standing::Waived,
-            (Some((action, approved)), _) => Standing::Approved {
+            (Some((_, approved)), _) if approved.is_waiver() => MappingState::Waived,
+            (Some((action, approved)), _) => MappingState::Approved {
                 stl: approved.stl.clone(),
                 reviewed: action == MappingAction::Approve,
             },
             (None, Ok(current)) if self.status() == MappingStatus::Rejected => {
-                Standing::Rejected { stl: current.stl.clone() }
+                MappingState::Rejected { stl: current.stl.clone() }
             }
-            (None, _) => Standing::Proposed,
+            (None, _) => MappingState::Proposed,
         }
     }
 
-    fn last_ruling(&self) -> Option<&Arc<EventRow>> {
+    fn last_decision(&self) -> Option<&Arc<EventRow>> {
         use MappingAction::{Approve, Revoke, SelfApprove, Waive};
         self.events
             .iter()
@@ -186,7 +188,7 @@ impl StoredMapping {
     }
 }
 
-impl Revision {
+impl MappingRevision {
     pub(super) fn new(row: RevisionRow) -> Self {
         let RevisionRow { revision: number, stl, report: assessment, expires_at_ms, .. } = row;
         let (read, objection) = Default::default();
@@ -195,19 +197,19 @@ impl Revision {
 
     /// What [`RevisionRow::report`] stores of `report`.
     pub(in crate::registry) fn assessment(
-        report: &Report,
+        report: &MappingReport,
         steps: Vec<RouteStep>,
     ) -> Result<String> {
-        let Report { verdict, fields, warnings, .. } = report;
-        serde_json::to_string(&Assessment { verdict: *verdict, fields, warnings, steps })
+        let MappingReport { verdict, fields, warnings, .. } = report;
+        serde_json::to_string(&StoredReport { verdict: *verdict, fields, warnings, steps })
             .map_err(|error| Error::Internal(error.to_string()))
     }
 
-    pub fn document(&self) -> Result<&Document> {
+    pub fn document(&self) -> Result<&MappingDocument> {
         self.read().map(|contents| &contents.document)
     }
 
-    pub fn report(&self) -> Result<&Report> {
+    pub fn report(&self) -> Result<&MappingReport> {
         self.read().map(|contents| &contents.report)
     }
 
@@ -220,15 +222,16 @@ impl Revision {
         self.stl.contains("@waive") && self.document().is_ok_and(|document| document.is_waiver)
     }
 
-    fn read(&self) -> Result<&Contents> {
+    fn read(&self) -> Result<&RevisionContents> {
         let read = self.read.get_or_init(|| {
-            let document = Document::parse(&self.stl).map_err(|flaws| format!("{flaws:?}"))?;
-            let Assessment::<Vec<FieldReport>, _> { verdict, fields, warnings, steps } =
+            let document =
+                MappingDocument::parse(&self.stl).map_err(|errors| format!("{errors:?}"))?;
+            let StoredReport::<Vec<FieldReport>, _> { verdict, fields, warnings, steps } =
                 serde_json::from_str(&self.assessment).map_err(|error| error.to_string())?;
             let (stl, commands) = (self.stl.to_string(), document.mapping().json_commands());
-            Ok(Contents {
+            Ok(RevisionContents {
                 document,
-                report: Report { verdict, stl, commands, fields, warnings },
+                report: MappingReport { verdict, stl, commands, fields, warnings },
                 steps,
             })
         });

@@ -2,12 +2,12 @@
 //! the logarithm of its size.
 
 mod copy;
-mod dossier;
 mod history;
 mod id_space;
 mod mapping;
-mod sight;
 mod stored;
+mod subject_mappings;
+mod visibility;
 
 use std::sync::Arc;
 
@@ -15,18 +15,18 @@ use rpds::{HashTrieMapSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 
 pub use copy::StoredCopy;
 pub(super) use copy::copy_of;
-pub use dossier::{Dossier, StoredConsumer};
-pub use history::History;
-pub use id_space::{Held, IdSpace};
-pub use mapping::{MappingStatus, Revision, RouteStep, StoredMapping};
+pub use history::SubjectHistory;
+pub use id_space::{IdSpace, SchemaUsage};
+pub use mapping::{MappingRevision, MappingStatus, RouteStep, StoredMapping};
 pub use stored::{StoredSchema, Version};
+pub use subject_mappings::{StoredConsumer, SubjectMappings};
 
-use self::dossier::Dossiers;
+use self::subject_mappings::MappingsBySubject;
 use super::access::Principals;
 use super::{Caller, GateSettings};
 use crate::store::{
-    Change, Config, Context, Evolution, LibraryRow, Mode, ModelRow, Position, SchemaId, SchemaRow,
-    Setting, Store, StoreError, Subject, VersionNumber, VersionRow,
+    Change, Config, Context, Evolution, LibraryRow, LogPosition, Mode, ModelRow, SchemaId,
+    SchemaRow, Setting, Store, StoreError, Subject, VersionNumber, VersionRow,
 };
 
 type Referrers = RedBlackTreeSetSync<(Context, SchemaId)>;
@@ -35,12 +35,12 @@ type Referrers = RedBlackTreeSetSync<(Context, SchemaId)>;
 pub struct View {
     /// Counts full loads, after each of which positions start afresh.
     generation: u64,
-    position: Position,
+    position: LogPosition,
     contexts: RedBlackTreeMapSync<Context, IdSpace>,
-    subjects: RedBlackTreeMapSync<Subject, Arc<History>>,
+    subjects: RedBlackTreeMapSync<Subject, Arc<SubjectHistory>>,
     referrers: HashTrieMapSync<(Subject, VersionNumber), Referrers>,
-    settings: RedBlackTreeMapSync<Subject, Settings>,
-    dossiers: Dossiers,
+    settings: RedBlackTreeMapSync<Subject, ScopeSettings>,
+    mappings_by_subject: MappingsBySubject,
     libraries: RedBlackTreeMapSync<(String, i32), Arc<LibraryRow>>,
     models: RedBlackTreeMapSync<(String, i32), Arc<ModelRow>>,
     /// Not stored, and the same in every view of one replica.
@@ -52,7 +52,7 @@ pub struct View {
 
 /// What is set on one subject or context itself.
 #[derive(Clone, Default, PartialEq)]
-pub struct Settings {
+pub struct ScopeSettings {
     pub config: Option<Arc<Config>>,
     pub evolution: Option<Evolution>,
     pub migration_rules: Option<bool>,
@@ -78,7 +78,7 @@ impl View {
         self.models.values()
     }
 
-    pub fn position(&self) -> Position {
+    pub fn position(&self) -> LogPosition {
         self.position
     }
 
@@ -99,11 +99,11 @@ impl View {
         self.contexts.get(context)
     }
 
-    pub(super) fn held(&self, context: &Context, id: SchemaId) -> Option<&Held> {
+    pub(super) fn held(&self, context: &Context, id: SchemaId) -> Option<&SchemaUsage> {
         self.id_space(context)?.get(id)
     }
 
-    pub(super) fn history(&self, subject: &Subject) -> Option<&Arc<History>> {
+    pub(super) fn history(&self, subject: &Subject) -> Option<&Arc<SubjectHistory>> {
         self.subjects.get(subject)
     }
 
@@ -111,7 +111,7 @@ impl View {
     pub(super) fn histories_from(
         &self,
         prefix: Subject,
-    ) -> impl Iterator<Item = (&Subject, &Arc<History>)> {
+    ) -> impl Iterator<Item = (&Subject, &Arc<SubjectHistory>)> {
         self.subjects.range(prefix.clone()..).take_while(move |(subject, _)| {
             subject.context() == prefix.context() && subject.name().starts_with(prefix.name())
         })
@@ -122,14 +122,14 @@ impl View {
         let schemas = self.referrers.get(&(target.subject.clone(), target.number));
         let held =
             schemas.into_iter().flatten().filter_map(|(context, id)| self.held(context, *id));
-        held.flat_map(Held::holders)
+        held.flat_map(SchemaUsage::holders)
     }
 
-    pub(super) fn settings(&self, scope: &Subject) -> Option<&Settings> {
+    pub(super) fn settings(&self, scope: &Subject) -> Option<&ScopeSettings> {
         self.settings.get(scope)
     }
 
-    pub(super) fn all_settings(&self) -> impl Iterator<Item = (&Subject, &Settings)> {
+    pub(super) fn all_settings(&self) -> impl Iterator<Item = (&Subject, &ScopeSettings)> {
         self.settings.iter()
     }
 
@@ -140,7 +140,7 @@ impl View {
         Ok(view)
     }
 
-    pub(super) fn with(&self, changes: Vec<Change>, head: Position) -> Self {
+    pub(super) fn with(&self, changes: Vec<Change>, head: LogPosition) -> Self {
         let mut view = Self { position: head, ..self.clone() };
         changes.into_iter().for_each(|change| view.apply(change));
         view
@@ -160,14 +160,14 @@ impl View {
             Change::VersionSet(row) => self.set_version(row),
             Change::VersionRemoved { subject, version } => self.remove_version(&subject, version),
             Change::SettingSet { scope, setting } => self.set_setting(scope, setting),
-            Change::MappingIdsUsed { max_id } => self.dossiers.max_id = max_id,
-            Change::MappingAdded(row) => self.dossiers.add_mapping(*row),
-            Change::MappingRemoved { id } => self.dossiers.remove_mapping(id),
-            Change::RevisionAdded(row) => self.dossiers.add_revision(row),
-            Change::MappingEventAdded(row) => self.dossiers.add_event(row),
-            Change::ConsumerSet(row) => self.dossiers.set_consumer(*row),
+            Change::MappingIdsUsed { max_id } => self.mappings_by_subject.max_id = max_id,
+            Change::MappingAdded(row) => self.mappings_by_subject.add_mapping(*row),
+            Change::MappingRemoved { id } => self.mappings_by_subject.remove_mapping(id),
+            Change::RevisionAdded(row) => self.mappings_by_subject.add_revision(row),
+            Change::MappingEventAdded(row) => self.mappings_by_subject.add_event(row),
+            Change::ConsumerSet(row) => self.mappings_by_subject.set_consumer(*row),
             Change::ConsumerRemoved { subject, name } => {
-                self.dossiers.remove_consumer(&subject, &name)
+                self.mappings_by_subject.remove_consumer(&subject, &name)
             }
             Change::ModelAdded(row) => {
                 self.models.insert_mut((row.name.clone(), row.version), Arc::new(row))
@@ -223,7 +223,7 @@ impl View {
     }
 
     /// An edit gives the history a new address, which is how a verdict knows that it is out of date.
-    fn edit_history(&mut self, subject: &Subject, edit: impl FnOnce(&mut History)) {
+    fn edit_history(&mut self, subject: &Subject, edit: impl FnOnce(&mut SubjectHistory)) {
         match self.subjects.get_mut(subject) {
             Some(history) => {
                 edit(Arc::make_mut(history));
@@ -232,7 +232,7 @@ impl View {
                 }
             }
             None => {
-                let mut history = History::default();
+                let mut history = SubjectHistory::default();
                 edit(&mut history);
                 self.subjects.insert_mut(subject.clone(), Arc::new(history));
             }
@@ -247,7 +247,7 @@ impl View {
             Setting::MigrationRules(serves) => settings.migration_rules = serves,
             Setting::Mode(mode) => settings.mode = mode,
         }
-        if settings == Settings::default() {
+        if settings == ScopeSettings::default() {
             self.settings.remove_mut(&scope);
         } else {
             self.settings.insert_mut(scope, settings);

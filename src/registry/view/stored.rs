@@ -116,7 +116,7 @@ impl View {
             name: reference.name.clone(),
             subject,
             version: reference.version,
-            fault: "does not exist",
+            problem: "does not exist",
         })
     }
 }

@@ -7,17 +7,17 @@ use serde_json::Value;
 use super::logical::logical_kind;
 use super::syntax::Properties;
 use super::{AvroSchema, Definition, Field, Named, Primitive, Type};
-use crate::schema::document::{Data, Json};
-use crate::schema::model::{Allowance, AvroType, Kind};
+use crate::schema::document::{Json, JsonData};
+use crate::schema::model::{AvroType, Kind, LoweringBudget};
 
 /// Checks the values of one document against types, as loosely as Java does.
-pub(super) struct Fit<'s> {
+pub(super) struct DefaultChecker<'s> {
     schema: &'s AvroSchema,
     /// By record and offset. Unions of records would otherwise take exponential time.
     verdicts: HashMap<(&'s str, usize), bool>,
 }
 
-impl<'s> Fit<'s> {
+impl<'s> DefaultChecker<'s> {
     pub fn new(schema: &'s AvroSchema) -> Self {
         Self { schema, verdicts: HashMap::default() }
     }
@@ -26,15 +26,19 @@ impl<'s> Fit<'s> {
         match (ty, &value.data) {
             (Type::Primitive(Primitive::Int, _), _) => value.as_number::<i32>().is_some(),
             (Type::Primitive(Primitive::Long, _), _) => value.as_number::<i64>().is_some(),
-            (Type::Primitive(Primitive::Float | Primitive::Double, _), Data::String(name)) => {
+            (Type::Primitive(Primitive::Float | Primitive::Double, _), JsonData::String(name)) => {
                 matches!(name.as_str(), "NaN" | "Infinity" | "-Infinity")
             }
-            (Type::Primitive(Primitive::Null, _), Data::Null)
-            | (Type::Primitive(Primitive::Boolean, _), Data::Boolean(_))
-            | (Type::Primitive(Primitive::Float | Primitive::Double, _), Data::Number(_))
-            | (Type::Primitive(Primitive::Bytes | Primitive::String, _), Data::String(_)) => true,
-            (Type::Array(ty, _), Data::Array(items)) => items.iter().all(|it| self.fits(ty, it)),
-            (Type::Map(ty, _), Data::Object(map)) => map.values().all(|it| self.fits(ty, it)),
+            (Type::Primitive(Primitive::Null, _), JsonData::Null)
+            | (Type::Primitive(Primitive::Boolean, _), JsonData::Boolean(_))
+            | (Type::Primitive(Primitive::Float | Primitive::Double, _), JsonData::Number(_))
+            | (Type::Primitive(Primitive::Bytes | Primitive::String, _), JsonData::String(_)) => {
+                true
+            }
+            (Type::Array(ty, _), JsonData::Array(items)) => {
+                items.iter().all(|it| self.fits(ty, it))
+            }
+            (Type::Map(ty, _), JsonData::Object(map)) => map.values().all(|it| self.fits(ty, it)),
             (Type::Union(branches), _) => branches.iter().any(|branch| self.fits(branch, value)),
             (Type::Named(name), _) => self.fits_named(self.schema.named(name), value),
             _ => false,
@@ -66,25 +70,25 @@ impl<'s> Fit<'s> {
 pub(super) fn plain_default(
     schema: &AvroSchema,
     field: &Field,
-    allowance: &mut Allowance,
+    allowance: &mut LoweringBudget,
     depth: usize,
 ) -> Option<Value> {
     let text = field.default.as_deref()?;
     allowance.copy(text.len()).ok()?;
     let json = Json::parse(text).ok()?;
-    let mut fit = Fit::new(schema);
+    let mut fit = DefaultChecker::new(schema);
     if !fit.fits(&field.ty, &json) {
         return None;
     }
-    Plain { fit, allowance }.value(&field.ty, &json, depth)
+    PlainJsonConverter { fit, allowance }.value(&field.ty, &json, depth)
 }
 
-struct Plain<'s, 'a> {
-    fit: Fit<'s>,
-    allowance: &'a mut Allowance,
+struct PlainJsonConverter<'s, 'a> {
+    fit: DefaultChecker<'s>,
+    allowance: &'a mut LoweringBudget,
 }
 
-impl Plain<'_, '_> {
+impl PlainJsonConverter<'_, '_> {
     fn value(&mut self, ty: &Type, json: &Json<'_>, depth: usize) -> Option<Value> {
         let depth = self.allowance.descend(depth).ok()?;
         match ty {

@@ -7,13 +7,13 @@ use super::logical::{logical_kind, other_logical};
 use super::syntax::{Properties, split_name};
 use super::{AvroSchema, Definition, Field, Named, Primitive, Type};
 use crate::schema::model::{
-    self, Allowance, AvroType, AvroUnion, Branch, Encoding, Enum, IntegerType, Kind, Presence,
+    self, AvroType, AvroUnion, Branch, Encoding, Enum, IntegerType, Kind, LoweringBudget, Presence,
     Record, RecordId, Symbol,
 };
 use crate::schema::{Format, Model, SchemaError};
 
 pub(super) fn lower(schema: &AvroSchema) -> Result<Model, SchemaError> {
-    let mut lowering = Lowering { schema, met: IndexSet::new(), allowance: Allowance::new() };
+    let mut lowering = Lowering { schema, met: IndexSet::new(), allowance: LoweringBudget::new() };
     let root = lowering.ty(&schema.root, 0)?;
     let mut records = Vec::new();
     while let Some(&name) = lowering.met.get_index(records.len()) {
@@ -30,7 +30,7 @@ struct Lowering<'s> {
     schema: &'s AvroSchema,
     /// The records met so far. A position here is a [`RecordId`].
     met: IndexSet<&'s str>,
-    allowance: Allowance,
+    allowance: LoweringBudget,
 }
 
 impl<'s> Lowering<'s> {

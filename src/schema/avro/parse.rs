@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::defaults::Fit;
+use super::defaults::DefaultChecker;
 use super::syntax::{Properties, split_name};
 use super::text::{quoted_double, respell_fractions, without_comments};
 use super::{AvroSchema, Definition, Field, Named, Primitive, Type, find, qualify};
-use crate::schema::document::{Data, Fault, Json, KeyOrder};
+use crate::schema::document::{Json, JsonData, KeyOrder, OffsetError};
 use crate::schema::{Import, Parsed, SchemaError, Strictness};
 
 const TYPE_KEYS: &[&str] = &[
@@ -32,7 +32,7 @@ pub(super) fn parse(
     strictness: Strictness,
 ) -> Result<AvroSchema, SchemaError> {
     let imported = imported_types(imports)?;
-    read(&without_comments(text), imported, strictness).map_err(|fault| fault.locate(text))
+    read(&without_comments(text), imported, strictness).map_err(|error| error.locate(text))
 }
 
 fn imported_types(imports: &[Import]) -> Result<Box<[Arc<Named>]>, SchemaError> {
@@ -56,7 +56,7 @@ fn read(
     text: &str,
     imported: Box<[Arc<Named>]>,
     strictness: Strictness,
-) -> Result<AvroSchema, Fault> {
+) -> Result<AvroSchema, OffsetError> {
     let mut json = Json::parse(text)?;
     respell_fractions(&mut json);
     let mut parser = Parser {
@@ -70,22 +70,22 @@ fn read(
     let Parser { imported, defined, forward, defaults, .. } = parser;
     if let Some((name, json)) = forward.iter().find(|(name, _)| !defined.contains_key(name)) {
         return Err(json
-            .fault(format!("unknown type `{name}`: it is not defined here, nor in a reference")));
+            .error(format!("unknown type `{name}`: it is not defined here, nor in a reference")));
     }
     let mut defined: Box<[_]> = defined.into_values().flatten().collect();
     defined.sort_unstable_by(|a, b| a.full_name.cmp(&b.full_name));
     let schema = AvroSchema { root, defined, imported };
 
-    let mut fit = Fit::new(&schema);
+    let mut fit = DefaultChecker::new(&schema);
     if let Some(bad) = defaults.iter().find(|default| !fit.fits(&default.ty, default.value)) {
         let (field, ty) = (bad.field, bad.ty.label());
         return Err(bad
             .value
-            .fault(format!("the default of `{field}` does not fit its type, {ty}")));
+            .error(format!("the default of `{field}` does not fit its type, {ty}")));
     }
     // The canonical text defines each type at its first use, so it can nest deeper than the input.
     if !forward.is_empty() && Json::parse(&schema.canonical_text()).is_err() {
-        return Err(json.fault("nested too deeply once each type is defined at its first use"));
+        return Err(json.error("nested too deeply once each type is defined at its first use"));
     }
     Ok(schema)
 }
@@ -108,12 +108,12 @@ struct DeclaredDefault<'j> {
 }
 
 impl<'j> Parser<'j> {
-    fn ty(&mut self, json: &'j Json<'j>, namespace: &str) -> Result<Type, Fault> {
+    fn ty(&mut self, json: &'j Json<'j>, namespace: &str) -> Result<Type, OffsetError> {
         let keyword = match &json.data {
-            Data::String(name) => return Ok(self.name(name, json, namespace)),
-            Data::Array(branches) => return self.union(branches, namespace),
-            Data::Object(_) => required_text(json, "type", "a type")?,
-            _ => return Err(json.fault("a type must be a name, an object or an array")),
+            JsonData::String(name) => return Ok(self.name(name, json, namespace)),
+            JsonData::Array(branches) => return self.union(branches, namespace),
+            JsonData::Object(_) => required_text(json, "type", "a type")?,
+            _ => return Err(json.error("a type must be a name, an object or an array")),
         };
         match keyword {
             "record" | "error" | "enum" | "fixed" => self.define(keyword, json, namespace),
@@ -146,11 +146,11 @@ impl<'j> Parser<'j> {
         defined.or_else(|| find(&self.imported, full_name).map(|named| &named.full_name)).cloned()
     }
 
-    fn union(&mut self, written: &'j [Json<'j>], namespace: &str) -> Result<Type, Fault> {
+    fn union(&mut self, written: &'j [Json<'j>], namespace: &str) -> Result<Type, OffsetError> {
         let mut branches = Vec::with_capacity(written.len());
         for json in written {
             if json.as_array().is_some() {
-                return Err(json.fault("a union cannot hold another union directly"));
+                return Err(json.error("a union cannot hold another union directly"));
             }
             branches.push(self.ty(json, namespace)?);
         }
@@ -158,7 +158,12 @@ impl<'j> Parser<'j> {
         Ok(Type::Union(branches.into()))
     }
 
-    fn define(&mut self, keyword: &str, json: &'j Json<'j>, outer: &str) -> Result<Type, Fault> {
+    fn define(
+        &mut self,
+        keyword: &str,
+        json: &'j Json<'j>,
+        outer: &str,
+    ) -> Result<Type, OffsetError> {
         let full_name = self.full_name(json, outer)?;
         let namespace = split_name(&full_name).0;
         let is_new = self.known(&full_name).is_none();
@@ -187,7 +192,7 @@ impl<'j> Parser<'j> {
         if is_new {
             self.defined.insert(full_name.clone(), Some(Arc::new(named)));
         } else if !self.repeats_definition(&named) {
-            return Err(json.fault(format!("`{full_name}` is defined twice; refer to it by name")));
+            return Err(json.error(format!("`{full_name}` is defined twice; refer to it by name")));
         }
         Ok(Type::Named(full_name))
     }
@@ -201,28 +206,32 @@ impl<'j> Parser<'j> {
         }
     }
 
-    fn full_name(&self, json: &Json<'_>, outer: &str) -> Result<Arc<str>, Fault> {
+    fn full_name(&self, json: &Json<'_>, outer: &str) -> Result<Arc<str>, OffsetError> {
         let name = required_text(json, "name", "a record, enum or fixed")?;
         let full_name = qualify(name, json.text("namespace").unwrap_or(outer));
         if Primitive::from_name(&full_name).is_some() {
-            return Err(json.fault(format!("`{name}` is a primitive type, and cannot be defined")));
+            return Err(json.error(format!("`{name}` is a primitive type, and cannot be defined")));
         }
         full_name.split('.').try_for_each(|part| self.check_name(part, json))?;
         Ok(full_name.into())
     }
 
-    fn check_name(&self, name: &str, json: &Json<'_>) -> Result<(), Fault> {
+    fn check_name(&self, name: &str, json: &Json<'_>) -> Result<(), OffsetError> {
         let valid = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
             && name.chars().all(crate::schema::is_name_char);
         if valid || self.strictness == Strictness::Lenient {
             return Ok(());
         }
-        Err(json.fault(format!(
+        Err(json.error(format!(
             "`{name}` is not a valid name, which is a letter or `_`, then letters, digits and `_`"
         )))
     }
 
-    fn fields(&mut self, record: &'j Json<'j>, namespace: &str) -> Result<Box<[Field]>, Fault> {
+    fn fields(
+        &mut self,
+        record: &'j Json<'j>,
+        namespace: &str,
+    ) -> Result<Box<[Field]>, OffsetError> {
         let written = required_list(record, "fields", "a record")?;
         let mut fields = Vec::with_capacity(written.len());
         for json in written {
@@ -237,7 +246,7 @@ impl<'j> Parser<'j> {
         Ok(fields.into())
     }
 
-    fn field(&mut self, json: &'j Json<'j>, ty: Type) -> Result<Field, Fault> {
+    fn field(&mut self, json: &'j Json<'j>, ty: Type) -> Result<Field, OffsetError> {
         let name = required_text(json, "name", "a field")?;
         self.check_name(name, json)?;
         Ok(Field {
@@ -263,11 +272,11 @@ impl<'j> Parser<'j> {
         value.to_text(KeyOrder::AsWritten).into()
     }
 
-    fn symbols(&self, json: &Json<'_>) -> Result<Definition, Fault> {
+    fn symbols(&self, json: &Json<'_>) -> Result<Definition, OffsetError> {
         let written = required_list(json, "symbols", "an enum")?;
         let mut symbols = Vec::with_capacity(written.len());
         for item in written {
-            let symbol = item.as_str().ok_or_else(|| item.fault("a symbol must be a string"))?;
+            let symbol = item.as_str().ok_or_else(|| item.error("a symbol must be a string"))?;
             self.check_name(symbol, item)?;
             symbols.push(Box::<str>::from(symbol));
         }
@@ -275,34 +284,37 @@ impl<'j> Parser<'j> {
         let default = json.text("default").map(Box::from);
         if let Some(default) = default.as_ref().filter(|default| !symbols.contains(default)) {
             return Err(
-                json.fault(format!("the enum's default `{default}` is not one of its symbols"))
+                json.error(format!("the enum's default `{default}` is not one of its symbols"))
             );
         }
         Ok(Definition::Enum { symbols: symbols.into(), default })
     }
 }
 
-fn fixed(json: &Json<'_>) -> Result<Definition, Fault> {
+fn fixed(json: &Json<'_>) -> Result<Definition, OffsetError> {
     let written = required(json, "size", "a fixed")?;
     let size = written.as_number::<i32>().and_then(|size| usize::try_from(size).ok());
-    let size = size.ok_or_else(|| written.fault("`size` must be a whole number of bytes"))?;
+    let size = size.ok_or_else(|| written.error("`size` must be a whole number of bytes"))?;
     Ok(Definition::Fixed { size })
 }
 
-fn order(json: &Json<'_>) -> Result<Option<&'static str>, Fault> {
+fn order(json: &Json<'_>) -> Result<Option<&'static str>, OffsetError> {
     match json.as_str().map(str::to_ascii_lowercase).as_deref() {
         Some("ascending") => Ok(None),
         Some("descending") => Ok(Some("descending")),
         Some("ignore") => Ok(Some("ignore")),
-        _ => Err(json.fault("`order` must be ascending, descending or ignore")),
+        _ => Err(json.error("`order` must be ascending, descending or ignore")),
     }
 }
 
-fn aliases(json: &Json<'_>, name: impl Fn(&str) -> Box<str>) -> Result<Box<[Box<str>]>, Fault> {
+fn aliases(
+    json: &Json<'_>,
+    name: impl Fn(&str) -> Box<str>,
+) -> Result<Box<[Box<str>]>, OffsetError> {
     let Some(written) = json.get("aliases") else { return Ok(Box::default()) };
     let names = |items: &[Json<'_>]| items.iter().map(|item| item.as_str().map(&name)).collect();
     let distinct: Option<indexmap::IndexSet<_>> = written.as_array().and_then(names);
-    distinct.map(Box::from_iter).ok_or_else(|| written.fault("`aliases` must be a list of strings"))
+    distinct.map(Box::from_iter).ok_or_else(|| written.error("`aliases` must be a list of strings"))
 }
 
 fn properties(json: &Json<'_>, reserved: &[&str]) -> Properties {
@@ -316,28 +328,32 @@ fn refuse_repeats<'n>(
     names: impl Iterator<Item = &'n str>,
     written: &[Json<'_>],
     holder: &str,
-) -> Result<(), Fault> {
+) -> Result<(), OffsetError> {
     let mut seen = HashSet::default();
     match names.zip(written).find(|(name, _)| !seen.insert(*name)) {
-        Some((name, json)) => Err(json.fault(format!("{holder} `{name}` twice"))),
+        Some((name, json)) => Err(json.error(format!("{holder} `{name}` twice"))),
         None => Ok(()),
     }
 }
 
-fn required<'j, 't>(json: &'j Json<'t>, key: &str, owner: &str) -> Result<&'j Json<'t>, Fault> {
-    json.get(key).ok_or_else(|| json.fault(format!("{owner} needs `{key}`")))
+fn required<'j, 't>(
+    json: &'j Json<'t>,
+    key: &str,
+    owner: &str,
+) -> Result<&'j Json<'t>, OffsetError> {
+    json.get(key).ok_or_else(|| json.error(format!("{owner} needs `{key}`")))
 }
 
-fn required_text<'j>(json: &'j Json<'_>, key: &str, owner: &str) -> Result<&'j str, Fault> {
+fn required_text<'j>(json: &'j Json<'_>, key: &str, owner: &str) -> Result<&'j str, OffsetError> {
     let value = required(json, key, owner)?;
-    value.as_str().ok_or_else(|| value.fault(format!("`{key}` must be a string here")))
+    value.as_str().ok_or_else(|| value.error(format!("`{key}` must be a string here")))
 }
 
 fn required_list<'j, 't>(
     json: &'j Json<'t>,
     key: &str,
     owner: &str,
-) -> Result<&'j [Json<'t>], Fault> {
+) -> Result<&'j [Json<'t>], OffsetError> {
     let value = required(json, key, owner)?;
-    value.as_array().ok_or_else(|| value.fault(format!("`{key}` must be a list")))
+    value.as_array().ok_or_else(|| value.error(format!("`{key}` must be a list")))
 }

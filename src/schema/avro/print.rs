@@ -19,7 +19,7 @@ pub(super) fn print(schema: &AvroSchema, order: KeyOrder, imported: Imported) ->
         imported,
         out: String::new(),
         printed: HashSet::default(),
-        pending: vec![Piece::Type(&schema.root, "")],
+        pending: vec![PrintTask::Type(&schema.root, "")],
     };
     while let Some(piece) = printer.pending.pop() {
         printer.piece(piece);
@@ -29,7 +29,7 @@ pub(super) fn print(schema: &AvroSchema, order: KeyOrder, imported: Imported) ->
 
 /// What is still to print. A stack of these stands in for recursion, since types that are inlined
 /// from references can nest to any depth.
-enum Piece<'s> {
+enum PrintTask<'s> {
     Comma,
     /// A type, and the namespace around it.
     Type(&'s Type, &'s str),
@@ -46,26 +46,27 @@ struct Printer<'s> {
     imported: Imported,
     out: String,
     printed: HashSet<&'s str>,
-    pending: Vec<Piece<'s>>,
+    pending: Vec<PrintTask<'s>>,
 }
 
 impl<'s> Printer<'s> {
-    fn piece(&mut self, piece: Piece<'s>) {
+    fn piece(&mut self, piece: PrintTask<'s>) {
         match piece {
-            Piece::Comma => self.out.push(','),
-            Piece::Type(ty, namespace) => self.ty(ty, namespace),
-            Piece::Field(field, namespace) => {
+            PrintTask::Comma => self.out.push(','),
+            PrintTask::Type(ty, namespace) => self.ty(ty, namespace),
+            PrintTask::Field(field, namespace) => {
                 self.open("name", &field.name);
                 self.key("type");
-                self.pending.extend([Piece::EndOfField(field), Piece::Type(&field.ty, namespace)]);
+                self.pending
+                    .extend([PrintTask::EndOfField(field), PrintTask::Type(&field.ty, namespace)]);
             }
-            Piece::EndOfField(field) => self.close_field(field),
-            Piece::EndOfRecord(named) => {
+            PrintTask::EndOfField(field) => self.close_field(field),
+            PrintTask::EndOfRecord(named) => {
                 self.out.push(']');
                 self.close_named(named);
             }
-            Piece::EndOfUnion => self.out.push(']'),
-            Piece::EndOfCollection(properties) => self.close(properties),
+            PrintTask::EndOfUnion => self.out.push(']'),
+            PrintTask::EndOfCollection(properties) => self.close(properties),
         }
     }
 
@@ -81,12 +82,13 @@ impl<'s> Printer<'s> {
             Type::Array(inner, properties) | Type::Map(inner, properties) => {
                 self.open("type", ty.label());
                 self.key(if matches!(ty, Type::Array(..)) { "items" } else { "values" });
-                let rest = [Piece::EndOfCollection(properties), Piece::Type(inner, namespace)];
+                let rest =
+                    [PrintTask::EndOfCollection(properties), PrintTask::Type(inner, namespace)];
                 self.pending.extend(rest);
             }
             Type::Union(branches) => {
-                let branches = branches.iter().map(|branch| Piece::Type(branch, namespace));
-                self.list(branches, Piece::EndOfUnion);
+                let branches = branches.iter().map(|branch| PrintTask::Type(branch, namespace));
+                self.list(branches, PrintTask::EndOfUnion);
             }
             Type::Named(full_name) => {
                 let stays_a_name = self.imported == Imported::ByName
@@ -100,10 +102,10 @@ impl<'s> Printer<'s> {
         }
     }
 
-    fn list(&mut self, items: impl DoubleEndedIterator<Item = Piece<'s>>, end: Piece<'s>) {
+    fn list(&mut self, items: impl DoubleEndedIterator<Item = PrintTask<'s>>, end: PrintTask<'s>) {
         self.out.push('[');
         self.pending.push(end);
-        self.pending.extend(items.rev().flat_map(|item| [Piece::Comma, item]).skip(1));
+        self.pending.extend(items.rev().flat_map(|item| [PrintTask::Comma, item]).skip(1));
     }
 
     fn define(&mut self, named: &'s Named, outer: &str) {
@@ -115,8 +117,8 @@ impl<'s> Printer<'s> {
         match &named.definition {
             Definition::Record { fields, .. } => {
                 self.key("fields");
-                let fields = fields.iter().map(|field| Piece::Field(field, namespace));
-                self.list(fields, Piece::EndOfRecord(named));
+                let fields = fields.iter().map(|field| PrintTask::Field(field, namespace));
+                self.list(fields, PrintTask::EndOfRecord(named));
             }
             Definition::Enum { symbols, default } => {
                 self.key("symbols");

@@ -5,7 +5,7 @@ use std::io::read_to_string;
 
 use json_comments::CommentSettings;
 
-use crate::schema::document::{Data, Json};
+use crate::schema::document::{Json, JsonData};
 
 /// Blanks comments out, so that every offset stays as it was.
 pub(super) fn without_comments(text: &str) -> Cow<'_, str> {
@@ -20,13 +20,13 @@ pub(super) fn without_comments(text: &str) -> Cow<'_, str> {
 /// Rewrites every fraction as Java prints it, so that `1.50` and `15e-1` make one schema.
 pub(super) fn respell_fractions(json: &mut Json<'_>) {
     match &mut json.data {
-        Data::Number(digits) if digits.contains(['.', 'e', 'E']) => {
+        JsonData::Number(digits) if digits.contains(['.', 'e', 'E']) => {
             if let Some(respelled) = digits.parse().ok().and_then(java_double) {
                 *digits = respelled.into();
             }
         }
-        Data::Array(items) => items.iter_mut().for_each(respell_fractions),
-        Data::Object(members) => members.values_mut().for_each(respell_fractions),
+        JsonData::Array(items) => items.iter_mut().for_each(respell_fractions),
+        JsonData::Object(members) => members.values_mut().for_each(respell_fractions),
         _ => {}
     }
 }

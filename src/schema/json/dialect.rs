@@ -6,10 +6,10 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::json;
 
-use crate::schema::document::{Fault, Json};
+use crate::schema::document::{Json, OffsetError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Draft {
+pub(super) enum JsonSchemaDraft {
     V4,
     V6,
     V7,
@@ -17,7 +17,7 @@ pub(super) enum Draft {
     V2020,
 }
 
-impl Draft {
+impl JsonSchemaDraft {
     const ALL: [Self; 5] = [Self::V4, Self::V6, Self::V7, Self::V2019, Self::V2020];
 
     /// Draft 7, unless `$schema` names another.
@@ -45,7 +45,8 @@ impl Draft {
 
     /// Formats are not asserted, since Confluent takes a `$ref` with a space and Java's patterns.
     fn metaschema(self) -> &'static Validator {
-        static BUILT: [OnceLock<Validator>; Draft::ALL.len()] = [const { OnceLock::new() }; _];
+        static BUILT: [OnceLock<Validator>; JsonSchemaDraft::ALL.len()] =
+            [const { OnceLock::new() }; _];
         BUILT[self as usize].get_or_init(|| {
             let options = jsonschema::options().offline().should_validate_formats(false);
             let built = options.build(&json!({"$schema": self.uri(), "$ref": self.uri()}));
@@ -55,15 +56,15 @@ impl Draft {
 }
 
 /// Checks a schema against its draft's metaschema.
-pub(super) fn validate(document: &Json<'_>) -> Result<(), Fault> {
-    let (metaschema, value) = (Draft::of(document).metaschema(), document.to_value());
+pub(super) fn validate(document: &Json<'_>) -> Result<(), OffsetError> {
+    let (metaschema, value) = (JsonSchemaDraft::of(document).metaschema(), document.to_value());
     let Err(error) = metaschema.validate(&value) else { return Ok(()) };
     let error = most_specific(&error);
     let pointer = error.instance_path().as_str();
     let culprit = document.pointer(pointer).unwrap_or(document);
     let is_long = culprit.as_object().is_some() || culprit.as_array().is_some();
     let cause = if is_long { error.masked_with("it").to_string() } else { error.to_string() };
-    Err(culprit.fault(format!("#{pointer} is not valid JSON Schema: {cause}")))
+    Err(culprit.error(format!("#{pointer} is not valid JSON Schema: {cause}")))
 }
 
 /// Where a keyword has several forms, the complaint of the form that got furthest.

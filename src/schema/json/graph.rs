@@ -24,16 +24,16 @@ pub(crate) struct NodeId(pub(super) usize);
 
 #[derive(Debug, Default)]
 pub(crate) struct Node {
-    pub shape: Shape,
+    pub shape: NodeKind,
     /// The shape follows from keywords alone, with no `type` to demand it.
     pub(super) is_implied: bool,
-    pub(super) notes: Option<Box<Notes>>,
+    pub(super) notes: Option<Box<Annotations>>,
     /// Roughly how many bytes each use of this node copies into a model.
     pub(super) weight: usize,
 }
 
 #[derive(Debug, Default)]
-pub(crate) enum Shape {
+pub(crate) enum NodeKind {
     /// `true` or `{}`.
     #[default]
     Any,
@@ -66,7 +66,7 @@ pub(crate) enum Combinator {
 
 /// What a schema says that does not decide which values are valid.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Notes {
+pub(super) struct Annotations {
     pub title: Option<String>,
     /// The key under `$defs` or `definitions`.
     pub definition: Option<String>,
@@ -106,8 +106,8 @@ pub(crate) struct ObjectRules {
     pub properties: IndexMap<String, NodeId>,
     pub required: IndexSet<String>,
     pub patterns: Vec<(Pattern, NodeId)>,
-    pub additional: Extra,
-    pub unevaluated: Extra,
+    pub additional: AdditionalRule,
+    pub unevaluated: AdditionalRule,
     pub count: Bounds,
     pub dependent_required: IndexMap<String, IndexSet<String>>,
     pub dependent_schemas: IndexMap<String, NodeId>,
@@ -118,8 +118,8 @@ pub(crate) struct ArrayRules {
     /// The schema of every item, where the array is no tuple.
     pub items: Option<NodeId>,
     pub tuple: Vec<NodeId>,
-    pub additional: Extra,
-    pub unevaluated: Extra,
+    pub additional: AdditionalRule,
+    pub unevaluated: AdditionalRule,
     pub count: Bounds,
     pub contains: Bounds,
     pub is_unique: bool,
@@ -127,7 +127,7 @@ pub(crate) struct ArrayRules {
 
 /// What may stand beyond the declared properties or tuple positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Extra {
+pub(crate) enum AdditionalRule {
     Allowed,
     Forbidden,
     Matching(NodeId),
@@ -136,16 +136,16 @@ pub(crate) enum Extra {
 impl Graph {
     pub const ROOT: NodeId = NodeId(0);
 
-    /// A cycle of nothing but `$ref`s rules nothing out, so it is cut and left as [`Shape::Any`].
+    /// A cycle of nothing but `$ref`s rules nothing out, so it is cut and left as [`NodeKind::Any`].
     pub(super) fn new(mut nodes: Vec<Node>) -> Self {
         let mut targets: Vec<Option<NodeId>> = vec![None; nodes.len()];
         for start in 0..nodes.len() {
             let (mut chain, mut last) = (IndexSet::new(), start);
-            while let (None, Shape::Ref(next)) = (targets[last], &nodes[last].shape) {
+            while let (None, NodeKind::Ref(next)) = (targets[last], &nodes[last].shape) {
                 if chain.insert(last) {
                     last = next.0;
                 } else {
-                    nodes[last].shape = Shape::Any;
+                    nodes[last].shape = NodeKind::Any;
                 }
             }
             let target = targets[last].unwrap_or(NodeId(last));
@@ -161,7 +161,7 @@ impl Graph {
 
     /// A few words for the node at `id`: `string`, `string or null`, `enum and string`.
     pub fn describe(&self, id: NodeId) -> String {
-        let Shape::Combined(how, branches) = &self.target(id).shape else {
+        let NodeKind::Combined(how, branches) = &self.target(id).shape else {
             return self.target(id).shape.to_string();
         };
         let kinds = branches.iter().take(8).map(|&branch| self.target(branch).shape.to_string());
@@ -191,7 +191,7 @@ impl Node {
     }
 }
 
-impl Shape {
+impl NodeKind {
     /// The values of an `enum` or a `const`.
     pub fn listed(&self) -> &[Value] {
         match self {
@@ -202,7 +202,7 @@ impl Shape {
     }
 }
 
-impl fmt::Display for Shape {
+impl fmt::Display for NodeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Any => "any value",
@@ -235,7 +235,7 @@ impl Combinator {
     }
 }
 
-impl Extra {
+impl AdditionalRule {
     /// What `additional…` and `unevaluated…` say together. A schema in either comes first.
     pub fn or(self, unevaluated: Self) -> Self {
         match (self, unevaluated) {

@@ -3,17 +3,17 @@
 use serde_json::Value;
 
 use super::Bounds;
-use super::graph::Notes;
+use super::graph::Annotations;
 use crate::schema::connect;
-use crate::schema::document::{Data, Json};
+use crate::schema::document::{Json, JsonData};
 use crate::schema::model::Logical;
 
 const UNIT_KEYWORDS: [&str; 4] = ["unit", "units", "x-unit", "x-units"];
 
-pub(super) fn notes(json: &Json<'_>) -> Option<Box<Notes>> {
+pub(super) fn notes(json: &Json<'_>) -> Option<Box<Annotations>> {
     let text = |key| json.text(key).map(str::to_owned);
     let examples = json.get("examples").and_then(Json::as_array).unwrap_or_default();
-    let notes = Notes {
+    let notes = Annotations {
         title: text("title"),
         definition: None,
         description: text("description"),
@@ -26,7 +26,7 @@ pub(super) fn notes(json: &Json<'_>) -> Option<Box<Notes>> {
         connect_type: text("connect.type"),
         logical: logical_type(json),
     };
-    (notes != Notes::default()).then(|| notes.into())
+    (notes != Annotations::default()).then(|| notes.into())
 }
 
 /// Confluent's converter names one in the title.
@@ -92,8 +92,8 @@ pub(super) fn strings<C: FromIterator<String>>(list: Option<&Json<'_>>) -> C {
 fn size(json: &Json<'_>) -> usize {
     size_of::<Value>()
         + match &json.data {
-            Data::String(text) => text.len(),
-            Data::Array(items) => items.iter().map(size).sum(),
+            JsonData::String(text) => text.len(),
+            JsonData::Array(items) => items.iter().map(size).sum(),
             _ => json.members().map(|(key, value)| key.len() + size(value)).sum(),
         }
 }

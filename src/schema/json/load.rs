@@ -6,38 +6,38 @@ use std::ptr;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::dialect::Draft;
+use super::dialect::JsonSchemaDraft;
 use super::keywords::{bounds, constant, notes, strings, type_of, weight};
-use super::resolve::{Library, Located, Resolver};
+use super::resolve::{ImportedDocuments, LocatedSchema, RefResolver};
 use super::{
-    ArrayRules, Bounds, Combinator, Extra, Graph, Node, NodeId, NumberRules, ObjectRules, Pattern,
-    Shape, StringRules,
+    AdditionalRule, ArrayRules, Bounds, Combinator, Graph, Node, NodeId, NodeKind, NumberRules,
+    ObjectRules, Pattern, StringRules,
 };
-use crate::schema::document::{Fault, Json, KeyOrder};
+use crate::schema::document::{Json, KeyOrder, OffsetError};
 use crate::schema::{Import, Strictness};
 
 pub(super) struct Loaded<'j> {
     pub graph: Graph,
     /// The text of each node that has one of its own.
-    pub sources: HashMap<NodeId, Located<'j>>,
+    pub sources: HashMap<NodeId, LocatedSchema<'j>>,
     /// The first reference or pattern that is bad in the schema's own text.
-    fault: Option<Fault>,
+    error: Option<OffsetError>,
 }
 
 pub(super) fn load(
     root: &Json<'_>,
     imports: &[Import],
     strictness: Strictness,
-) -> (Graph, Option<Fault>) {
-    let library = Library::of(imports);
-    let resolver = Resolver::new(root, imports, &library);
-    let loaded = load_with(&resolver, Located { json: root, document: 0 }, strictness);
-    (loaded.graph, loaded.fault)
+) -> (Graph, Option<OffsetError>) {
+    let library = ImportedDocuments::of(imports);
+    let resolver = RefResolver::new(root, imports, &library);
+    let loaded = load_with(&resolver, LocatedSchema { json: root, document: 0 }, strictness);
+    (loaded.graph, loaded.error)
 }
 
 pub(super) fn load_with<'j>(
-    resolver: &Resolver<'j>,
-    root: Located<'j>,
+    resolver: &RefResolver<'j>,
+    root: LocatedSchema<'j>,
     strictness: Strictness,
 ) -> Loaded<'j> {
     let mut sources = HashMap::default();
@@ -49,7 +49,7 @@ pub(super) fn load_with<'j>(
         definitions: HashMap::default(),
         strictness,
         patterns: HashSet::default(),
-        fault: None,
+        error: None,
     };
     loader.id(root);
     while let Some((id, schema)) = loader.pending.pop_front() {
@@ -59,24 +59,24 @@ pub(super) fn load_with<'j>(
     for (id, key) in loader.definitions {
         loader.nodes[id.0].notes.get_or_insert_default().definition = Some(key.to_owned());
     }
-    Loaded { graph: Graph::new(loader.nodes), sources, fault: loader.fault }
+    Loaded { graph: Graph::new(loader.nodes), sources, error: loader.error }
 }
 
 struct Loader<'r, 'j> {
-    resolver: &'r Resolver<'j>,
+    resolver: &'r RefResolver<'j>,
     nodes: Vec<Node>,
     ids: HashMap<*const Json<'j>, NodeId>,
-    pending: VecDeque<(NodeId, Located<'j>)>,
+    pending: VecDeque<(NodeId, LocatedSchema<'j>)>,
     /// The key that each definition was referred to by.
     definitions: HashMap<NodeId, &'j str>,
     strictness: Strictness,
     /// Those already checked.
     patterns: HashSet<&'j str>,
-    fault: Option<Fault>,
+    error: Option<OffsetError>,
 }
 
 impl<'j> Loader<'_, 'j> {
-    fn id(&mut self, schema: Located<'j>) -> NodeId {
+    fn id(&mut self, schema: LocatedSchema<'j>) -> NodeId {
         *self.ids.entry(ptr::from_ref(schema.json)).or_insert_with(|| {
             let id = NodeId(self.nodes.len());
             self.nodes.push(Node::default());
@@ -85,28 +85,28 @@ impl<'j> Loader<'_, 'j> {
         })
     }
 
-    fn child(&mut self, parent: Located<'j>, json: &'j Json<'j>) -> NodeId {
-        self.id(Located { json, ..parent })
+    fn child(&mut self, parent: LocatedSchema<'j>, json: &'j Json<'j>) -> NodeId {
+        self.id(LocatedSchema { json, ..parent })
     }
 
     /// An import was checked when it was new.
-    fn is_checked(&self, schema: Located<'_>) -> bool {
+    fn is_checked(&self, schema: LocatedSchema<'_>) -> bool {
         self.strictness == Strictness::Strict && schema.document == 0
     }
 
-    fn complain(&mut self, schema: Located<'j>, fault: Fault) {
+    fn complain(&mut self, schema: LocatedSchema<'j>, error: OffsetError) {
         if self.is_checked(schema) {
-            self.fault.get_or_insert(fault);
+            self.error.get_or_insert(error);
         }
     }
 
-    fn node(&mut self, schema: Located<'j>) -> Node {
+    fn node(&mut self, schema: LocatedSchema<'j>) -> Node {
         if schema.json.as_bool() == Some(false) {
-            return Shape::Never.into();
+            return NodeKind::Never.into();
         }
         let mut parts = Vec::from_iter(self.reference(schema).map(Node::from));
         // Before 2019-09, whatever stands beside a `$ref` is ignored.
-        if parts.is_empty() || self.resolver.draft(schema) >= Draft::V2019 {
+        if parts.is_empty() || self.resolver.draft(schema) >= JsonSchemaDraft::V2019 {
             parts.extend(self.applicators(schema).into_iter().map(Node::from));
             parts.extend(self.types(schema));
         }
@@ -123,11 +123,11 @@ impl<'j> Loader<'_, 'j> {
     fn combine(&mut self, combinator: Combinator, parts: Vec<Node>) -> Node {
         let first = self.nodes.len();
         self.nodes.extend(parts);
-        Shape::Combined(combinator, (first..self.nodes.len()).map(NodeId).collect()).into()
+        NodeKind::Combined(combinator, (first..self.nodes.len()).map(NodeId).collect()).into()
     }
 
     /// Loads the subschemas that nothing compares or lowers, so that their references are checked.
-    fn visit_unused(&mut self, schema: Located<'j>) {
+    fn visit_unused(&mut self, schema: LocatedSchema<'j>) {
         for (keyword, value) in schema.json.members() {
             match keyword {
                 "$defs" | "definitions" => {
@@ -141,7 +141,7 @@ impl<'j> Loader<'_, 'j> {
         }
     }
 
-    fn reference(&mut self, schema: Located<'j>) -> Option<Shape> {
+    fn reference(&mut self, schema: LocatedSchema<'j>) -> Option<NodeKind> {
         let keywords = ["$ref", "$dynamicRef", "$recursiveRef"];
         let json = keywords.into_iter().find_map(|keyword| schema.json.get(keyword))?;
         let reference = json.as_str()?;
@@ -152,22 +152,22 @@ impl<'j> Loader<'_, 'j> {
             {
                 self.definitions.insert(id, key);
             }
-            return Some(Shape::Ref(id));
+            return Some(NodeKind::Ref(id));
         }
-        if reference.split('#').next().and_then(Draft::named).is_some() {
-            return Some(Shape::Any);
+        if reference.split('#').next().and_then(JsonSchemaDraft::named).is_some() {
+            return Some(NodeKind::Any);
         }
         let message = format!("`{reference}` is not in this schema, nor among its references");
-        self.complain(schema, json.fault(message));
-        Some(Shape::Unresolved(reference.to_owned()))
+        self.complain(schema, json.error(message));
+        Some(NodeKind::Unresolved(reference.to_owned()))
     }
 
     /// What a schema says about values of every type.
-    fn applicators(&mut self, schema: Located<'j>) -> Vec<Shape> {
+    fn applicators(&mut self, schema: LocatedSchema<'j>) -> Vec<NodeKind> {
         let json = schema.json;
         let mut shapes = Vec::new();
         if let Some(values) = json.get("enum").and_then(Json::as_array) {
-            shapes.push(Shape::Enum(values.iter().map(constant).collect()));
+            shapes.push(NodeKind::Enum(values.iter().map(constant).collect()));
         }
         for combinator in [Combinator::All, Combinator::Any, Combinator::One] {
             let Some(branches) = json.get(combinator.keyword()).and_then(Json::as_array) else {
@@ -175,20 +175,20 @@ impl<'j> Loader<'_, 'j> {
             };
             let mut seen = HashSet::default();
             let distinct = branches.iter().filter(|it| seen.insert(it.to_text(KeyOrder::Sorted)));
-            shapes.push(Shape::Combined(
+            shapes.push(NodeKind::Combined(
                 combinator,
                 distinct.map(|it| self.child(schema, it)).collect(),
             ));
         }
-        shapes.extend(json.get("not").map(|negated| Shape::Not(self.child(schema, negated))));
-        shapes.extend(json.get("const").map(|value| Shape::Const(constant(value).into())));
+        shapes.extend(json.get("not").map(|negated| NodeKind::Not(self.child(schema, negated))));
+        shapes.extend(json.get("const").map(|value| NodeKind::Const(constant(value).into())));
         if ["if", "then", "else"].iter().any(|keyword| json.get(keyword).is_some()) {
-            shapes.push(Shape::Conditional);
+            shapes.push(NodeKind::Conditional);
         }
         shapes
     }
 
-    fn types(&mut self, schema: Located<'j>) -> Vec<Node> {
+    fn types(&mut self, schema: LocatedSchema<'j>) -> Vec<Node> {
         let Some(declared) = schema.json.get("type") else {
             let implied = |name| schema.json.members().any(|(key, _)| type_of(key) == Some(name));
             let names =
@@ -205,41 +205,41 @@ impl<'j> Loader<'_, 'j> {
         vec![self.combine(Combinator::Any, branches)]
     }
 
-    fn typed(&mut self, schema: Located<'j>, name: &str) -> Node {
+    fn typed(&mut self, schema: LocatedSchema<'j>, name: &str) -> Node {
         let json = schema.json;
         Node::from(match name {
-            "null" => Shape::Null,
-            "boolean" => Shape::Boolean,
-            "string" => Shape::String(Box::new(StringRules {
+            "null" => NodeKind::Null,
+            "boolean" => NodeKind::Boolean,
+            "string" => NodeKind::String(Box::new(StringRules {
                 length: bounds(json, "minLength", "maxLength"),
                 pattern: json
                     .get("pattern")
                     .and_then(|it| Some(self.pattern(schema, it.as_str()?, it).source)),
             })),
-            "integer" | "number" => Shape::Number(Box::new(NumberRules {
+            "integer" | "number" => NodeKind::Number(Box::new(NumberRules {
                 is_integer: name == "integer",
                 inclusive: bounds(json, "minimum", "maximum"),
                 exclusive: bounds(json, "exclusiveMinimum", "exclusiveMaximum"),
                 multiple_of: json.get("multipleOf").and_then(Json::as_number),
             })),
-            "object" => Shape::Object(Box::new(self.object(schema))),
-            "array" => Shape::Array(Box::new(self.array(schema))),
-            _ => Shape::Any,
+            "object" => NodeKind::Object(Box::new(self.object(schema))),
+            "array" => NodeKind::Array(Box::new(self.array(schema))),
+            _ => NodeKind::Any,
         })
     }
 
-    fn pattern(&mut self, schema: Located<'j>, source: &'j str, place: &Json<'_>) -> Pattern {
+    fn pattern(&mut self, schema: LocatedSchema<'j>, source: &'j str, place: &Json<'_>) -> Pattern {
         let pattern = Pattern::new(source);
         if self.is_checked(schema)
             && self.patterns.insert(source)
             && let Some(complaint) = pattern.complaint()
         {
-            self.complain(schema, place.fault(format!("`{source}` {complaint}")));
+            self.complain(schema, place.error(format!("`{source}` {complaint}")));
         }
         pattern
     }
 
-    fn object(&mut self, schema: Located<'j>) -> ObjectRules {
+    fn object(&mut self, schema: LocatedSchema<'j>) -> ObjectRules {
         let json = schema.json;
         let members = |value: Option<&'j Json<'j>>| value.into_iter().flat_map(Json::members);
         let (lists, schemas): (Vec<_>, Vec<_>) = members(json.get("dependencies"))
@@ -266,10 +266,11 @@ impl<'j> Loader<'_, 'j> {
         }
     }
 
-    fn array(&mut self, schema: Located<'j>) -> ArrayRules {
+    fn array(&mut self, schema: LocatedSchema<'j>) -> ArrayRules {
         let json = schema.json;
-        let prefix =
-            json.get("prefixItems").filter(|_| self.resolver.draft(schema) == Draft::V2020);
+        let prefix = json
+            .get("prefixItems")
+            .filter(|_| self.resolver.draft(schema) == JsonSchemaDraft::V2020);
         let items = json.get("items");
         let (every, tuple, additional) = match (prefix, items.and_then(Json::as_array)) {
             (Some(prefix), _) => (None, prefix.as_array(), items),
@@ -293,21 +294,25 @@ impl<'j> Loader<'_, 'j> {
         }
     }
 
-    fn since_2019(&self, schema: Located<'j>, keyword: &str) -> Option<&'j Json<'j>> {
-        schema.json.get(keyword).filter(|_| self.resolver.draft(schema) >= Draft::V2019)
+    fn since_2019(&self, schema: LocatedSchema<'j>, keyword: &str) -> Option<&'j Json<'j>> {
+        schema.json.get(keyword).filter(|_| self.resolver.draft(schema) >= JsonSchemaDraft::V2019)
     }
 
-    fn extra(&mut self, schema: Located<'j>, written: Option<&'j Json<'j>>) -> Extra {
-        written.map_or(Extra::Allowed, |json| match json.as_bool() {
-            Some(true) => Extra::Allowed,
-            Some(false) => Extra::Forbidden,
-            None => Extra::Matching(self.child(schema, json)),
+    fn extra(
+        &mut self,
+        schema: LocatedSchema<'j>,
+        written: Option<&'j Json<'j>>,
+    ) -> AdditionalRule {
+        written.map_or(AdditionalRule::Allowed, |json| match json.as_bool() {
+            Some(true) => AdditionalRule::Allowed,
+            Some(false) => AdditionalRule::Forbidden,
+            None => AdditionalRule::Matching(self.child(schema, json)),
         })
     }
 }
 
-impl From<Shape> for Node {
-    fn from(shape: Shape) -> Self {
+impl From<NodeKind> for Node {
+    fn from(shape: NodeKind) -> Self {
         Self { shape, ..Self::default() }
     }
 }

@@ -13,16 +13,16 @@ mod validation;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use graph::{
-    ArrayRules, Bounds, Combinator, Extra, Graph, NodeId, NumberRules, ObjectRules, Shape,
-    StringRules,
+    AdditionalRule, ArrayRules, Bounds, Combinator, Graph, NodeId, NodeKind, NumberRules,
+    ObjectRules, StringRules,
 };
 pub(crate) use pattern::{Pattern, as_regex};
 pub(crate) use validation::{Segment, Validation, Violation};
 
-use super::document::{Fault, Json, KeyOrder};
+use super::document::{Json, KeyOrder, OffsetError};
 use super::{Import, Model, SchemaError, Strictness};
 use graph::Node;
-use resolve::{Library, Located, Resolver};
+use resolve::{ImportedDocuments, LocatedSchema, RefResolver};
 
 #[derive(Debug)]
 pub(crate) struct JsonSchema {
@@ -38,7 +38,7 @@ impl JsonSchema {
         imports: &[Import],
         strictness: Strictness,
     ) -> Result<Self, SchemaError> {
-        let json = read(text, imports, strictness).map_err(|fault| fault.locate(text))?;
+        let json = read(text, imports, strictness).map_err(|error| error.locate(text))?;
         let text = json.to_text(KeyOrder::AsWritten).into();
         Ok(Self { text, imports: imports.into(), graph: OnceLock::new() })
     }
@@ -52,11 +52,11 @@ impl JsonSchema {
     }
 
     pub fn lower(&self) -> Result<Model, SchemaError> {
-        let (document, library) = (self.document(), Library::of(&self.imports));
-        let resolver = Resolver::new(&document, &self.imports, &library);
+        let (document, library) = (self.document(), ImportedDocuments::of(&self.imports));
+        let resolver = RefResolver::new(&document, &self.imports, &library);
         let loaded = load::load_with(
             &resolver,
-            Located { json: &document, document: 0 },
+            LocatedSchema { json: &document, document: 0 },
             Strictness::Lenient,
         );
         let copy =
@@ -74,10 +74,14 @@ impl JsonSchema {
     }
 }
 
-fn read<'t>(text: &'t str, imports: &[Import], strictness: Strictness) -> Result<Json<'t>, Fault> {
+fn read<'t>(
+    text: &'t str,
+    imports: &[Import],
+    strictness: Strictness,
+) -> Result<Json<'t>, OffsetError> {
     let json = Json::parse(text)?;
     if json.as_object().is_none() && json.as_bool().is_none() {
-        return Err(json.fault("a JSON Schema must be an object or a boolean"));
+        return Err(json.error("a JSON Schema must be an object or a boolean"));
     }
     if strictness == Strictness::Strict {
         dialect::validate(&json)?;

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use url::Url;
 
 use super::JsonSchema;
-use super::dialect::Draft;
+use super::dialect::JsonSchemaDraft;
 use crate::schema::document::Json;
 use crate::schema::{Import, Parsed};
 
@@ -16,15 +16,15 @@ const NOWHERE: &str = "schema:///";
 
 /// A subschema, and the index of the document that it is in. The schema's own document is 0.
 #[derive(Clone, Copy)]
-pub(super) struct Located<'j> {
+pub(super) struct LocatedSchema<'j> {
     pub json: &'j Json<'j>,
     pub document: usize,
 }
 
 /// Every schema that is imported, directly or not, parsed once.
-pub(super) struct Library<'i>(IndexMap<*const JsonSchema, (Json<'i>, &'i [Import])>);
+pub(super) struct ImportedDocuments<'i>(IndexMap<*const JsonSchema, (Json<'i>, &'i [Import])>);
 
-impl<'i> Library<'i> {
+impl<'i> ImportedDocuments<'i> {
     pub fn of(imports: &'i [Import]) -> Self {
         let mut documents = IndexMap::new();
         let mut pending = vec![imports];
@@ -57,18 +57,18 @@ fn json_schemas(imports: &[Import]) -> impl Iterator<Item = (&str, &JsonSchema)>
 
 struct Document<'j> {
     root: &'j Json<'j>,
-    draft: Draft,
+    draft: JsonSchemaDraft,
     imports: IndexMap<&'j str, usize>,
 }
 
 /// A document, or a subschema with an `$id` of its own: what a fragment is relative to.
 struct Resource<'j> {
-    root: Located<'j>,
+    root: LocatedSchema<'j>,
     base: Url,
 }
 
 #[derive(Default)]
-pub(super) struct Resolver<'j> {
+pub(super) struct RefResolver<'j> {
     documents: Vec<Document<'j>>,
     /// The first ones are the documents, in their order.
     resources: Vec<Resource<'j>>,
@@ -78,16 +78,24 @@ pub(super) struct Resolver<'j> {
     scopes: HashMap<*const Json<'j>, usize>,
 }
 
-impl<'j> Resolver<'j> {
-    pub fn new(root: &'j Json<'j>, imports: &'j [Import], library: &'j Library<'j>) -> Self {
+impl<'j> RefResolver<'j> {
+    pub fn new(
+        root: &'j Json<'j>,
+        imports: &'j [Import],
+        library: &'j ImportedDocuments<'j>,
+    ) -> Self {
         let nowhere = Url::parse(NOWHERE).expect("a constant URL is valid");
         let mut resolver = Self::default();
         let imported = library.0.values().map(|(json, imports)| (json, *imports));
         for (document, (json, imports)) in [(root, imports)].into_iter().chain(imported).enumerate()
         {
             let imports = library.documents(imports);
-            resolver.documents.push(Document { root: json, draft: Draft::of(json), imports });
-            let root = Located { json, document };
+            resolver.documents.push(Document {
+                root: json,
+                draft: JsonSchemaDraft::of(json),
+                imports,
+            });
+            let root = LocatedSchema { json, document };
             resolver.resources.push(Resource { root, base: nowhere.clone() });
         }
         // An importer comes before what it imports, so it has its own address by then.
@@ -98,11 +106,11 @@ impl<'j> Resolver<'j> {
         resolver
     }
 
-    pub fn draft(&self, schema: Located<'_>) -> Draft {
+    pub fn draft(&self, schema: LocatedSchema<'_>) -> JsonSchemaDraft {
         self.documents[schema.document].draft
     }
 
-    pub fn resolve(&self, from: Located<'j>, reference: &str) -> Option<Located<'j>> {
+    pub fn resolve(&self, from: LocatedSchema<'j>, reference: &str) -> Option<LocatedSchema<'j>> {
         let scope = self.scopes.get(&ptr::from_ref(from.json)).copied().unwrap_or(from.document);
         let (address, fragment) = split_fragment(reference);
         let resource = match self.documents[from.document].imports.get(address) {
@@ -116,7 +124,8 @@ impl<'j> Resolver<'j> {
         } else {
             self.anchors.get(&(resource, fragment))?
         };
-        (json.as_object().is_some() || json.as_bool().is_some()).then_some(Located { json, ..root })
+        (json.as_object().is_some() || json.as_bool().is_some())
+            .then_some(LocatedSchema { json, ..root })
     }
 
     fn address_imports(&mut self, importer: usize) {
@@ -154,7 +163,7 @@ impl<'j> Resolver<'j> {
     /// Records a schema's `$id`, and gives the resource that its content belongs to.
     fn identify(&mut self, schema: &'j Json<'j>, outer: usize) -> usize {
         let around = self.resources[outer].root;
-        let keyword = if self.draft(around) == Draft::V4 { "id" } else { "$id" };
+        let keyword = if self.draft(around) == JsonSchemaDraft::V4 { "id" } else { "$id" };
         let Some((address, anchor)) = schema.text(keyword).map(split_fragment) else {
             return outer;
         };
@@ -166,7 +175,7 @@ impl<'j> Resolver<'j> {
                 self.resources[outer].base = base.clone();
             } else {
                 resource = self.resources.len();
-                let root = Located { json: schema, ..around };
+                let root = LocatedSchema { json: schema, ..around };
                 self.resources.push(Resource { root, base: base.clone() });
             }
             self.by_url.entry(base).or_insert(resource);

@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::dialect::Draft::{self, V4, V6, V7, V2019, V2020};
-use super::resolve::{Located, Resolver};
+use super::dialect::JsonSchemaDraft::{self, V4, V6, V7, V2019, V2020};
+use super::resolve::{LocatedSchema, RefResolver};
 use crate::schema::document::Json;
 
-pub(super) enum Rule<'j> {
+pub(super) enum Keyword<'j> {
     Value(Value),
-    Reference(Located<'j>),
-    Schema(Located<'j>),
-    List(Vec<Located<'j>>),
-    Named(BTreeMap<&'j str, Located<'j>>),
+    Reference(LocatedSchema<'j>),
+    Schema(LocatedSchema<'j>),
+    List(Vec<LocatedSchema<'j>>),
+    Named(BTreeMap<&'j str, LocatedSchema<'j>>),
 }
 
-pub(super) type Rules<'j> = BTreeMap<&'static str, Rule<'j>>;
+pub(super) type Keywords<'j> = BTreeMap<&'static str, Keyword<'j>>;
 
 /// Each keyword comes with the first draft that has it.
-const VALUES: [(&str, Draft); 20] = [
+const VALUES: [(&str, JsonSchemaDraft); 20] = [
     ("type", V4),
     ("enum", V4),
     ("const", V4),
@@ -41,7 +41,7 @@ const VALUES: [(&str, Draft); 20] = [
     ("required", V4),
     ("dependentRequired", V2019),
 ];
-const SCHEMAS: [(&str, Draft); 15] = [
+const SCHEMAS: [(&str, JsonSchemaDraft); 15] = [
     ("allOf", V4),
     ("anyOf", V4),
     ("oneOf", V4),
@@ -58,33 +58,33 @@ const SCHEMAS: [(&str, Draft); 15] = [
     ("additionalProperties", V4),
     ("unevaluatedProperties", V2019),
 ];
-const NAMED_SCHEMAS: [(&str, Draft); 3] =
+const NAMED_SCHEMAS: [(&str, JsonSchemaDraft); 3] =
     [("properties", V4), ("patternProperties", V4), ("dependentSchemas", V2019)];
 
-pub(super) fn rules<'j>(schema: Located<'j>, resolver: &Resolver<'j>) -> Rules<'j> {
-    let (mut rules, draft) = (Rules::new(), resolver.draft(schema));
+pub(super) fn rules<'j>(schema: LocatedSchema<'j>, resolver: &RefResolver<'j>) -> Keywords<'j> {
+    let (mut rules, draft) = (Keywords::new(), resolver.draft(schema));
     let reference =
         ["$ref", "$dynamicRef", "$recursiveRef"].iter().find_map(|it| schema.json.text(it));
     let target = reference.and_then(|reference| resolver.resolve(schema, reference));
-    rules.extend(target.map(|target| ("$ref", Rule::Reference(target))));
+    rules.extend(target.map(|target| ("$ref", Keyword::Reference(target))));
     if reference.is_some() && draft < V2019 {
         return rules;
     }
-    let present = |&(keyword, since): &(&'static str, Draft)| {
+    let present = |&(keyword, since): &(&'static str, JsonSchemaDraft)| {
         schema.json.get(keyword).filter(|_| draft >= since).map(|json| (keyword, json))
     };
-    let inner = |json: &'j Json<'j>| Located { json, ..schema };
+    let inner = |json: &'j Json<'j>| LocatedSchema { json, ..schema };
     for (keyword, json) in VALUES.iter().filter_map(present) {
-        rules.insert(keyword, Rule::Value(json.to_value()));
+        rules.insert(keyword, Keyword::Value(json.to_value()));
     }
     for (keyword, json) in SCHEMAS.iter().filter_map(present) {
-        let list = json.as_array().map(|list| Rule::List(list.iter().map(inner).collect()));
-        rules.insert(keyword, list.unwrap_or(Rule::Schema(inner(json))));
+        let list = json.as_array().map(|list| Keyword::List(list.iter().map(inner).collect()));
+        rules.insert(keyword, list.unwrap_or(Keyword::Schema(inner(json))));
     }
     for (keyword, json) in NAMED_SCHEMAS.iter().filter_map(present) {
         rules.insert(
             keyword,
-            Rule::Named(json.members().map(|(name, it)| (name, inner(it))).collect()),
+            Keyword::Named(json.members().map(|(name, it)| (name, inner(it))).collect()),
         );
     }
     for (name, json) in schema.json.get("dependencies").into_iter().flat_map(Json::members) {
@@ -95,31 +95,33 @@ pub(super) fn rules<'j>(schema: Located<'j>, resolver: &Resolver<'j>) -> Rules<'
 }
 
 /// Before 2019-09, one keyword had both kinds of dependency.
-fn add_dependency<'j>(rules: &mut Rules<'j>, name: &'j str, dependency: Located<'j>) {
+fn add_dependency<'j>(rules: &mut Keywords<'j>, name: &'j str, dependency: LocatedSchema<'j>) {
     let rule = match dependency.json.as_array() {
-        Some(_) => rules.entry("dependentRequired").or_insert(Rule::Value(serde_json::json!({}))),
-        None => rules.entry("dependentSchemas").or_insert(Rule::Named(BTreeMap::new())),
+        Some(_) => {
+            rules.entry("dependentRequired").or_insert(Keyword::Value(serde_json::json!({})))
+        }
+        None => rules.entry("dependentSchemas").or_insert(Keyword::Named(BTreeMap::new())),
     };
     match rule {
-        Rule::Value(Value::Object(lists)) => {
+        Keyword::Value(Value::Object(lists)) => {
             _ = lists.insert(name.to_owned(), dependency.json.to_value())
         }
-        Rule::Named(schemas) => _ = schemas.insert(name, dependency),
+        Keyword::Named(schemas) => _ = schemas.insert(name, dependency),
         _ => {}
     }
 }
 
 /// Tuples, and draft 4's exclusive bounds.
-fn respell_old_keywords(rules: &mut Rules<'_>) {
+fn respell_old_keywords(rules: &mut Keywords<'_>) {
     let after_tuple = rules.remove("additionalItems");
-    if let Some(Rule::List(_)) = rules.get("items") {
+    if let Some(Keyword::List(_)) = rules.get("items") {
         let tuple = rules.remove("items");
         rules.extend(tuple.map(|it| ("prefixItems", it)));
         rules.extend(after_tuple.map(|it| ("items", it)));
     }
     for (exclusive, inclusive) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")]
     {
-        if let Some(&Rule::Value(Value::Bool(is_exclusive))) = rules.get(exclusive) {
+        if let Some(&Keyword::Value(Value::Bool(is_exclusive))) = rules.get(exclusive) {
             rules.remove(exclusive);
             let bound = is_exclusive.then(|| rules.remove(inclusive)).flatten();
             rules.extend(bound.map(|it| (exclusive, it)));

@@ -8,8 +8,8 @@ use jsonschema::Validator;
 use jsonschema::paths::LocationSegment;
 use serde_json::{Map, Value, json};
 
-use super::resolve::{Library, Located, Resolver};
-use super::rules::{Rule, rules};
+use super::resolve::{ImportedDocuments, LocatedSchema, RefResolver};
+use super::rules::{Keyword, rules};
 use super::{JsonSchema, Pattern, as_regex};
 use crate::schema::document::Json;
 
@@ -67,10 +67,10 @@ fn segment(segment: LocationSegment<'_>) -> Segment {
 
 /// One document in one draft, so that each reference leads where it does in the model.
 fn self_contained(schema: &JsonSchema) -> Value {
-    let (document, library) = (schema.document(), Library::of(&schema.imports));
-    let resolver = Resolver::new(&document, &schema.imports, &library);
+    let (document, library) = (schema.document(), ImportedDocuments::of(&schema.imports));
+    let resolver = RefResolver::new(&document, &schema.imports, &library);
     let mut writer = Writer { resolver: &resolver, referenced: IndexMap::new() };
-    let root = writer.reference(Located { json: &document, document: 0 });
+    let root = writer.reference(LocatedSchema { json: &document, document: 0 });
     let mut definitions = Map::new();
     while let Some((_, &next)) = writer.referenced.get_index(definitions.len()) {
         definitions.insert(definitions.len().to_string(), writer.schema(next));
@@ -79,18 +79,18 @@ fn self_contained(schema: &JsonSchema) -> Value {
 }
 
 struct Writer<'r, 'j> {
-    resolver: &'r Resolver<'j>,
+    resolver: &'r RefResolver<'j>,
     /// A position here is the key under `$defs`.
-    referenced: IndexMap<*const Json<'j>, Located<'j>>,
+    referenced: IndexMap<*const Json<'j>, LocatedSchema<'j>>,
 }
 
 impl<'j> Writer<'_, 'j> {
-    fn reference(&mut self, target: Located<'j>) -> Value {
+    fn reference(&mut self, target: LocatedSchema<'j>) -> Value {
         format!("#/$defs/{}", self.referenced.insert_full(ptr::from_ref(target.json), target).0)
             .into()
     }
 
-    fn schema(&mut self, schema: Located<'j>) -> Value {
+    fn schema(&mut self, schema: LocatedSchema<'j>) -> Value {
         if let Some(verdict) = schema.json.as_bool() {
             return verdict.into();
         }
@@ -99,16 +99,16 @@ impl<'j> Writer<'_, 'j> {
     }
 
     /// Nothing for a pattern that only Java can read.
-    fn rule(&mut self, keyword: &str, rule: Rule<'j>) -> Option<Value> {
+    fn rule(&mut self, keyword: &str, rule: Keyword<'j>) -> Option<Value> {
         Some(match rule {
-            Rule::Value(Value::String(pattern)) if keyword == "pattern" => {
+            Keyword::Value(Value::String(pattern)) if keyword == "pattern" => {
                 Pattern::new(&pattern).is_usable().then(|| as_regex(&pattern))?.into()
             }
-            Rule::Value(value) => value,
-            Rule::Reference(target) => self.reference(target),
-            Rule::Schema(inner) => self.schema(inner),
-            Rule::List(list) => list.into_iter().map(|it| self.schema(it)).collect(),
-            Rule::Named(named) => {
+            Keyword::Value(value) => value,
+            Keyword::Reference(target) => self.reference(target),
+            Keyword::Schema(inner) => self.schema(inner),
+            Keyword::List(list) => list.into_iter().map(|it| self.schema(it)).collect(),
+            Keyword::Named(named) => {
                 let key = if keyword == "patternProperties" { as_regex } else { str::to_owned };
                 named.into_iter().map(|(name, it)| (key(name), self.schema(it))).collect()
             }

@@ -8,7 +8,7 @@ mod types;
 mod walk;
 
 pub(crate) use encoding::{AvroType, AvroUnion, Encoding, ProtoScalar, ProtoType};
-pub(crate) use size::Allowance;
+pub(crate) use size::LoweringBudget;
 pub(crate) use types::{
     Branch, Constraint, Enum, IntegerType, Kind, Limits, Logical, Symbol, TimeUnit, Type,
 };

@@ -11,9 +11,9 @@ const MAX_LOWERING_STEPS: usize = 10 * MAX_PLACES;
 const BYTES_IN_A_STEP: usize = 64;
 
 /// The work that lowering one schema may still do, which stops it before there is a model to check.
-pub(crate) struct Allowance(usize);
+pub(crate) struct LoweringBudget(usize);
 
-impl Allowance {
+impl LoweringBudget {
     pub fn new() -> Self {
         Self(MAX_LOWERING_STEPS)
     }
@@ -38,19 +38,20 @@ impl Allowance {
 impl Model {
     /// Refuses a model that is too large or too deep to walk.
     pub(in crate::schema) fn bounded(self) -> Result<Self, SchemaError> {
-        let mut census = Census { model: &self, within: Vec::new(), places: Allowance(MAX_PLACES) };
-        census.count_children(&self.root, 0)?;
+        let mut counter =
+            SizeCounter { model: &self, within: Vec::new(), places: LoweringBudget(MAX_PLACES) };
+        counter.count_children(&self.root, 0)?;
         Ok(self)
     }
 }
 
-struct Census<'m> {
+struct SizeCounter<'m> {
     model: &'m Model,
     within: Vec<RecordId>,
-    places: Allowance,
+    places: LoweringBudget,
 }
 
-impl Census<'_> {
+impl SizeCounter<'_> {
     fn count(&mut self, ty: &Type, depth: usize) -> Result<(), SchemaError> {
         let depth = self.places.descend(depth)?;
         self.count_children(ty, depth)

@@ -1,7 +1,7 @@
 //! Finds places in a model: one by its path, the children of one, or every leaf.
 
 use super::{Field, Kind, Model, Presence, RecordId, Type};
-use crate::schema::{Path, Step};
+use crate::schema::{Path, PathSegment};
 
 /// A type at a path.
 #[derive(Clone, Debug)]
@@ -19,13 +19,13 @@ pub(crate) struct Place<'m> {
 impl<'m> Place<'m> {
     /// The field that this place is, rather than an element, map value or branch of one.
     pub fn own_field(&self) -> Option<&'m Field> {
-        self.field.filter(|_| matches!(self.path.steps().last(), Some(Step::Field(_))))
+        self.field.filter(|_| matches!(self.path.steps().last(), Some(PathSegment::Field(_))))
     }
 
     /// Whether this place may hold no value although its parent does.
     pub fn is_optional(&self) -> bool {
         self.ty.nullable
-            || matches!(self.path.steps().last(), Some(Step::Branch(_)))
+            || matches!(self.path.steps().last(), Some(PathSegment::Branch(_)))
             || self.own_field().is_some_and(|field| field.presence == Presence::Optional)
     }
 
@@ -38,7 +38,7 @@ impl<'m> Place<'m> {
         matches!(ty.kind, Kind::Record(id) if self.within.contains(&id))
     }
 
-    fn child(&self, step: Step, ty: &'m Type, field: Option<&'m Field>) -> Self {
+    fn child(&self, step: PathSegment, ty: &'m Type, field: Option<&'m Field>) -> Self {
         let mut within = self.within.clone();
         if let Kind::Record(id) = self.ty.kind {
             within.push(id);
@@ -68,27 +68,31 @@ impl Model {
     pub(crate) fn children<'m>(&'m self, place: &Place<'m>) -> Vec<Place<'m>> {
         match &place.ty.kind {
             Kind::Record(id) => (self.record(*id).fields.iter())
-                .map(|field| place.child(Step::Field(field.name.clone()), &field.ty, Some(field)))
+                .map(|field| {
+                    place.child(PathSegment::Field(field.name.clone()), &field.ty, Some(field))
+                })
                 .collect(),
-            Kind::Array(element) => vec![place.child(Step::Element, element, None)],
-            Kind::Map(value) => vec![place.child(Step::Entry, value, None)],
+            Kind::Array(element) => vec![place.child(PathSegment::Element, element, None)],
+            Kind::Map(value) => vec![place.child(PathSegment::Entry, value, None)],
             Kind::Union(branches) => (branches.iter())
-                .map(|branch| place.child(Step::Branch(branch.name.clone()), &branch.ty, None))
+                .map(|branch| {
+                    place.child(PathSegment::Branch(branch.name.clone()), &branch.ty, None)
+                })
                 .collect(),
             _ => Vec::new(),
         }
     }
 
-    pub(crate) fn child<'m>(&'m self, place: &Place<'m>, step: &Step) -> Option<Place<'m>> {
+    pub(crate) fn child<'m>(&'m self, place: &Place<'m>, step: &PathSegment) -> Option<Place<'m>> {
         let (ty, field) = match (&place.ty.kind, step) {
-            (Kind::Record(id), Step::Field(name)) => {
+            (Kind::Record(id), PathSegment::Field(name)) => {
                 let field = self.record(*id).field(name)?;
                 (&field.ty, Some(field))
             }
-            (Kind::Array(inner), Step::Element) | (Kind::Map(inner), Step::Entry) => {
+            (Kind::Array(inner), PathSegment::Element) | (Kind::Map(inner), PathSegment::Entry) => {
                 (&**inner, None)
             }
-            (Kind::Union(branches), Step::Branch(name)) => {
+            (Kind::Union(branches), PathSegment::Branch(name)) => {
                 (&branches.iter().find(|branch| branch.name == *name)?.ty, None)
             }
             _ => return None,

@@ -7,11 +7,11 @@ use protox::prost::Message;
 use protox::prost_reflect::prost_types::field_descriptor_proto::Type;
 use protox::prost_reflect::prost_types::{FieldDescriptorProto, FileDescriptorProto};
 
-use super::convert::{self, Origin};
-use super::option::{Setting, Value};
+use super::convert::{self, DeclarationSource};
+use super::option::{OptionSetting, Value};
 use super::scope::Scope;
 use super::tag::Options;
-use super::tree::{File, Note};
+use super::tree::{File, SourceInfo};
 use super::{option_codec, token, wire};
 use crate::schema::SchemaError;
 
@@ -53,13 +53,13 @@ impl<'b> Encoded<'b> {
     }
 }
 
-impl Origin for Encoded<'_> {
+impl DeclarationSource for Encoded<'_> {
     fn child(&self, tag: u32, index: usize) -> Self {
         let bytes = self.children.get(&tag).and_then(|children| children.get(index));
         Self::new(bytes.copied().unwrap_or_default(), self.scope)
     }
 
-    fn options(&self, Options(tag, message): Options) -> Result<Vec<Setting>, SchemaError> {
+    fn options(&self, Options(tag, message): Options) -> Result<Vec<OptionSetting>, SchemaError> {
         let decode = |(scope, parts): (_, &Vec<&[u8]>)| {
             option_codec::decode(scope, message, &parts.concat())
         };
@@ -79,8 +79,8 @@ impl Origin for Encoded<'_> {
         true
     }
 
-    fn note(&self) -> Note {
-        Note::default()
+    fn note(&self) -> SourceInfo {
+        SourceInfo::default()
     }
 
     fn statement(&self, _: u32, _: usize) -> Option<usize> {

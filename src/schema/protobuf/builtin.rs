@@ -6,7 +6,7 @@ use protox::file::{FileResolver, GoogleFileResolver};
 
 use super::binary::Descriptor;
 use super::tree::File;
-use super::{Unit, scope_of, text};
+use super::{LinkedFile, scope_of, text};
 use crate::schema::{SchemaError, Strictness};
 
 const DESCRIPTOR: &str = "google/protobuf/descriptor.proto";
@@ -53,13 +53,13 @@ const FILES: [(&str, Option<&str>); 30] = [
     bundled!("confluent/type/variant.proto"),
 ];
 
-static PARSED: [OnceLock<Arc<Unit>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+static PARSED: [OnceLock<Arc<LinkedFile>>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
 
-pub(super) fn get(path: &str) -> Option<&'static Arc<Unit>> {
+pub(super) fn get(path: &str) -> Option<&'static Arc<LinkedFile>> {
     let index = FILES.iter().position(|file| file.0 == path)?;
     Some(PARSED[index].get_or_init(|| {
         let file = FILES[index].1.map_or_else(|| from_protox(path), text::parse);
-        let linked = file.and_then(|file| Unit::link(file, &[], Strictness::Strict));
+        let linked = file.and_then(|file| LinkedFile::link(file, &[], Strictness::Strict));
         Arc::new(linked.expect("the built-in files are valid"))
     }))
 }
@@ -86,6 +86,6 @@ pub(super) fn declaring(full_name: &str) -> Option<&'static str> {
     })
 }
 
-pub(super) fn all() -> impl Iterator<Item = &'static Arc<Unit>> {
+pub(super) fn all() -> impl Iterator<Item = &'static Arc<LinkedFile>> {
     FILES.iter().filter_map(|file| get(file.0))
 }

@@ -7,12 +7,13 @@ use protox::prost_reflect::prost_types::{
     MethodDescriptorProto, ServiceDescriptorProto,
 };
 
-use super::option::{Setting, Value};
+use super::option::{OptionSetting, Value};
 use super::scalar;
 use super::tag::{self, Options, TypeTags};
 use super::tree::{
-    Claim, Enum, EnumValue, Extend, ExtensionRanges, Field, FieldType, File, ImportKind, Label,
-    Message, Method, Note, Oneof, Payload, Service, Syntax, TypeName, Types, qualified, short_name,
+    Enum, EnumValue, Extend, ExtensionRanges, Field, FieldType, File, ImportKind, Label, Message,
+    Method, Oneof, Payload, ReservedItem, Service, SourceInfo, Syntax, TypeName, Types, qualified,
+    short_name,
 };
 use crate::schema::SchemaError;
 
@@ -22,18 +23,18 @@ const MAX_NAME_BYTES: usize = 1024;
 type Result<T> = std::result::Result<T, SchemaError>;
 
 /// One declaration in the text or bytes that a descriptor came from, which know more than it does.
-pub(super) trait Origin: Sized {
+pub(super) trait DeclarationSource: Sized {
     fn child(&self, tag: u32, index: usize) -> Self;
-    fn options(&self, options: Options) -> Result<Vec<Setting>>;
+    fn options(&self, options: Options) -> Result<Vec<OptionSetting>>;
     fn default_value(&self, field: &FieldDescriptorProto) -> Option<Value>;
     /// False for the entry message that a `map` field implies.
     fn is_written(&self) -> bool;
-    fn note(&self) -> Note;
+    fn note(&self) -> SourceInfo;
     /// Identifies and orders the statement that declares a child, where several may share one.
     fn statement(&self, tag: u32, index: usize) -> Option<usize>;
 }
 
-pub(super) fn file(proto: &FileDescriptorProto, at: &impl Origin) -> Result<File> {
+pub(super) fn file(proto: &FileDescriptorProto, at: &impl DeclarationSource) -> Result<File> {
     let syntax = match proto.syntax() {
         "" => None,
         "proto2" => Some(Syntax::Proto2),
@@ -45,7 +46,7 @@ pub(super) fn file(proto: &FileDescriptorProto, at: &impl Origin) -> Result<File
         _ if proto.weak_dependency.contains(&index) => (ImportKind::Weak, path.clone()),
         _ => (ImportKind::Plain, path.clone()),
     });
-    let within = Within { scope: proto.package(), is_proto3: syntax == Some(Syntax::Proto3) };
+    let within = ConvertScope { scope: proto.package(), is_proto3: syntax == Some(Syntax::Proto3) };
     let nested = within.nested(&proto.message_type, at, tag::FILE_TYPES)?;
     Ok(File {
         syntax,
@@ -58,7 +59,7 @@ pub(super) fn file(proto: &FileDescriptorProto, at: &impl Origin) -> Result<File
 }
 
 #[derive(Clone, Copy)]
-struct Within<'s> {
+struct ConvertScope<'s> {
     scope: &'s str,
     is_proto3: bool,
 }
@@ -76,11 +77,11 @@ impl<'d> Nested<'d> {
     }
 }
 
-impl Within<'_> {
+impl ConvertScope<'_> {
     fn nested<'d>(
         self,
         protos: &'d [DescriptorProto],
-        at: &impl Origin,
+        at: &impl DeclarationSource,
         tags: TypeTags,
     ) -> Result<Nested<'d>> {
         if self.scope.len() > MAX_NAME_BYTES {
@@ -106,7 +107,7 @@ impl Within<'_> {
         mut nested: Nested<'d>,
         enums: &[EnumDescriptorProto],
         extensions: &'d [FieldDescriptorProto],
-        at: &impl Origin,
+        at: &impl DeclarationSource,
         tags: TypeTags,
     ) -> Result<Types> {
         let mut extends: Vec<Extend> = Vec::new();
@@ -128,9 +129,9 @@ impl Within<'_> {
         Ok(Types { messages, enums, extends })
     }
 
-    fn message(self, proto: &DescriptorProto, at: &impl Origin) -> Result<Message> {
+    fn message(self, proto: &DescriptorProto, at: &impl DeclarationSource) -> Result<Message> {
         let full_name = qualified(self.scope, proto.name());
-        let inside = Within { scope: &full_name, ..self };
+        let inside = ConvertScope { scope: &full_name, ..self };
         let mut nested = inside.nested(&proto.nested_type, at, tag::MESSAGE_TYPES)?;
         let fields =
             each(&proto.field, at, tag::FIELD, |proto, at| inside.field(proto, at, &mut nested))?;
@@ -166,7 +167,7 @@ impl Within<'_> {
     fn field<'d>(
         self,
         proto: &'d FieldDescriptorProto,
-        at: &impl Origin,
+        at: &impl DeclarationSource,
         nested: &mut Nested<'d>,
     ) -> Result<Field> {
         let ty = field_type(proto, nested).ok_or_else(|| {
@@ -183,10 +184,11 @@ impl Within<'_> {
         };
         let mut options = at.options(tag::FIELD_OPTIONS)?;
         if proto.default_value.is_some() {
-            options.extend(at.default_value(proto).map(|value| Setting::new("default", value)));
+            options
+                .extend(at.default_value(proto).map(|value| OptionSetting::new("default", value)));
         }
         if let Some(name) = &proto.json_name {
-            options.push(Setting::new("json_name", Value::Text(name.clone().into_bytes())));
+            options.push(OptionSetting::new("json_name", Value::Text(name.clone().into_bytes())));
         }
         Ok(Field {
             name: proto.name().to_owned(),
@@ -199,8 +201,9 @@ impl Within<'_> {
         })
     }
 
-    fn enumeration(self, proto: &EnumDescriptorProto, at: &impl Origin) -> Result<Enum> {
-        let ranges = proto.reserved_range.iter().map(|r| Claim::Numbers(r.start()..=r.end()));
+    fn enumeration(self, proto: &EnumDescriptorProto, at: &impl DeclarationSource) -> Result<Enum> {
+        let ranges =
+            proto.reserved_range.iter().map(|r| ReservedItem::Numbers(r.start()..=r.end()));
         Ok(Enum {
             full_name: qualified(self.scope, proto.name()),
             note: at.note(),
@@ -235,23 +238,26 @@ fn field_type<'d>(proto: &'d FieldDescriptorProto, nested: &mut Nested<'d>) -> O
     }
 }
 
-fn half_open(start: i32, end: i32) -> Claim {
-    Claim::Numbers(start..=end.saturating_sub(1))
+fn half_open(start: i32, end: i32) -> ReservedItem {
+    ReservedItem::Numbers(start..=end.saturating_sub(1))
 }
 
 fn reserved(
-    at: &impl Origin,
+    at: &impl DeclarationSource,
     (ranges_tag, names_tag): (u32, u32),
-    ranges: impl Iterator<Item = Claim>,
+    ranges: impl Iterator<Item = ReservedItem>,
     names: &[String],
-) -> Vec<Vec<Claim>> {
+) -> Vec<Vec<ReservedItem>> {
     let ranges = ranges.enumerate().map(|(index, range)| (at.statement(ranges_tag, index), range));
     let names = (names.iter().enumerate())
-        .map(|(index, name)| (at.statement(names_tag, index), Claim::Name(name.clone())));
+        .map(|(index, name)| (at.statement(names_tag, index), ReservedItem::Name(name.clone())));
     by_statement(ranges.chain(names).collect())
 }
 
-fn extension_ranges(proto: &DescriptorProto, at: &impl Origin) -> Result<Vec<ExtensionRanges>> {
+fn extension_ranges(
+    proto: &DescriptorProto,
+    at: &impl DeclarationSource,
+) -> Result<Vec<ExtensionRanges>> {
     let indexes = 0..proto.extension_range.len();
     let indexes = indexes.map(|index| (at.statement(tag::EXTENSION_RANGE, index), index));
     let statement = |indexes: Vec<usize>| {
@@ -270,7 +276,7 @@ fn by_statement<T: Clone>(mut items: Vec<(Option<usize>, T)>) -> Vec<Vec<T>> {
     statements.map(|items| items.iter().map(|item| item.1.clone()).collect()).collect()
 }
 
-fn service(proto: &ServiceDescriptorProto, at: &impl Origin) -> Result<Service> {
+fn service(proto: &ServiceDescriptorProto, at: &impl DeclarationSource) -> Result<Service> {
     Ok(Service {
         name: proto.name().to_owned(),
         options: at.options(tag::SERVICE_OPTIONS)?,
@@ -278,7 +284,7 @@ fn service(proto: &ServiceDescriptorProto, at: &impl Origin) -> Result<Service> 
     })
 }
 
-fn method(proto: &MethodDescriptorProto, at: &impl Origin) -> Result<Method> {
+fn method(proto: &MethodDescriptorProto, at: &impl DeclarationSource) -> Result<Method> {
     let payload = |name, streams| Payload { ty: TypeName::new(name), streams };
     Ok(Method {
         name: proto.name().to_owned(),
@@ -289,7 +295,7 @@ fn method(proto: &MethodDescriptorProto, at: &impl Origin) -> Result<Method> {
     })
 }
 
-fn each<'d, D, O: Origin, T>(
+fn each<'d, D, O: DeclarationSource, T>(
     protos: &'d [D],
     at: &O,
     tag: u32,

@@ -1,13 +1,13 @@
 //! The `tags` of Confluent's `message_meta` and `field_meta` options.
 
 use super::normalize::for_each_message;
-use super::option::{Setting, Value};
+use super::option::{OptionSetting, Value};
 use super::tree::ImportKind;
 use super::{ProtobufSchema, builtin, print};
-use crate::schema::tags::{Entity, Visit};
+use crate::schema::tags::{Entity, TagVisitor};
 
 impl ProtobufSchema {
-    pub(in crate::schema) fn visit_tags(&self, visit: Visit<'_>) -> String {
+    pub(in crate::schema) fn visit_tags(&self, visit: TagVisitor<'_>) -> String {
         let mut file = self.file().clone();
         let package = format!("{}.", file.package);
         let mut changed = false;
@@ -30,7 +30,12 @@ impl ProtobufSchema {
 }
 
 /// Whether the tags changed. If so, the option's parts, which may be spread out, become one.
-fn visit_option(options: &mut Vec<Setting>, name: &str, entity: Entity, visit: Visit<'_>) -> bool {
+fn visit_option(
+    options: &mut Vec<OptionSetting>,
+    name: &str,
+    entity: Entity,
+    visit: TagVisitor<'_>,
+) -> bool {
     let parts = options.iter().filter(|option| option.name == name);
     let meta = Value::message(parts.flat_map(|part| part.whole_value().entries().to_vec()));
     let written = meta.get("tags").map_or(&[][..], Value::items);
@@ -48,7 +53,7 @@ fn visit_option(options: &mut Vec<Setting>, name: &str, entity: Entity, visit: V
     }
     options.retain(|option| option.name != name);
     if !entries.is_empty() {
-        options.push(Setting::new(name, Value::Message(entries)));
+        options.push(OptionSetting::new(name, Value::Message(entries)));
     }
     true
 }

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::builtin;
-use super::scope::{Scope, Target};
+use super::scope::{ResolvedType, Scope};
 use super::tree::{
-    Claim, Field, FieldType, File, Label, Message, Note, TypeName, Types, qualified, short_name,
+    Field, FieldType, File, Label, Message, ReservedItem, SourceInfo, TypeName, Types, qualified,
+    short_name,
 };
 use crate::schema::SchemaError;
 
@@ -54,31 +55,33 @@ impl<'s> Linker<'s> {
     fn field(&self, within: &str, field: &Field, may_be_map: bool) -> Result {
         let ty = if let FieldType::Map(_, value) = &field.ty { value } else { &field.ty };
         let FieldType::Named(name) = ty else { return Ok(()) };
-        let fault = match (self.resolve(within, name, &field.note)?, field.default()) {
-            (Target::Message(entry, _), _) if entry.as_map_entry().is_some() && !may_be_map => {
+        let error = match (self.resolve(within, name, &field.note)?, field.default()) {
+            (ResolvedType::Message(entry, _), _)
+                if entry.as_map_entry().is_some() && !may_be_map =>
+            {
                 format!("`{}` is a map entry, so only a repeated field can hold it", name.written)
             }
-            (Target::Message(..), Some(_)) => {
+            (ResolvedType::Message(..), Some(_)) => {
                 format!("`{}` holds a message, which cannot have a default", field.name)
             }
-            (Target::Enum(symbols), Some(default))
+            (ResolvedType::Enum(symbols), Some(default))
                 if !symbols.values.iter().any(|value| Some(&*value.name) == default.as_word()) =>
             {
                 format!("the default of `{}` is not a value of `{}`", field.name, name.written)
             }
             _ => return Ok(()),
         };
-        Err(field.note.error(fault))
+        Err(field.note.error(error))
     }
 
-    fn message_type(&self, within: &str, name: &TypeName, at: &Note) -> Result<&'s Message> {
+    fn message_type(&self, within: &str, name: &TypeName, at: &SourceInfo) -> Result<&'s Message> {
         match self.resolve(within, name, at)? {
-            Target::Message(message, _) if message.as_map_entry().is_none() => Ok(message),
+            ResolvedType::Message(message, _) if message.as_map_entry().is_none() => Ok(message),
             _ => Err(at.error(format!("`{}` is not a message", name.written))),
         }
     }
 
-    fn resolve(&self, within: &str, name: &TypeName, at: &Note) -> Result<Target<'s>> {
+    fn resolve(&self, within: &str, name: &TypeName, at: &SourceInfo) -> Result<ResolvedType<'s>> {
         let Some((full_name, target)) = self.scope.resolve(within, &name.written) else {
             return Err(at.error(self.not_found(&name.written)));
         };
@@ -112,7 +115,10 @@ fn check_names(within: &str, types: &Types, fields: &[Field]) -> Result {
     Ok(())
 }
 
-fn check_unique<'n>(within: &str, names: impl Iterator<Item = (Cow<'n, str>, &'n Note)>) -> Result {
+fn check_unique<'n>(
+    within: &str,
+    names: impl Iterator<Item = (Cow<'n, str>, &'n SourceInfo)>,
+) -> Result {
     let mut seen = HashSet::default();
     for (name, note) in names {
         if let Some(name) = seen.replace(name) {
@@ -136,7 +142,7 @@ fn check_numbers(message: &Message) -> Result {
 
 fn check_extension(extendee: &Message, Field { number, note, .. }: &Field) -> Result {
     let mut ranges = extendee.extensions.iter().flat_map(|statement| &statement.ranges);
-    if ranges.any(|claim| matches!(claim, Claim::Numbers(range) if range.contains(number))) {
+    if ranges.any(|claim| matches!(claim, ReservedItem::Numbers(range) if range.contains(number))) {
         return Ok(());
     }
     Err(note.error(format!("`{}` does not leave {number} for extensions", extendee.full_name)))

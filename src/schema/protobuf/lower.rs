@@ -5,12 +5,12 @@ use base64::prelude::BASE64_STANDARD;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::option::{Setting, Value};
-use super::scope::{Scope, Target};
-use super::tree::{self, FieldType, File, Label, Message, Note};
+use super::option::{OptionSetting, Value};
+use super::scope::{ResolvedType, Scope};
+use super::tree::{self, FieldType, File, Label, Message, SourceInfo};
 use crate::schema::model::{
-    Allowance, Encoding, Enum, Field, Kind, Presence, ProtoScalar, ProtoType, Record, RecordId,
-    Symbol, TimeUnit, Type,
+    Encoding, Enum, Field, Kind, LoweringBudget, Presence, ProtoScalar, ProtoType, Record,
+    RecordId, Symbol, TimeUnit, Type,
 };
 use crate::schema::{Format, Model, SchemaError};
 
@@ -18,7 +18,8 @@ use crate::schema::{Format, Model, SchemaError};
 const DEFAULT_PRECISION: u32 = 38;
 
 pub(super) fn model(root: &Message, file: &File, scope: &Scope<'_>) -> Result<Model, SchemaError> {
-    let mut lowering = Lowering { scope, messages: IndexMap::new(), allowance: Allowance::new() };
+    let mut lowering =
+        Lowering { scope, messages: IndexMap::new(), allowance: LoweringBudget::new() };
     let ty = typed(Kind::Record(lowering.id(root, file)), ProtoType::Message);
     // A queue and not recursion, since a chain of messages can be of any length.
     let mut records = Vec::new();
@@ -38,7 +39,7 @@ struct Lowering<'f> {
     scope: &'f Scope<'f>,
     /// In the order of their ids.
     messages: IndexMap<&'f str, (&'f Message, &'f File)>,
-    allowance: Allowance,
+    allowance: LoweringBudget,
 }
 
 impl<'f> Lowering<'f> {
@@ -64,15 +65,15 @@ impl<'f> Lowering<'f> {
         let meta = Meta::of(&field.options);
         let target = self.scope.target(&field.ty)?;
         let mut ty = self.ty(&field.ty, &meta, file)?;
-        if field.is_repeated() && !matches!(target, Target::Map(..)) {
-            let asked = Setting::find(&field.options, "packed").and_then(Value::as_bool);
+        if field.is_repeated() && !matches!(target, ResolvedType::Map(..)) {
+            let asked = OptionSetting::find(&field.options, "packed").and_then(Value::as_bool);
             let packed = can_pack(target) && asked.unwrap_or(file.is_proto3());
             ty = typed(Kind::Array(ty.into()), ProtoType::Repeated { packed });
         }
         let presence = match field.label {
             _ if field.is_repeated() => Presence::Implicit,
             Some(Label::Required) => Presence::Required,
-            None if field.oneof.is_none() && !matches!(target, Target::Message(..)) => {
+            None if field.oneof.is_none() && !matches!(target, ResolvedType::Message(..)) => {
                 Presence::Implicit
             }
             _ => Presence::Optional,
@@ -89,17 +90,17 @@ impl<'f> Lowering<'f> {
 
     fn ty(&mut self, ty: &'f FieldType, meta: &Meta, user: &File) -> Option<Type> {
         Some(match self.scope.target(ty)? {
-            Target::Scalar(scalar) => typed(scalar.kind(), ProtoType::Scalar(scalar)),
-            Target::Enum(symbols) => {
+            ResolvedType::Scalar(scalar) => typed(scalar.kind(), ProtoType::Scalar(scalar)),
+            ResolvedType::Enum(symbols) => {
                 typed(Kind::Enum(enumeration(symbols, user.is_proto3())), ProtoType::Enum)
             }
-            Target::Map(key, value) => {
+            ResolvedType::Map(key, value) => {
                 typed(Kind::Map(self.ty(value, meta, user)?.into()), ProtoType::Map { key })
             }
-            Target::Message(group, file) if matches!(ty, FieldType::Group(_)) => {
+            ResolvedType::Message(group, file) if matches!(ty, FieldType::Group(_)) => {
                 typed(Kind::Record(self.id(group, file)), ProtoType::Group)
             }
-            Target::Message(message, file) => well_known(&message.full_name, meta)
+            ResolvedType::Message(message, file) => well_known(&message.full_name, meta)
                 .unwrap_or_else(|| typed(Kind::Record(self.id(message, file)), ProtoType::Message)),
         })
     }
@@ -121,11 +122,11 @@ fn symbol_bytes(ty: &Type) -> usize {
     }
 }
 
-fn can_pack(target: Target<'_>) -> bool {
+fn can_pack(target: ResolvedType<'_>) -> bool {
     match target {
-        Target::Scalar(scalar) => !matches!(scalar, ProtoScalar::String | ProtoScalar::Bytes),
-        Target::Enum(_) => true,
-        Target::Map(..) | Target::Message(..) => false,
+        ResolvedType::Scalar(scalar) => !matches!(scalar, ProtoScalar::String | ProtoScalar::Bytes),
+        ResolvedType::Enum(_) => true,
+        ResolvedType::Map(..) | ResolvedType::Message(..) => false,
     }
 }
 
@@ -186,12 +187,12 @@ fn default(kind: &Kind, value: &Value) -> Option<Json> {
 struct Meta(Vec<Value>);
 
 impl Meta {
-    fn of(options: &[Setting]) -> Self {
+    fn of(options: &[OptionSetting]) -> Self {
         let parts = options.iter().filter(|option| option.is_confluents());
-        Self(parts.map(Setting::whole_value).collect())
+        Self(parts.map(OptionSetting::whole_value).collect())
     }
 
-    fn doc(&self, note: &Note) -> Option<String> {
+    fn doc(&self, note: &SourceInfo) -> Option<String> {
         let declared = self.0.iter().find_map(|part| part.get("doc")?.as_str());
         declared.or(note.comment.as_deref()).map(str::to_owned)
     }

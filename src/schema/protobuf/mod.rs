@@ -42,14 +42,14 @@ const MAX_DEPTH: usize = 64;
 const NO_EDITIONS: &str = "Protobuf editions are not supported; use proto2 or proto3 syntax";
 
 #[derive(Debug)]
-pub(crate) struct ProtobufSchema(Arc<Unit>);
+pub(crate) struct ProtobufSchema(Arc<LinkedFile>);
 
 /// A linked file.
 #[derive(Debug)]
-struct Unit {
+struct LinkedFile {
     file: File,
     /// The files whose types it may use, with those that they may use.
-    uses: Vec<Arc<Unit>>,
+    uses: Vec<Arc<LinkedFile>>,
     /// The paths of the imports that nothing provides.
     missing: Vec<String>,
 }
@@ -60,7 +60,7 @@ impl ProtobufSchema {
         imports: &[Import],
         strictness: Strictness,
     ) -> Result<Self, SchemaError> {
-        let link = |file| Unit::link(file, imports, strictness);
+        let link = |file| LinkedFile::link(file, imports, strictness);
         let unit = match text::parse(text) {
             Ok(file) => link(file)?,
             Err(error) => {
@@ -87,7 +87,7 @@ impl ProtobufSchema {
     }
 
     pub fn serialized_text(&self) -> String {
-        let Unit { file, missing, .. } = &*self.0;
+        let LinkedFile { file, missing, .. } = &*self.0;
         BASE64_STANDARD.encode(serialize::file(file, missing, &self.0.scope_for_options()))
     }
 
@@ -142,7 +142,7 @@ pub(crate) fn import_paths(text: &str) -> Vec<String> {
     imports.map(|(_, path)| path).filter(|path| builtin::get(path).is_none()).collect()
 }
 
-impl Unit {
+impl LinkedFile {
     fn link(file: File, imports: &[Import], strictness: Strictness) -> Result<Self, SchemaError> {
         let references = references(imports);
         let (mut uses, mut missing) = (Vec::new(), Vec::new());
@@ -174,7 +174,7 @@ impl Unit {
 }
 
 /// The scope of `units` and of all that they use, the nearest first.
-fn scope_of<'u>(units: impl IntoIterator<Item = &'u Unit>) -> Scope<'u> {
+fn scope_of<'u>(units: impl IntoIterator<Item = &'u LinkedFile>) -> Scope<'u> {
     let (mut files, mut seen) = (Vec::new(), HashSet::default());
     let mut pending = VecDeque::from_iter(units);
     while let Some(unit) = pending.pop_front() {
@@ -187,7 +187,7 @@ fn scope_of<'u>(units: impl IntoIterator<Item = &'u Unit>) -> Scope<'u> {
 }
 
 /// The references at any depth by their import path, the nearest first.
-fn references(imports: &[Import]) -> HashMap<&str, &Arc<Unit>> {
+fn references(imports: &[Import]) -> HashMap<&str, &Arc<LinkedFile>> {
     let mut found = HashMap::default();
     let mut pending = VecDeque::from_iter(imports);
     while let Some(Import { name, schema }) = pending.pop_front() {

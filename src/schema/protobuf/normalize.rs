@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::option::{Setting, Value};
-use super::scope::{Scope, Target};
+use super::option::{OptionSetting, Value};
+use super::scope::{ResolvedType, Scope};
 use super::tree::{
-    Claim, Extend, ExtensionRanges, Field, FieldType, File, Message, Syntax, TypeName, Types,
+    Extend, ExtensionRanges, Field, FieldType, File, Message, ReservedItem, Syntax, TypeName, Types,
 };
 
 /// One spelling for all the ways to write a file. Messages keep their order, which records name.
@@ -84,7 +84,7 @@ fn order_types(types: &mut Types, scope: &Scope<'_>) {
 fn order_fields(fields: &mut [Field], scope: &Scope<'_>) {
     fields.sort_by_key(|field| field.number);
     for field in fields {
-        if let Some(Target::Map(key, value)) = scope.target(&field.ty) {
+        if let Some(ResolvedType::Map(key, value)) = scope.target(&field.ty) {
             field.ty = FieldType::Map(key, value.clone().into());
             field.label = None;
         }
@@ -102,16 +102,16 @@ fn qualify(name: &mut TypeName) {
     name.written = format!(".{}", name.full());
 }
 
-fn order_reserved(reserved: &mut Vec<Vec<Claim>>) {
+fn order_reserved(reserved: &mut Vec<Vec<ReservedItem>>) {
     let mut claims = reserved.concat();
     claims.sort_by_key(claim_order);
     *reserved = claims.into_iter().map(|claim| vec![claim]).collect();
 }
 
-fn claim_order(claim: &Claim) -> (i32, String) {
+fn claim_order(claim: &ReservedItem) -> (i32, String) {
     match claim {
-        Claim::Numbers(range) => (*range.start(), String::new()),
-        Claim::Name(name) => (i32::MAX, name.clone()),
+        ReservedItem::Numbers(range) => (*range.start(), String::new()),
+        ReservedItem::Name(name) => (i32::MAX, name.clone()),
     }
 }
 
@@ -122,7 +122,7 @@ struct Options<'s> {
 
 impl<'s> Options<'s> {
     /// Sorts by full name, and joins the parts of an option that was set a field at a time.
-    fn order(&self, options: &mut Vec<Setting>) {
+    fn order(&self, options: &mut Vec<OptionSetting>) {
         let mut by_name = IndexMap::<String, (Option<&Field>, Vec<Value>)>::new();
         for option in options.drain(..) {
             let declared =
@@ -134,14 +134,14 @@ impl<'s> Options<'s> {
         by_name.sort_by(|a, _, b, _| a.trim_matches(['(', ')']).cmp(b.trim_matches(['(', ')'])));
         for (name, (field, values)) in by_name {
             let values = self.values(field, values).into_iter();
-            options.extend(values.map(|value| Setting::new(&name, value)));
+            options.extend(values.map(|value| OptionSetting::new(&name, value)));
         }
     }
 
     /// All the values given for `field`, which is `None` where nothing declares it.
     fn values(&self, field: Option<&'s Field>, mut values: Vec<Value>) -> Vec<Value> {
         let message = match field.and_then(|field| self.scope.target(&field.ty)) {
-            Some(Target::Message(message, _)) => Some(message),
+            Some(ResolvedType::Message(message, _)) => Some(message),
             _ => None,
         };
         if message.is_some() && !field.is_some_and(Field::is_repeated) {
@@ -186,7 +186,7 @@ pub(super) fn for_each_message(
 }
 
 /// Visits every list of options, with the scope that its names resolve in.
-fn for_each_options(file: &mut File, visit: &impl Fn(&str, &mut Vec<Setting>)) {
+fn for_each_options(file: &mut File, visit: &impl Fn(&str, &mut Vec<OptionSetting>)) {
     let visit_types = |within: &str, types: &mut Types| {
         for symbols in &mut types.enums {
             visit(within, &mut symbols.options);

@@ -9,7 +9,7 @@ const MAX_NAME_PARTS: usize = 16;
 
 /// One `name = value`.
 #[derive(Clone, Debug)]
-pub(crate) struct Setting {
+pub(crate) struct OptionSetting {
     /// `deprecated`, or `(confluent.field_meta)` with its parentheses.
     pub name: String,
     /// What follows the name: `doc` in `(confluent.field_meta).doc`.
@@ -27,7 +27,7 @@ pub(crate) enum Value {
     Message(Vec<(String, Value)>),
 }
 
-impl Setting {
+impl OptionSetting {
     pub fn new(name: impl Into<String>, value: Value) -> Self {
         Self { name: name.into(), path: Vec::new(), value }
     }

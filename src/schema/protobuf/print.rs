@@ -1,11 +1,11 @@
 //! Prints a file in Confluent's layout, byte for byte, since the text is a schema's identity.
 
-use super::option::{Setting, Value};
+use super::option::{OptionSetting, Value};
 use super::scalar;
 use super::token::escape;
 use super::tree::{
-    Claim, Enum, Extend, ExtensionRanges, Field, FieldType, File, ImportKind, MAX_FIELD_NUMBER,
-    Message, Payload, Service, Syntax, Types, short_name,
+    Enum, Extend, ExtensionRanges, Field, FieldType, File, ImportKind, MAX_FIELD_NUMBER, Message,
+    Payload, ReservedItem, Service, Syntax, Types, short_name,
 };
 
 pub(super) fn file(file: &File) -> String {
@@ -164,14 +164,14 @@ impl Printer {
         }
     }
 
-    fn reserved(&mut self, reserved: &[Claim], max: i32) {
+    fn reserved(&mut self, reserved: &[ReservedItem], max: i32) {
         self.put(&["reserved ", &claims(reserved, max), ";\n"]);
     }
 
     fn extension_ranges(&mut self, extensions: &ExtensionRanges) {
         self.put(&["extensions ", &claims(&extensions.ranges, MAX_FIELD_NUMBER)]);
         // protox reads options after a range, but not after a single number.
-        if let (Some(Claim::Numbers(last)), [_, ..]) =
+        if let (Some(ReservedItem::Numbers(last)), [_, ..]) =
             (extensions.ranges.last(), &*extensions.options)
             && last.start() == last.end()
         {
@@ -220,13 +220,13 @@ impl Printer {
         });
     }
 
-    fn option_statement(&mut self, option: &Setting) {
+    fn option_statement(&mut self, option: &OptionSetting) {
         self.put(&["option "]);
         self.option(option);
         self.put(&[";\n"]);
     }
 
-    fn bracketed(&mut self, options: &[Setting]) {
+    fn bracketed(&mut self, options: &[OptionSetting]) {
         match options {
             [] => {}
             [only] => {
@@ -238,7 +238,7 @@ impl Printer {
         }
     }
 
-    fn option(&mut self, option: &Setting) {
+    fn option(&mut self, option: &OptionSetting) {
         self.put(&[&option.name]);
         option.path.iter().for_each(|part| self.put(&[".", part]));
         self.put(&[" = "]);
@@ -259,12 +259,12 @@ impl Printer {
     }
 }
 
-fn claims(claims: &[Claim], max: i32) -> String {
-    let claim = |claim: &Claim| match claim {
-        Claim::Name(name) => format!("\"{}\"", escape(name.as_bytes())),
-        Claim::Numbers(range) if range.start() == range.end() => range.start().to_string(),
-        Claim::Numbers(range) if *range.end() >= max => format!("{} to max", range.start()),
-        Claim::Numbers(range) => format!("{} to {}", range.start(), range.end()),
+fn claims(claims: &[ReservedItem], max: i32) -> String {
+    let claim = |claim: &ReservedItem| match claim {
+        ReservedItem::Name(name) => format!("\"{}\"", escape(name.as_bytes())),
+        ReservedItem::Numbers(range) if range.start() == range.end() => range.start().to_string(),
+        ReservedItem::Numbers(range) if *range.end() >= max => format!("{} to max", range.start()),
+        ReservedItem::Numbers(range) => format!("{} to {}", range.start(), range.end()),
     };
     Vec::from_iter(claims.iter().map(claim)).join(", ")
 }

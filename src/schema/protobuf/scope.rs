@@ -9,7 +9,7 @@ use crate::schema::model::ProtoScalar;
 
 #[derive(Default)]
 pub(crate) struct Scope<'f> {
-    types: HashMap<&'f str, Target<'f>>,
+    types: HashMap<&'f str, ResolvedType<'f>>,
     extensions: HashMap<String, Extension<'f>>,
 }
 
@@ -20,7 +20,7 @@ struct Extension<'f> {
 
 /// What a field's type stands for.
 #[derive(Clone, Copy)]
-pub(crate) enum Target<'f> {
+pub(crate) enum ResolvedType<'f> {
     Scalar(ProtoScalar),
     Enum(&'f Enum),
     Map(ProtoScalar, &'f FieldType),
@@ -40,11 +40,11 @@ impl<'f> Scope<'f> {
 
     fn add(&mut self, file: &'f File, within: &str, types: &'f Types, fields: &'f [Field]) {
         for message in types.messages_and_groups(fields) {
-            self.types.entry(&message.full_name).or_insert(Target::Message(message, file));
+            self.types.entry(&message.full_name).or_insert(ResolvedType::Message(message, file));
             self.add(file, &message.full_name, &message.types, &message.fields);
         }
         for symbols in &types.enums {
-            self.types.entry(&symbols.full_name).or_insert(Target::Enum(symbols));
+            self.types.entry(&symbols.full_name).or_insert(ResolvedType::Enum(symbols));
         }
         for extend in &types.extends {
             for field in &extend.fields {
@@ -55,28 +55,32 @@ impl<'f> Scope<'f> {
     }
 
     /// The full name and the declaration of the type that is `written` inside `within`.
-    pub(super) fn resolve(&self, within: &str, written: &str) -> Option<(&'f str, Target<'f>)> {
+    pub(super) fn resolve(
+        &self,
+        within: &str,
+        written: &str,
+    ) -> Option<(&'f str, ResolvedType<'f>)> {
         let found = candidates(within, written).find_map(|name| self.types.get_key_value(&*name));
         found.map(|(name, target)| (*name, *target))
     }
 
     pub(super) fn message(&self, full_name: &str) -> Option<&'f Message> {
         match self.types.get(full_name)? {
-            Target::Message(message, _) => Some(message),
+            ResolvedType::Message(message, _) => Some(message),
             _ => None,
         }
     }
 
     /// A map is a map whether it is written `map<k, v>` or as a repeated entry message.
-    pub fn target(&self, ty: &'f FieldType) -> Option<Target<'f>> {
+    pub fn target(&self, ty: &'f FieldType) -> Option<ResolvedType<'f>> {
         let full_name = match ty {
-            FieldType::Scalar(scalar) => return Some(Target::Scalar(*scalar)),
-            FieldType::Map(key, value) => return Some(Target::Map(*key, value)),
+            FieldType::Scalar(scalar) => return Some(ResolvedType::Scalar(*scalar)),
+            FieldType::Map(key, value) => return Some(ResolvedType::Map(*key, value)),
             FieldType::Named(name) => name.full(),
             FieldType::Group(group) => &group.full_name,
         };
         let entry = self.message(full_name).and_then(Message::as_map_entry);
-        let map = entry.map(|(key, value)| Target::Map(key, value));
+        let map = entry.map(|(key, value)| ResolvedType::Map(key, value));
         map.or(self.types.get(full_name).copied())
     }
 

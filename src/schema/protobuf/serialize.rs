@@ -3,21 +3,21 @@
 use foldhash::HashSet;
 use protox::prost_reflect::prost_types::field_descriptor_proto::{self, Type};
 
-use super::option::{Setting, Value};
+use super::option::{OptionSetting, Value};
 use super::scope::Scope;
 use super::tag::{self, Options, TypeTags};
 use super::tree::{
-    Claim, Enum, Field, FieldType, File, ImportKind, Label, Message, Service, TypeName, Types,
-    short_name,
+    Enum, Field, FieldType, File, ImportKind, Label, Message, ReservedItem, Service, TypeName,
+    Types, short_name,
 };
-use super::wire::Writer;
+use super::wire::WireWriter;
 use super::{option_codec, scalar, token};
 use crate::schema::model::ProtoScalar;
 
 /// The `missing` imports are left out, since a client could not load a file that needs them.
 pub(super) fn file(file: &File, missing: &[String], scope: &Scope<'_>) -> Vec<u8> {
-    let within = Within { scope, name: &file.package, is_proto3: file.is_proto3() };
-    let mut out = Writer::default();
+    let within = SerializeScope { scope, name: &file.package, is_proto3: file.is_proto3() };
+    let mut out = WireWriter::default();
     out.bytes(tag::NAME, "default");
     if !file.package.is_empty() {
         out.bytes(2, &file.package);
@@ -44,16 +44,16 @@ pub(super) fn file(file: &File, missing: &[String], scope: &Scope<'_>) -> Vec<u8
 }
 
 #[derive(Clone, Copy)]
-struct Within<'s> {
+struct SerializeScope<'s> {
     scope: &'s Scope<'s>,
     name: &'s str,
     is_proto3: bool,
 }
 
-impl Within<'_> {
-    fn types(self, out: &mut Writer, types: &Types, fields: &[Field], tags: TypeTags) {
+impl SerializeScope<'_> {
+    fn types(self, out: &mut WireWriter, types: &Types, fields: &[Field], tags: TypeTags) {
         for message in types.messages_and_groups(fields) {
-            let inside = Within { name: &message.full_name, ..self };
+            let inside = SerializeScope { name: &message.full_name, ..self };
             out.message(tags.messages, |out| inside.message(out, message));
         }
         // Entries come last, so that message indexes are the same as in the text.
@@ -75,7 +75,7 @@ impl Within<'_> {
         }
     }
 
-    fn message(self, out: &mut Writer, message: &Message) {
+    fn message(self, out: &mut WireWriter, message: &Message) {
         out.bytes(tag::NAME, message.name());
         let mut implied = Vec::new();
         for field in &message.fields {
@@ -109,7 +109,7 @@ impl Within<'_> {
         self.is_proto3 && field.label == Some(Label::Optional)
     }
 
-    fn field(self, out: &mut Writer, field: &Field, oneof: Option<usize>) {
+    fn field(self, out: &mut WireWriter, field: &Field, oneof: Option<usize>) {
         let label = match field.label {
             _ if field.is_repeated() => field_descriptor_proto::Label::Repeated,
             Some(Label::Required) => field_descriptor_proto::Label::Required,
@@ -124,7 +124,8 @@ impl Within<'_> {
         if let Some(index) = oneof {
             out.int(9, index as i32);
         }
-        if let Some(name) = Setting::find(&field.options, "json_name").and_then(Value::as_str) {
+        if let Some(name) = OptionSetting::find(&field.options, "json_name").and_then(Value::as_str)
+        {
             out.bytes(10, name);
         }
         if self.is_proto3_optional(field) {
@@ -132,7 +133,7 @@ impl Within<'_> {
         }
     }
 
-    fn field_type(self, out: &mut Writer, ty: &FieldType, field: &Field) {
+    fn field_type(self, out: &mut WireWriter, ty: &FieldType, field: &Field) {
         let (ty, name) = match ty {
             FieldType::Scalar(scalar) => {
                 return out.int(5, scalar::descriptor_type(*scalar).into());
@@ -150,7 +151,7 @@ impl Within<'_> {
         out.bytes(6, name);
     }
 
-    fn map_entry(self, out: &mut Writer, field: &Field, key: ProtoScalar, value: &FieldType) {
+    fn map_entry(self, out: &mut WireWriter, field: &Field, key: ProtoScalar, value: &FieldType) {
         out.bytes(tag::NAME, field.map_entry_name());
         for (name, number, ty) in [("key", 1, &FieldType::Scalar(key)), ("value", 2, value)] {
             out.message(tag::FIELD, |out| {
@@ -158,11 +159,11 @@ impl Within<'_> {
                 self.field_type(out, ty, field);
             });
         }
-        let is_entry = Setting::new("map_entry", Value::Word("true".to_owned()));
+        let is_entry = OptionSetting::new("map_entry", Value::Word("true".to_owned()));
         self.options(out, tag::MESSAGE_OPTIONS, &[is_entry]);
     }
 
-    fn enumeration(self, out: &mut Writer, symbols: &Enum) {
+    fn enumeration(self, out: &mut WireWriter, symbols: &Enum) {
         out.bytes(tag::NAME, short_name(&symbols.full_name));
         for value in &symbols.values {
             out.message(tag::ENUM_VALUE, |out| {
@@ -175,7 +176,7 @@ impl Within<'_> {
         reserved(out, &symbols.reserved, tag::ENUM_RESERVED, false);
     }
 
-    fn service(self, out: &mut Writer, service: &Service) {
+    fn service(self, out: &mut WireWriter, service: &Service) {
         out.bytes(tag::NAME, &service.name);
         for method in &service.methods {
             out.message(tag::METHOD, |out| {
@@ -194,7 +195,12 @@ impl Within<'_> {
         self.options(out, tag::SERVICE_OPTIONS, &service.options);
     }
 
-    fn options(self, out: &mut Writer, Options(tag, message): Options, options: &[Setting]) {
+    fn options(
+        self,
+        out: &mut WireWriter,
+        Options(tag, message): Options,
+        options: &[OptionSetting],
+    ) {
         let encoded = option_codec::encode(self.scope, self.name, message, options);
         if !encoded.is_empty() {
             out.bytes(tag, encoded);
@@ -206,7 +212,7 @@ fn absolute(name: &TypeName) -> String {
     format!(".{}", name.full())
 }
 
-fn field_head(out: &mut Writer, name: &str, number: i32, label: field_descriptor_proto::Label) {
+fn field_head(out: &mut WireWriter, name: &str, number: i32, label: field_descriptor_proto::Label) {
     out.bytes(tag::NAME, name);
     out.int(3, number);
     out.int(4, label.into());
@@ -221,7 +227,7 @@ fn default_text(ty: &FieldType, default: &Value) -> Vec<u8> {
 }
 
 /// Names each as protoc does: an underscore, then as many `X` as make the name free.
-fn implied_oneofs(out: &mut Writer, message: &Message, fields: &[&Field]) {
+fn implied_oneofs(out: &mut WireWriter, message: &Message, fields: &[&Field]) {
     let names = message.fields.iter().map(|field| field.name.clone());
     let mut taken = HashSet::from_iter(names.chain(message.oneofs.iter().map(|o| o.name.clone())));
     for field in fields {
@@ -233,17 +239,22 @@ fn implied_oneofs(out: &mut Writer, message: &Message, fields: &[&Field]) {
     }
 }
 
-fn reserved(out: &mut Writer, statements: &[Vec<Claim>], tags: (u32, u32), half_open: bool) {
+fn reserved(
+    out: &mut WireWriter,
+    statements: &[Vec<ReservedItem>],
+    tags: (u32, u32),
+    half_open: bool,
+) {
     for claim in statements.iter().flatten() {
         match claim {
-            Claim::Numbers(_) => out.message(tags.0, |out| bounds(out, claim, half_open)),
-            Claim::Name(name) => out.bytes(tags.1, name),
+            ReservedItem::Numbers(_) => out.message(tags.0, |out| bounds(out, claim, half_open)),
+            ReservedItem::Name(name) => out.bytes(tags.1, name),
         }
     }
 }
 
-fn bounds(out: &mut Writer, claim: &Claim, half_open: bool) {
-    if let Claim::Numbers(range) = claim {
+fn bounds(out: &mut WireWriter, claim: &ReservedItem, half_open: bool) {
+    if let ReservedItem::Numbers(range) = claim {
         out.int(1, *range.start());
         out.int(2, range.end().saturating_add(half_open.into()));
     }

@@ -4,14 +4,14 @@ use miette::Diagnostic;
 use protox::prost_reflect::prost_types::source_code_info::Location;
 use protox::prost_reflect::prost_types::{FieldDescriptorProto, FileDescriptorProto};
 
-use super::convert::{self, Origin};
-use super::option::{Setting, Value};
+use super::convert::{self, DeclarationSource};
+use super::option::{OptionSetting, Value};
 use super::tag::{self, Options};
 use super::token::{Token, Tokens};
-use super::tree::{File, Note, Syntax};
+use super::tree::{File, SourceInfo, Syntax};
 use super::{MAX_DEPTH, NO_EDITIONS};
 use crate::schema::SchemaError;
-use crate::schema::document::Fault;
+use crate::schema::document::OffsetError;
 
 /// protox quotes the token that it did not expect, which may be the whole text.
 const MAX_MESSAGE_CHARS: usize = 240;
@@ -41,7 +41,8 @@ pub(super) fn parse(text: &str) -> Result<File, SchemaError> {
         line_starts: [0].into_iter().chain(text.match_indices('\n').map(|at| at.0 + 1)).collect(),
         locations,
     };
-    let mut file = convert::file(&proto, &Written { source: &source, path: Vec::new() })?;
+    let mut file =
+        convert::file(&proto, &WrittenDeclaration { source: &source, path: Vec::new() })?;
     if first == Some(Token::Word("syntax")) {
         file.syntax.get_or_insert(Syntax::Proto2);
     }
@@ -67,7 +68,7 @@ fn check_depth(text: &str) -> Result<(), SchemaError> {
 }
 
 fn error_at(text: &str, offset: usize, message: &str) -> SchemaError {
-    Fault::new(offset, message).locate(text)
+    OffsetError::new(offset, message).locate(text)
 }
 
 struct Source<'t> {
@@ -103,12 +104,12 @@ impl<'t> Source<'t> {
     }
 }
 
-struct Written<'s> {
+struct WrittenDeclaration<'s> {
     source: &'s Source<'s>,
     path: Vec<i32>,
 }
 
-impl Written<'_> {
+impl WrittenDeclaration<'_> {
     fn under(&self, steps: &[u32]) -> Vec<i32> {
         self.path.iter().copied().chain(steps.iter().map(|step| step.cast_signed())).collect()
     }
@@ -117,25 +118,25 @@ impl Written<'_> {
         self.source.all_at(&self.under(steps)).first()
     }
 
-    fn option(&self, location: &Location) -> Result<Setting, SchemaError> {
+    fn option(&self, location: &Location) -> Result<OptionSetting, SchemaError> {
         let text = self.source.text_at(location).unwrap_or_default();
         let mut tokens = Tokens::new(text);
         if text.ends_with(';') {
             tokens.rest = text.trim_start_matches("option");
         }
-        Setting::parse(&mut tokens).ok_or_else(|| {
+        OptionSetting::parse(&mut tokens).ok_or_else(|| {
             let offset = self.source.span(location).unwrap_or_default().start;
             error_at(self.source.text, offset, "this option is malformed")
         })
     }
 }
 
-impl Origin for Written<'_> {
+impl DeclarationSource for WrittenDeclaration<'_> {
     fn child(&self, tag: u32, index: usize) -> Self {
         Self { source: self.source, path: self.under(&[tag, index as u32]) }
     }
 
-    fn options(&self, Options(tag, _): Options) -> Result<Vec<Setting>, SchemaError> {
+    fn options(&self, Options(tag, _): Options) -> Result<Vec<OptionSetting>, SchemaError> {
         let locations = (0..).map_while(|i| self.location(&[tag, tag::UNINTERPRETED_OPTION, i]));
         locations.map(|location| self.option(location)).collect()
     }
@@ -149,14 +150,16 @@ impl Origin for Written<'_> {
         !self.source.all_at(&self.path).is_empty()
     }
 
-    fn note(&self) -> Note {
-        let Some(location) = self.source.all_at(&self.path).first() else { return Note::default() };
+    fn note(&self) -> SourceInfo {
+        let Some(location) = self.source.all_at(&self.path).first() else {
+            return SourceInfo::default();
+        };
         let comments = [&location.leading_comments, &location.trailing_comments];
         let lines = comments.into_iter().flatten().flat_map(|comment| comment.lines());
         let words: Vec<&str> =
             lines.flat_map(|line| line.trim_start_matches(['/', '*']).split_whitespace()).collect();
         let from_one = |index: usize| Some(location.span.get(index)?.unsigned_abs() + 1);
-        Note {
+        SourceInfo {
             comment: (!words.is_empty()).then(|| words.join(" ").into()),
             line_and_column: from_one(0).zip(from_one(1)),
         }

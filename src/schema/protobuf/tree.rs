@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use super::option::{Setting, Value};
+use super::option::{OptionSetting, Value};
 use crate::schema::SchemaError;
 use crate::schema::model::ProtoScalar;
 
@@ -15,7 +15,7 @@ pub(crate) struct File {
     pub syntax: Option<Syntax>,
     pub package: String,
     pub imports: Vec<(ImportKind, String)>,
-    pub options: Vec<Setting>,
+    pub options: Vec<OptionSetting>,
     pub types: Types,
     pub services: Vec<Service>,
 }
@@ -45,9 +45,9 @@ pub(crate) struct Types {
 #[derive(Clone, Debug)]
 pub(crate) struct Message {
     pub full_name: String,
-    pub note: Note,
-    pub reserved: Vec<Vec<Claim>>,
-    pub options: Vec<Setting>,
+    pub note: SourceInfo,
+    pub reserved: Vec<Vec<ReservedItem>>,
+    pub options: Vec<OptionSetting>,
     /// In the order declared, with the members of oneofs.
     pub fields: Vec<Field>,
     /// Without those that proto3's `optional` implies.
@@ -59,14 +59,14 @@ pub(crate) struct Message {
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub name: String,
-    pub note: Note,
+    pub note: SourceInfo,
     pub number: i32,
     pub label: Option<Label>,
     pub ty: FieldType,
     /// A position in [`Message::oneofs`].
     pub oneof: Option<usize>,
     /// With `default` and `json_name`, which are written as options.
-    pub options: Vec<Setting>,
+    pub options: Vec<OptionSetting>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,20 +94,20 @@ pub(crate) struct TypeName {
 #[derive(Clone, Debug)]
 pub(crate) struct Oneof {
     pub name: String,
-    pub options: Vec<Setting>,
+    pub options: Vec<OptionSetting>,
 }
 
 /// One item of a `reserved` or `extensions` statement.
 #[derive(Clone, Debug)]
-pub(crate) enum Claim {
+pub(crate) enum ReservedItem {
     Numbers(RangeInclusive<i32>),
     Name(String),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct ExtensionRanges {
-    pub ranges: Vec<Claim>,
-    pub options: Vec<Setting>,
+    pub ranges: Vec<ReservedItem>,
+    pub options: Vec<OptionSetting>,
 }
 
 #[derive(Clone, Debug)]
@@ -119,34 +119,34 @@ pub(crate) struct Extend {
 #[derive(Clone, Debug)]
 pub(crate) struct Enum {
     pub full_name: String,
-    pub note: Note,
-    pub reserved: Vec<Vec<Claim>>,
-    pub options: Vec<Setting>,
+    pub note: SourceInfo,
+    pub reserved: Vec<Vec<ReservedItem>>,
+    pub options: Vec<OptionSetting>,
     pub values: Vec<EnumValue>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct EnumValue {
     pub name: String,
-    pub note: Note,
+    pub note: SourceInfo,
     pub number: i32,
-    pub options: Vec<Setting>,
+    pub options: Vec<OptionSetting>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Service {
     pub name: String,
-    pub options: Vec<Setting>,
+    pub options: Vec<OptionSetting>,
     pub methods: Vec<Method>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Method {
     pub name: String,
-    pub note: Note,
+    pub note: SourceInfo,
     pub request: Payload,
     pub response: Payload,
-    pub options: Vec<Setting>,
+    pub options: Vec<OptionSetting>,
 }
 
 #[derive(Clone, Debug)]
@@ -157,12 +157,12 @@ pub(crate) struct Payload {
 
 /// What only the text that was given knows about a declaration.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Note {
+pub(crate) struct SourceInfo {
     pub comment: Option<Box<str>>,
     pub line_and_column: Option<(u32, u32)>,
 }
 
-impl Note {
+impl SourceInfo {
     pub fn error(&self, message: String) -> SchemaError {
         let error = SchemaError::new(message);
         match self.line_and_column {
@@ -204,7 +204,7 @@ impl Message {
 
     /// The key and value, if this is the entry of a map written out, as descriptors have it.
     pub fn as_map_entry(&self) -> Option<(ProtoScalar, &FieldType)> {
-        Setting::find(&self.options, "map_entry")?.as_bool().filter(|&is_entry| is_entry)?;
+        OptionSetting::find(&self.options, "map_entry")?.as_bool().filter(|&is_entry| is_entry)?;
         let numbered = |number| self.fields.iter().find(|field| field.number == number);
         match (&numbered(1)?.ty, &numbered(2)?.ty) {
             (FieldType::Scalar(key), value @ (FieldType::Scalar(_) | FieldType::Named(_))) => {
@@ -228,7 +228,7 @@ impl Field {
     }
 
     pub fn default(&self) -> Option<&Value> {
-        Setting::find(&self.options, "default")
+        OptionSetting::find(&self.options, "default")
     }
 
     /// The name that protoc gives to the entry message of this field, were it a map.

@@ -5,12 +5,12 @@
 use protox::prost::encoding::{self, DecodeContext, WireType};
 
 #[derive(Clone, Copy)]
-pub(super) enum Raw<'b> {
+pub(super) enum WireValue<'b> {
     Number(u64),
     Bytes(&'b [u8]),
 }
 
-impl<'b> Raw<'b> {
+impl<'b> WireValue<'b> {
     pub fn bytes(self) -> Option<&'b [u8]> {
         match self {
             Self::Bytes(bytes) => Some(bytes),
@@ -20,39 +20,43 @@ impl<'b> Raw<'b> {
 }
 
 /// The fields of a message or a group, up to its end or the first that is malformed.
-pub(super) fn fields(mut bytes: &[u8]) -> impl Iterator<Item = (u32, Raw<'_>)> {
+pub(super) fn fields(mut bytes: &[u8]) -> impl Iterator<Item = (u32, WireValue<'_>)> {
     std::iter::from_fn(move || {
         let (tag, wire_type) = encoding::decode_key(&mut bytes).ok()?;
         Some((tag, take(&mut bytes, tag, wire_type)?))
     })
 }
 
-pub(super) fn take<'b>(bytes: &mut &'b [u8], tag: u32, wire_type: WireType) -> Option<Raw<'b>> {
+pub(super) fn take<'b>(
+    bytes: &mut &'b [u8],
+    tag: u32,
+    wire_type: WireType,
+) -> Option<WireValue<'b>> {
     Some(match wire_type {
-        WireType::Varint => Raw::Number(encoding::decode_varint(bytes).ok()?),
+        WireType::Varint => WireValue::Number(encoding::decode_varint(bytes).ok()?),
         WireType::SixtyFourBit => {
-            Raw::Number(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?))
+            WireValue::Number(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?))
         }
         WireType::ThirtyTwoBit => {
-            Raw::Number(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?).into())
+            WireValue::Number(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?).into())
         }
         WireType::LengthDelimited => {
             let length = usize::try_from(encoding::decode_varint(bytes).ok()?).ok()?;
-            Raw::Bytes(bytes.split_off(..length)?)
+            WireValue::Bytes(bytes.split_off(..length)?)
         }
         WireType::StartGroup => {
             let group = *bytes;
             encoding::skip_field(wire_type, tag, bytes, DecodeContext::default()).ok()?;
-            Raw::Bytes(&group[..group.len() - bytes.len()])
+            WireValue::Bytes(&group[..group.len() - bytes.len()])
         }
         WireType::EndGroup => return None,
     })
 }
 
 #[derive(Default)]
-pub(super) struct Writer(pub Vec<u8>);
+pub(super) struct WireWriter(pub Vec<u8>);
 
-impl Writer {
+impl WireWriter {
     pub fn number(&mut self, tag: u32, wire_type: WireType, bits: u64) {
         encoding::encode_key(tag, wire_type, &mut self.0);
         match wire_type {

@@ -1,8 +1,8 @@
-use super::{Entity, Visit, items, member, visit_node};
+use super::{Entity, TagVisitor, items, member, visit_node};
 use crate::schema::document::Json;
 
 /// Canonical text has no dotted names, and states a namespace only where it changes.
-pub fn walk(node: &mut Json<'_>, namespace: &str, visit: Visit<'_>) {
+pub fn walk(node: &mut Json<'_>, namespace: &str, visit: TagVisitor<'_>) {
     for branch in items(Some(node)) {
         walk(branch, namespace, visit);
     }
@@ -17,7 +17,7 @@ pub fn walk(node: &mut Json<'_>, namespace: &str, visit: Visit<'_>) {
     }
 }
 
-fn walk_record(record: &mut Json<'_>, enclosing: &str, visit: Visit<'_>) {
+fn walk_record(record: &mut Json<'_>, enclosing: &str, visit: TagVisitor<'_>) {
     let namespace = record.text("namespace").unwrap_or(enclosing).to_owned();
     let dotted = format!("{namespace}.{}", record.text("name").unwrap_or_default());
     let full_name = dotted.trim_start_matches('.');

@@ -1,8 +1,8 @@
-use super::{Entity, Visit, items, member, visit_node};
-use crate::schema::document::{Data, Json};
+use super::{Entity, TagVisitor, items, member, visit_node};
+use crate::schema::document::{Json, JsonData};
 
 /// `prefix` is the path so far, with a dot after each step.
-pub fn walk(node: &mut Json<'_>, prefix: &str, visit: Visit<'_>) {
+pub fn walk(node: &mut Json<'_>, prefix: &str, visit: TagVisitor<'_>) {
     let object = format!("{prefix}object");
     if node.text("type") == Some("object") || node.get("properties").is_some() {
         visit_node(node, Entity::record(&object), visit);
@@ -30,7 +30,7 @@ pub fn walk(node: &mut Json<'_>, prefix: &str, visit: Visit<'_>) {
 
 fn members<'a, 't>(node: &'a mut Json<'t>, key: &str) -> Vec<(&'a String, &'a mut Json<'t>)> {
     match member(node, key) {
-        Some(Json { data: Data::Object(members), .. }) => members.iter_mut().collect(),
+        Some(Json { data: JsonData::Object(members), .. }) => members.iter_mut().collect(),
         _ => Vec::new(),
     }
 }

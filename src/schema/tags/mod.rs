@@ -6,7 +6,7 @@ mod json;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::document::{Data, Json, KeyOrder};
+use super::document::{Json, JsonData, KeyOrder};
 use super::{Parsed, Schema, SchemaError};
 
 const KEY: &str = "confluent:tags";
@@ -30,7 +30,7 @@ pub enum EntityKind {
 }
 
 /// Sees the tags of one place, and may change them.
-pub type Visit<'a> = &'a mut dyn FnMut(Entity, &mut Vec<String>);
+pub type TagVisitor<'a> = &'a mut dyn FnMut(Entity, &mut Vec<String>);
 
 impl Entity {
     pub(super) fn record(path: &str) -> Self {
@@ -43,19 +43,19 @@ impl Entity {
 }
 
 /// Visits every record and field that the schema's own text defines, and gives the text that results.
-pub fn visit_tags(schema: &Schema, visit: Visit<'_>) -> Result<String, SchemaError> {
+pub fn visit_tags(schema: &Schema, visit: TagVisitor<'_>) -> Result<String, SchemaError> {
     let walk = match schema.parsed() {
         Parsed::Avro(_) => avro::walk,
         Parsed::Json(_) => json::walk,
         Parsed::Protobuf(protobuf) => return Ok(protobuf.visit_tags(visit)),
     };
-    let mut root = Json::parse(schema.text()).map_err(|fault| fault.locate(schema.text()))?;
+    let mut root = Json::parse(schema.text()).map_err(|error| error.locate(schema.text()))?;
     walk(&mut root, "", visit);
     Ok(root.to_text(KeyOrder::AsWritten))
 }
 
-fn visit_node(node: &mut Json<'_>, entity: Entity, visit: Visit<'_>) {
-    let Data::Object(members) = &mut node.data else { return };
+fn visit_node(node: &mut Json<'_>, entity: Entity, visit: TagVisitor<'_>) {
+    let JsonData::Object(members) = &mut node.data else { return };
     let written = members.get(KEY).and_then(Json::as_array).unwrap_or_default();
     let before: Vec<String> = written.iter().filter_map(Json::as_str).map(str::to_owned).collect();
     let mut tags = before.clone();
@@ -66,15 +66,15 @@ fn visit_node(node: &mut Json<'_>, entity: Entity, visit: Visit<'_>) {
     if tags.is_empty() {
         members.shift_remove(KEY);
     } else {
-        let tags = tags.into_iter().map(|tag| Json { at: node.at, data: Data::String(tag) });
-        members.insert(KEY.to_owned(), Json { at: node.at, data: Data::Array(tags.collect()) });
+        let tags = tags.into_iter().map(|tag| Json { at: node.at, data: JsonData::String(tag) });
+        members.insert(KEY.to_owned(), Json { at: node.at, data: JsonData::Array(tags.collect()) });
     }
 }
 
 fn member<'a, 't>(node: &'a mut Json<'t>, key: &str) -> Option<&'a mut Json<'t>> {
-    if let Data::Object(members) = &mut node.data { members.get_mut(key) } else { None }
+    if let JsonData::Object(members) = &mut node.data { members.get_mut(key) } else { None }
 }
 
 fn items<'a, 't>(node: Option<&'a mut Json<'t>>) -> &'a mut [Json<'t>] {
-    if let Some(Json { data: Data::Array(items), .. }) = node { items } else { &mut [] }
+    if let Some(Json { data: JsonData::Array(items), .. }) = node { items } else { &mut [] }
 }

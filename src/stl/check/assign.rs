@@ -1,20 +1,20 @@
 //! Whether a value fits its target field. Whatever could lose something needs a CAST or a LINK.
 
-use super::Verdict;
+use super::MistakeResult;
 use super::cast::as_moment;
 use super::typing::wrong_type;
 use crate::schema::Path;
 use crate::schema::model::{IntegerType, Kind, Place, Type};
 use crate::stl::Mistake;
-use crate::stl::checked::{Class, Formula, Moment, Node, ValueType};
+use crate::stl::checked::{Formula, Node, TemporalKind, TypeClass, ValueType};
 use crate::stl::syntax::{Literal, TypeName};
 
-pub(super) fn assign(ty: &Type, path: &Path, mut formula: Formula) -> Verdict<Node> {
+pub(super) fn assign(ty: &Type, path: &Path, mut formula: Formula) -> MistakeResult<Node> {
     let class = &formula.term.ty.class;
     if let Kind::Union(branches) = &ty.kind {
         let exact = branches
             .iter()
-            .position(|branch| Class::of(&branch.ty) == *class && accepts(&branch.ty, class));
+            .position(|branch| TypeClass::of(&branch.ty) == *class && accepts(&branch.ty, class));
         let position =
             exact.or_else(|| branches.iter().position(|branch| accepts(&branch.ty, class)));
         let position = position.ok_or_else(|| misfit(ty, path, class))?;
@@ -23,34 +23,33 @@ pub(super) fn assign(ty: &Type, path: &Path, mut formula: Formula) -> Verdict<No
     if !accepts(ty, class) {
         return Err(misfit(ty, path, class));
     }
-    if matches!(Class::of(ty), Class::Moment(_)) {
+    if matches!(TypeClass::of(ty), TypeClass::Moment(_)) {
         formula.term = as_moment(formula.term);
     }
     Ok(Node::Value(formula))
 }
 
-pub(super) fn accepts(ty: &Type, class: &Class) -> bool {
+pub(super) fn accepts(ty: &Type, class: &TypeClass) -> bool {
     let holds =
         |ty: &Type, item: &ValueType| accepts(ty, &item.class) && (ty.nullable || !item.nullable);
     match (&ty.kind, class) {
-        (Kind::Any, _) | (_, Class::Null) => true,
-        (Kind::Boolean, Class::Boolean) | (Kind::Bytes, Class::Bytes) => true,
-        (Kind::Integer(IntegerType::I32), _) => *class == Class::INT,
+        (Kind::Any, _) | (_, TypeClass::Null) => true,
+        (Kind::Boolean, TypeClass::Boolean) | (Kind::Bytes, TypeClass::Bytes) => true,
+        (Kind::Integer(IntegerType::I32), _) => *class == TypeClass::INT,
         (Kind::Integer(_), _) => class.scale() == Some(0),
-        (Kind::Float, _) => class.is_number() && *class != Class::Double,
+        (Kind::Float, _) => class.is_number() && *class != TypeClass::Double,
         (Kind::Double, _) => class.is_number(),
         (Kind::Decimal { scale, .. }, _) => class.scale().is_some_and(|own| own <= *scale),
         (Kind::String, _) => class.is_text(),
-        (Kind::Enum(known), Class::Symbols(symbols)) => {
+        (Kind::Enum(known), TypeClass::Symbols(symbols)) => {
             let names = foldhash::HashSet::from_iter(known.names());
             symbols
                 .iter()
                 .all(|it| names.contains(it.as_str()) || known.unnamed_number(it).is_some())
         }
-        (Kind::Array(element), Class::Array(item)) | (Kind::Map(element), Class::Map(item)) => {
-            holds(element, item)
-        }
-        _ => match (Class::of(ty).moment(), class.moment()) {
+        (Kind::Array(element), TypeClass::Array(item))
+        | (Kind::Map(element), TypeClass::Map(item)) => holds(element, item),
+        _ => match (TypeClass::of(ty).moment(), class.moment()) {
             (Some(wanted), Some(own)) => own.join(wanted) == Some(wanted),
             _ => false,
         },
@@ -72,7 +71,7 @@ pub(super) fn declares(name: TypeName, ty: &Type) -> bool {
         Kind::Union(branches) if branches.iter().any(|branch| declares(name, &branch.ty)) => true,
         kind => {
             family(name) == family(TypeName::of(kind))
-                || name == TypeName::String && Class::of(ty).is_text()
+                || name == TypeName::String && TypeClass::of(ty).is_text()
         }
     }
 }
@@ -95,8 +94,8 @@ pub(super) fn may_be_null(place: &Place<'_>) -> Mistake {
     ))
 }
 
-fn misfit(ty: &Type, path: &Path, class: &Class) -> Mistake {
-    if let (Kind::Enum(known), Class::Symbols(symbols)) = (&ty.kind, class) {
+fn misfit(ty: &Type, path: &Path, class: &TypeClass) -> Mistake {
+    if let (Kind::Enum(known), TypeClass::Symbols(symbols)) = (&ty.kind, class) {
         let unknown = symbols.iter().filter(|symbol| known.names().all(|name| name != *symbol));
         let unknown: Vec<String> =
             unknown.map(|symbol| Literal::Text(symbol.clone()).to_string()).collect();
@@ -109,7 +108,7 @@ fn misfit(ty: &Type, path: &Path, class: &Class) -> Mistake {
     let name = TypeName::of(&ty.kind);
     let help = match (&ty.kind, class) {
         (Kind::Enum(_), _) => format!("add `LINK {path} (… -> …)`, with a symbol for each value"),
-        (Kind::Array(_), Class::Array(item)) if item.nullable => {
+        (Kind::Array(_), TypeClass::Array(item)) if item.nullable => {
             "an element may be null, so bind the elements with `[]` and give them a DEFAULT"
                 .to_owned()
         }
@@ -118,10 +117,12 @@ fn misfit(ty: &Type, path: &Path, class: &Class) -> Mistake {
                 "bind its parts one by one, as in `{path}.name`, `{path}[]` or `{path}<Branch>`"
             )
         }
-        (_, Class::Array(_)) => {
+        (_, TypeClass::Array(_)) => {
             "APPLY a function such as count, sum or join, or index the array in a GEN".to_owned()
         }
-        (Kind::Integer(_), _) if class.moment().is_some_and(|moment| moment != Moment::Date) => {
+        (Kind::Integer(_), _)
+            if class.moment().is_some_and(|moment| moment != TemporalKind::Date) =>
+        {
             format!("add `CAST {path} TO epoch(ms)`, with the unit that the target counts in")
         }
         (Kind::Date | Kind::Time(_) | Kind::Timestamp { .. }, _) if class.is_number() => {

@@ -2,18 +2,18 @@
 
 use super::cast::{apply, as_moment, cast};
 use super::constant::constant;
-use super::typing::{Typer, coalesce, is_null, wrong_type};
-use super::{Budget, Verdict};
+use super::typing::{ExprChecker, coalesce, is_null, wrong_type};
+use super::{MistakeResult, WorkBudget};
 use crate::schema::model::TimeUnit;
 use crate::stl::Mistake;
-use crate::stl::checked::{Class, Moment, Op, Term, ValueType};
-use crate::stl::functions::{self, Builtin, Nulls, Parameter};
+use crate::stl::checked::{Op, TemporalKind, Term, TypeClass, ValueType};
+use crate::stl::functions::{self, Builtin, NullHandling, Parameter};
 use crate::stl::syntax::{Definition, FunctionName, Literal};
 use crate::stl::value::Value;
 
-impl Typer<'_> {
+impl ExprChecker<'_> {
     /// A mapping's own functions hide the others, so a new built-in one never changes a mapping.
-    pub fn call(&self, function: &FunctionName, arguments: Vec<Term>) -> Verdict<Term> {
+    pub fn call(&self, function: &FunctionName, arguments: Vec<Term>) -> MistakeResult<Term> {
         let (name, defined) = (&function.name, self.definitions_for(function)?);
         if let Some(position) = defined.iter().position(|definition| definition.name == *name) {
             let definition = &defined[position];
@@ -28,7 +28,7 @@ impl Typer<'_> {
             if let Some(native) = self.environment.functions.get(name) {
                 let result = Term {
                     op: Op::Native(native.clone(), arguments),
-                    ty: ValueType::new(Class::Any, true),
+                    ty: ValueType::new(TypeClass::Any, true),
                 };
                 return cast(result, native.returns, None, self.target);
             }
@@ -48,7 +48,7 @@ impl Typer<'_> {
 
     /// `APPLY f TO q`, which null passes through whatever the function would make of it.
     /// The exception is `required`, whose one purpose is to refuse null.
-    pub fn apply(&self, function: &FunctionName, value: Term) -> Verdict<Term> {
+    pub fn apply(&self, function: &FunctionName, value: Term) -> MistakeResult<Term> {
         if self.means_required(function) {
             return self.call(function, vec![value]);
         }
@@ -57,7 +57,7 @@ impl Typer<'_> {
         let mut result = self.call(function, vec![present])?;
         if let Some(symbols) = self.results_for_symbols(function, &value.ty.class, &result.ty.class)
         {
-            result.ty.class = Class::Symbols(symbols);
+            result.ty.class = TypeClass::Symbols(symbols);
         }
         if !value.ty.nullable {
             return Ok(result);
@@ -77,10 +77,10 @@ impl Typer<'_> {
     fn results_for_symbols(
         &self,
         function: &FunctionName,
-        from: &Class,
-        to: &Class,
+        from: &TypeClass,
+        to: &TypeClass,
     ) -> Option<Vec<String>> {
-        let (Class::Symbols(symbols), Class::Text) = (from, to) else { return None };
+        let (TypeClass::Symbols(symbols), TypeClass::Text) = (from, to) else { return None };
         let mut results = Vec::new();
         for symbol in symbols {
             let call = self.call(function, vec![constant(&Literal::Text(symbol.clone()))]).ok()?;
@@ -93,7 +93,7 @@ impl Typer<'_> {
         Some(results)
     }
 
-    fn definitions_for(&self, function: &FunctionName) -> Verdict<&[Definition]> {
+    fn definitions_for(&self, function: &FunctionName) -> MistakeResult<&[Definition]> {
         let Some(pin) = &function.library else { return Ok(self.visible) };
         let libraries = &self.environment.libraries;
         libraries.get(pin).map(|library| &**library).ok_or_else(|| {
@@ -108,12 +108,20 @@ impl Typer<'_> {
 }
 
 /// Calls a built-in function that a piece of syntax stands for.
-pub(super) fn builtin_named(name: &str, arguments: Vec<Term>, budget: &Budget) -> Verdict<Term> {
+pub(super) fn builtin_named(
+    name: &str,
+    arguments: Vec<Term>,
+    budget: &WorkBudget,
+) -> MistakeResult<Term> {
     let missing = || Mistake::new("unknown_function", format!("there is no function `{name}`"));
     builtin(functions::named(name).ok_or_else(missing)?, arguments, budget)
 }
 
-fn builtin(function: &'static Builtin, arguments: Vec<Term>, budget: &Budget) -> Verdict<Term> {
+fn builtin(
+    function: &'static Builtin,
+    arguments: Vec<Term>,
+    budget: &WorkBudget,
+) -> MistakeResult<Term> {
     if !function.takes(arguments.len()) {
         return Err(wrong_count(&function.name.into(), arguments.len()).suggest(function.usage()));
     }
@@ -141,9 +149,10 @@ fn builtin(function: &'static Builtin, arguments: Vec<Term>, budget: &Budget) ->
     };
     let types: Vec<ValueType> = arguments.iter().map(|argument| argument.ty.clone()).collect();
     let mut ty = (function.returns)(&types).ok_or_else(misfit)?;
-    ty.nullable |= function.nulls == Nulls::Pass && types.iter().any(|argument| argument.nullable);
+    ty.nullable |=
+        function.nulls == NullHandling::Pass && types.iter().any(|argument| argument.nullable);
     let function = match ty.class {
-        Class::MomentText(Moment::Time(_) | Moment::Timestamp { .. }) => {
+        TypeClass::MomentText(TemporalKind::Time(_) | TemporalKind::Timestamp { .. }) => {
             functions::by_time(function).unwrap_or(function)
         }
         _ => function,
@@ -155,7 +164,7 @@ fn builtin(function: &'static Builtin, arguments: Vec<Term>, budget: &Budget) ->
 fn pass(argument: Term, parameter: Parameter) -> Option<Term> {
     let class = &argument.ty.class;
     let fits = match (parameter, class) {
-        (Parameter::Any, _) | (_, Class::Null) => true,
+        (Parameter::Any, _) | (_, TypeClass::Null) => true,
         (Parameter::Date | Parameter::Time | Parameter::Moment, _) => {
             return pass_moment(argument, parameter);
         }
@@ -164,13 +173,13 @@ fn pass(argument: Term, parameter: Parameter) -> Option<Term> {
         (Parameter::Number, _) => class.is_number(),
         (Parameter::Text, _) => class.is_text(),
         (Parameter::Regex, _) => matches!(argument.op, Op::Constant(Value::Text(_))),
-        (Parameter::Numbers, Class::Array(element)) => {
-            element.class.is_number() || element.class == Class::Null
+        (Parameter::Numbers, TypeClass::Array(element)) => {
+            element.class.is_number() || element.class == TypeClass::Null
         }
-        (Parameter::Boolean, Class::Boolean)
-        | (Parameter::Bytes, Class::Bytes)
-        | (Parameter::Array, Class::Array(_))
-        | (Parameter::Map, Class::Map(_)) => true,
+        (Parameter::Boolean, TypeClass::Boolean)
+        | (Parameter::Bytes, TypeClass::Bytes)
+        | (Parameter::Array, TypeClass::Array(_))
+        | (Parameter::Map, TypeClass::Map(_)) => true,
         _ => false,
     };
     fits.then_some(argument)
@@ -179,9 +188,9 @@ fn pass(argument: Term, parameter: Parameter) -> Option<Term> {
 /// Plain text is read as RFC 3339.
 fn pass_moment(argument: Term, parameter: Parameter) -> Option<Term> {
     let wanted = match parameter {
-        Parameter::Date => Moment::Date,
-        Parameter::Time => Moment::Time(TimeUnit::Nanos),
-        _ => Moment::INSTANT,
+        Parameter::Date => TemporalKind::Date,
+        Parameter::Time => TemporalKind::Time(TimeUnit::Nanos),
+        _ => TemporalKind::INSTANT,
     };
     match argument.ty.class.moment() {
         Some(own) => {
@@ -191,7 +200,7 @@ fn pass_moment(argument: Term, parameter: Parameter) -> Option<Term> {
             .ty
             .class
             .is_text()
-            .then(|| apply(argument, wanted.cast(), Class::Moment(wanted))),
+            .then(|| apply(argument, wanted.cast(), TypeClass::Moment(wanted))),
     }
 }
 

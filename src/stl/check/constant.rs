@@ -3,15 +3,17 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::Verdict;
+use super::MistakeResult;
 use super::assign::assign;
 use super::typing::wrong_type;
 use crate::schema::model::{IntegerType, Kind, Presence, Type};
 use crate::schema::{Model, Path};
 use crate::stl::Mistake;
-use crate::stl::checked::{Class, Exists, Formula, Moment, Node, Op, RecordNode, Term, ValueType};
+use crate::stl::checked::{
+    ExistsWhen, Formula, Node, Op, RecordNode, TemporalKind, Term, TypeClass, ValueType,
+};
 use crate::stl::syntax::Literal;
-use crate::stl::value::{Cast, Date, Fault, Value, not_finite};
+use crate::stl::value::{Cast, Date, Value, ValueError, not_finite};
 
 /// A field's default may need another's, and so on without end.
 const MAX_DEPTH: usize = 64;
@@ -19,20 +21,20 @@ const MAX_DEPTH: usize = 64;
 /// The literal with the type that it has by itself.
 pub(super) fn constant(literal: &Literal) -> Term {
     let (value, class) = match literal {
-        Literal::Null => (Value::Null, Class::Null),
-        Literal::Boolean(truth) => (Value::Boolean(*truth), Class::Boolean),
+        Literal::Null => (Value::Null, TypeClass::Null),
+        Literal::Boolean(truth) => (Value::Boolean(*truth), TypeClass::Boolean),
         Literal::Number(exact) if exact.denominator() == 1 => {
             let widths = [IntegerType::I32, IntegerType::I64];
             let width = widths.into_iter().find(|width| width.range().contains(&exact.numerator()));
-            ((*exact).into(), Class::Integer(width.unwrap_or(IntegerType::Unbounded)))
+            ((*exact).into(), TypeClass::Integer(width.unwrap_or(IntegerType::Unbounded)))
         }
         Literal::Number(exact) => {
-            ((*exact).into(), Class::Exact { scale: exact.reduced().scale() })
+            ((*exact).into(), TypeClass::Exact { scale: exact.reduced().scale() })
         }
-        Literal::Double(double) => (Value::Double(*double), Class::Double),
-        Literal::Text(text) => (text.clone().into(), Class::Symbols(vec![text.clone()])),
+        Literal::Double(double) => (Value::Double(*double), TypeClass::Double),
+        Literal::Text(text) => (text.clone().into(), TypeClass::Symbols(vec![text.clone()])),
         Literal::Array(_) | Literal::Object(_) => {
-            (Value::Json(json_text(literal).into()), Class::Any)
+            (Value::Json(json_text(literal).into()), TypeClass::Any)
         }
     };
     typed(value, class)
@@ -41,37 +43,37 @@ pub(super) fn constant(literal: &Literal) -> Term {
 /// The literal as a value that goes with `like`: `'2024-03-01'` beside a date is a date.
 ///
 /// It is read as plain JSON is, so a time may be its underlying number and bytes are base64.
-pub(super) fn constant_like(literal: &Literal, like: &Class) -> Verdict<Term> {
+pub(super) fn constant_like(literal: &Literal, like: &TypeClass) -> MistakeResult<Term> {
     let own = constant(literal);
     let value = value_of(own.clone());
     let converted = match (literal, like) {
-        (Literal::Text(text), Class::Bytes) => match BASE64_STANDARD.decode(text) {
+        (Literal::Text(text), TypeClass::Bytes) => match BASE64_STANDARD.decode(text) {
             Ok(bytes) => Ok(Value::Bytes(bytes.into())),
-            Err(_) => Err(Fault::about(&value, "is not base64")),
+            Err(_) => Err(ValueError::about(&value, "is not base64")),
         },
-        (Literal::Text(name), Class::Float | Class::Double)
+        (Literal::Text(name), TypeClass::Float | TypeClass::Double)
             if let Some(double) = not_finite(name) =>
         {
             Ok(Value::Double(double))
         }
-        (Literal::Text(_), Class::Moment(moment)) => moment.cast().apply(value),
-        (Literal::Text(_), Class::MomentText(moment)) => {
+        (Literal::Text(_), TypeClass::Moment(moment)) => moment.cast().apply(value),
+        (Literal::Text(_), TypeClass::MomentText(moment)) => {
             moment.cast().apply(value.clone()).map(|_| value)
         }
-        (Literal::Number(_), Class::Moment(moment)) => counted(value, *moment),
-        (Literal::Number(_) | Literal::Double(_), Class::Float) => Cast::Float.apply(value),
-        (Literal::Number(_), Class::Double) => Cast::Double.apply(value),
-        (Literal::Number(exact), Class::Integer(_)) if exact.reduced().denominator() == 1 => {
+        (Literal::Number(_), TypeClass::Moment(moment)) => counted(value, *moment),
+        (Literal::Number(_) | Literal::Double(_), TypeClass::Float) => Cast::Float.apply(value),
+        (Literal::Number(_), TypeClass::Double) => Cast::Double.apply(value),
+        (Literal::Number(exact), TypeClass::Integer(_)) if exact.reduced().denominator() == 1 => {
             return Ok(constant(&Literal::Number(exact.reduced())));
         }
-        (Literal::Array(_) | Literal::Object(_), _) if *like != Class::Any => {
+        (Literal::Array(_) | Literal::Object(_), _) if *like != TypeClass::Any => {
             return Err(mismatch(literal, like));
         }
         _ => return like.join(&own.ty.class).map(|_| own).ok_or_else(|| mismatch(literal, like)),
     };
     converted
         .map(|value| typed(value, like.clone()))
-        .map_err(|fault| wrong_type(fault.to_string()).about(literal))
+        .map_err(|error| wrong_type(error.to_string()).about(literal))
 }
 
 pub(super) fn value_of(constant: Term) -> Value<'static> {
@@ -82,11 +84,11 @@ pub(super) fn value_of(constant: Term) -> Value<'static> {
 }
 
 /// A node that always builds `literal`, as a value of the target's type `ty`.
-pub(super) fn constant_node(target: &Model, ty: &Type, literal: &Literal) -> Verdict<Node> {
+pub(super) fn constant_node(target: &Model, ty: &Type, literal: &Literal) -> MistakeResult<Node> {
     node_within(target, ty, literal, 0).map_err(|mistake| mistake.about(literal))
 }
 
-fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> Verdict<Node> {
+fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> MistakeResult<Node> {
     if depth > MAX_DEPTH {
         return Err(Mistake::new(
             "too_large",
@@ -97,12 +99,14 @@ fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> Ve
     match (&ty.kind, literal) {
         (_, Literal::Null) if ty.nullable => Ok(Node::Null),
         (_, Literal::Null) => Err(mismatch(literal, &ty.kind)),
-        (Kind::Array(element), Literal::Array(items)) if !items.contains(&Literal::Null) => {
-            items.iter().map(|item| within(element, item)).collect::<Verdict<_>>().map(Node::Items)
-        }
+        (Kind::Array(element), Literal::Array(items)) if !items.contains(&Literal::Null) => items
+            .iter()
+            .map(|item| within(element, item))
+            .collect::<MistakeResult<_>>()
+            .map(Node::Items),
         (Kind::Map(value), Literal::Object(entries)) => {
             let entries = entries.iter().map(|(key, item)| Ok((key.clone(), within(value, item)?)));
-            entries.collect::<Verdict<_>>().map(Node::Entries)
+            entries.collect::<MistakeResult<_>>().map(Node::Entries)
         }
         (Kind::Union(branches), _) => (branches.iter().enumerate())
             .find_map(|(position, branch)| {
@@ -134,29 +138,31 @@ fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> Ve
                 }
             });
             Ok(Node::Record(RecordNode {
-                exists: Exists::Always,
-                fields: fields.collect::<Verdict<_>>()?,
+                exists: ExistsWhen::Always,
+                fields: fields.collect::<MistakeResult<_>>()?,
                 carries: None,
                 kept: Vec::new(),
             }))
         }
         _ => {
-            let term = constant_like(literal, &Class::of(ty))?;
+            let term = constant_like(literal, &TypeClass::of(ty))?;
             assign(ty, &Path::root(), Formula { inputs: Vec::new(), term, origin: None })
                 .map_err(|_| mismatch(literal, &ty.kind))
         }
     }
 }
 
-fn typed(value: Value<'static>, class: Class) -> Term {
+fn typed(value: Value<'static>, class: TypeClass) -> Term {
     Term { op: Op::Constant(value), ty: ValueType::new(class, false) }
 }
 
-fn counted(count: Value<'static>, moment: Moment) -> Result<Value<'static>, Fault> {
+fn counted(count: Value<'static>, moment: TemporalKind) -> Result<Value<'static>, ValueError> {
     match moment {
-        Moment::Date => Ok(Value::Date(Date(count.to_integer(IntegerType::I32)? as i32))),
-        Moment::Time(unit) => Cast::FromMidnight(unit).apply(count),
-        Moment::Timestamp { unit, .. } => moment.cast().apply(Cast::FromEpoch(unit).apply(count)?),
+        TemporalKind::Date => Ok(Value::Date(Date(count.to_integer(IntegerType::I32)? as i32))),
+        TemporalKind::Time(unit) => Cast::FromMidnight(unit).apply(count),
+        TemporalKind::Timestamp { unit, .. } => {
+            moment.cast().apply(Cast::FromEpoch(unit).apply(count)?)
+        }
     }
 }
 

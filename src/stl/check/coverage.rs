@@ -8,7 +8,7 @@ use crate::stl::syntax::Command;
 use crate::stl::{Mapping, Mistake};
 
 #[derive(Default)]
-pub(super) struct Coverage {
+pub(super) struct SourceCoverage {
     /// Read or deleted, with all that is in them.
     settled: HashSet<Path>,
     /// Some of what is in them is read or deleted.
@@ -17,7 +17,7 @@ pub(super) struct Coverage {
     undeclared_settled: HashSet<Path>,
 }
 
-impl Coverage {
+impl SourceCoverage {
     pub fn of(mapping: &Mapping) -> Self {
         let mut coverage = Self::default();
         for command in mapping.commands() {

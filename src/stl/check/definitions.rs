@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::constant::constant;
-use super::typing::Typer;
-use super::{Budget, Verdict};
+use super::typing::ExprChecker;
+use super::{MistakeResult, WorkBudget};
 use crate::schema::model::{Encoding, Kind, Type};
 use crate::stl::syntax::{Command, Definition, Literal};
 use crate::stl::{Environment, Mapping, Mistake};
@@ -12,7 +12,7 @@ use crate::stl::{Environment, Mapping, Mistake};
 pub(super) struct Definitions<'m> {
     own: Vec<Definition>,
     pub environment: &'m Environment,
-    pub budget: Budget,
+    pub budget: WorkBudget,
 }
 
 impl<'m> Definitions<'m> {
@@ -21,7 +21,7 @@ impl<'m> Definitions<'m> {
         environment: &'m Environment,
         mistakes: &mut Vec<Mistake>,
     ) -> Self {
-        let mut definitions = Self { own: Vec::new(), environment, budget: Budget::new() };
+        let mut definitions = Self { own: Vec::new(), environment, budget: WorkBudget::new() };
         for line in &mapping.lines {
             if let Some(Command::Gen(definition)) = &line.command {
                 mistakes
@@ -33,12 +33,12 @@ impl<'m> Definitions<'m> {
     }
 
     /// Types expressions whose value is for a field of type `target`.
-    pub fn typer<'t>(&'t self, target: &'t Type) -> Typer<'t> {
-        Typer::new(&self.own, self.environment, &self.budget, target)
+    pub fn typer<'t>(&'t self, target: &'t Type) -> ExprChecker<'t> {
+        ExprChecker::new(&self.own, self.environment, &self.budget, target)
     }
 
     /// Finds what is wrong whatever the arguments. Their types are checked where it is applied.
-    fn check(&self, definition: &Definition) -> Verdict<()> {
+    fn check(&self, definition: &Definition) -> MistakeResult<()> {
         let Definition { name, parameters, .. } = definition;
         if self.own.iter().any(|earlier| earlier.name == *name) {
             let mistake =

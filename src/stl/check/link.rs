@@ -2,27 +2,27 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Verdict;
+use super::MistakeResult;
 use super::constant::{constant, constant_like, value_of};
 use super::typing::wrong_type;
 use crate::schema::model::{Enum, Kind, Type};
 use crate::stl::Mistake;
-use crate::stl::checked::{Class, Link, Op, Term, Unlisted, ValueType};
+use crate::stl::checked::{LookupTable, Op, Term, TypeClass, Unlisted, ValueType};
 use crate::stl::syntax::Literal;
 use crate::stl::value::Value;
 
 /// `like` is the class that the keys are read as.
 pub(super) fn link(
     term: Term,
-    like: &Class,
+    like: &TypeClass,
     (pairs, otherwise): (&[(Literal, Literal)], Option<&Literal>),
     (source, target): (Option<&Type>, &Type),
-) -> Verdict<Term> {
+) -> MistakeResult<Term> {
     let keys = keys(pairs.iter().map(|(key, _)| key), like)?;
     if otherwise.is_none() {
         check_coverage(&term.ty.class, &keys)?;
     }
-    let (mut ty, target_class) = (ValueType::new(Class::Null, false), Class::of(target));
+    let (mut ty, target_class) = (ValueType::new(TypeClass::Null, false), TypeClass::of(target));
     ty.nullable = term.ty.nullable;
     let mut result = |literal: &Literal| {
         // A later CAST may be what gives the result the target's type.
@@ -38,13 +38,13 @@ pub(super) fn link(
         Ok::<_, Mistake>(value_of(result))
     };
     let results: Vec<_> =
-        pairs.iter().map(|(_, literal)| result(literal)).collect::<Verdict<_>>()?;
+        pairs.iter().map(|(_, literal)| result(literal)).collect::<MistakeResult<_>>()?;
     let unlisted = match otherwise {
         Some(literal) => Unlisted::Become(result(literal)?),
         None if source.is_some_and(|source| keeps_numbers(pairs, source, target)) => Unlisted::Keep,
         None => Unlisted::Fail,
     };
-    let link = Link { pairs: keys.into_iter().zip(results).collect(), unlisted };
+    let link = LookupTable { pairs: keys.into_iter().zip(results).collect(), unlisted };
     Ok(Term { op: Op::Link(term.into(), link), ty: ValueType::new(ty.class, ty.nullable) })
 }
 
@@ -66,15 +66,15 @@ fn numbers<'l>(of: &Enum, literals: impl Iterator<Item = &'l Literal>) -> Option
     literals.map(number).collect()
 }
 
-pub(super) fn nulls(term: Term, like: &Class, values: &[Literal]) -> Verdict<Term> {
+pub(super) fn nulls(term: Term, like: &TypeClass, values: &[Literal]) -> MistakeResult<Term> {
     // A marker such as 'N/A' is no date, but date text may hold it.
-    let like = if matches!(like, Class::MomentText(_)) { &Class::Text } else { like };
+    let like = if matches!(like, TypeClass::MomentText(_)) { &TypeClass::Text } else { like };
     let keys = keys(values.iter(), like)?;
     let mut class = term.ty.class.clone();
-    if let Class::Symbols(symbols) = &mut class {
+    if let TypeClass::Symbols(symbols) = &mut class {
         symbols.retain(|symbol| !keys.contains(&symbol.as_str().into()));
     }
-    let link = Link {
+    let link = LookupTable {
         pairs: keys.into_iter().map(|key| (key, Value::Null)).collect(),
         unlisted: Unlisted::Keep,
     };
@@ -83,8 +83,8 @@ pub(super) fn nulls(term: Term, like: &Class, values: &[Literal]) -> Verdict<Ter
 
 fn keys<'l>(
     literals: impl Iterator<Item = &'l Literal>,
-    like: &Class,
-) -> Verdict<Vec<Value<'static>>> {
+    like: &TypeClass,
+) -> MistakeResult<Vec<Value<'static>>> {
     if !like.is_scalar() {
         return Err(wrong_type(format!("only single values can be listed, and this is {like}")));
     }
@@ -96,7 +96,7 @@ fn keys<'l>(
                 return Err(invalid("null passes through unchanged".into())
                     .suggest("give it a value with DEFAULT"));
             }
-            (Literal::Text(text), Class::Symbols(symbols)) if !symbols.contains(text) => {
+            (Literal::Text(text), TypeClass::Symbols(symbols)) if !symbols.contains(text) => {
                 let mistake = invalid(format!("the value is never {literal}"))
                     .suggest(format!("it is one of {}", symbols.join(", ")));
                 return Err(mistake.suggest_closest(text, symbols));
@@ -116,10 +116,10 @@ fn keys<'l>(
     literals.map(key).collect()
 }
 
-fn check_coverage(class: &Class, keys: &[Value<'_>]) -> Verdict<()> {
+fn check_coverage(class: &TypeClass, keys: &[Value<'_>]) -> MistakeResult<()> {
     let possible = match class {
-        Class::Symbols(symbols) => symbols.iter().cloned().map(Literal::Text).collect(),
-        Class::Boolean => vec![Literal::Boolean(true), Literal::Boolean(false)],
+        TypeClass::Symbols(symbols) => symbols.iter().cloned().map(Literal::Text).collect(),
+        TypeClass::Boolean => vec![Literal::Boolean(true), Literal::Boolean(false)],
         _ => Vec::new(),
     };
     let unlisted = possible.iter().filter(|literal| !keys.contains(&value_of(constant(literal))));

@@ -7,16 +7,16 @@
 mod assign;
 mod call;
 mod cast;
-mod chain;
+mod command_tree;
 mod constant;
 mod coverage;
 mod definitions;
+mod formula_builder;
 mod link;
-mod outline;
 mod record;
 mod refusals;
 mod scope;
-mod shape;
+mod target;
 mod typing;
 
 use std::cell::Cell;
@@ -25,28 +25,28 @@ use std::sync::Arc;
 
 use regex::Regex;
 
-use self::coverage::Coverage;
+use self::command_tree::CommandTree;
+use self::coverage::SourceCoverage;
 use self::definitions::Definitions;
-use self::outline::Outline;
-use self::record::Enclosing;
-use self::scope::Scope;
-use self::shape::Spot;
-use super::checked::{Checked, Routine};
+use self::record::EnclosingRecord;
+use self::scope::SourceScope;
+use self::target::TargetPlace;
+use super::checked::{Checked, RecursiveMapping};
 use super::syntax::{Command, Definition, Line};
 use super::{Environment, Mapping, Mistake, Regexes, StlError};
 use crate::schema::{Model, Path};
 
-type Verdict<T> = Result<T, Mistake>;
+type MistakeResult<T> = Result<T, Mistake>;
 
 struct Checker<'m> {
     source: &'m Model,
     target: &'m Model,
-    outline: &'m Outline<'m>,
+    outline: &'m CommandTree<'m>,
     definitions: &'m Definitions<'m>,
-    coverage: Coverage,
+    coverage: SourceCoverage,
     /// The target records being built, outermost first.
-    enclosing: Vec<Enclosing>,
-    routines: Vec<Option<Routine>>,
+    enclosing: Vec<EnclosingRecord>,
+    routines: Vec<Option<RecursiveMapping>>,
     /// The source places of the KEEPs and REFUSEs that no node has taken yet.
     kept: BTreeMap<&'m Path, &'m Line>,
     refused: BTreeMap<&'m Path, &'m Line>,
@@ -63,7 +63,7 @@ pub(super) fn mapping(
     let failed = |mistakes| StlError::new(&mapping.text, mistakes);
     let mut mistakes = Vec::new();
     let definitions = Definitions::of(mapping, environment, &mut mistakes);
-    let outline = Outline::of(mapping, source, target, &mut mistakes);
+    let outline = CommandTree::of(mapping, source, target, &mut mistakes);
     // Going on would report each misspelt field again, as unbound and as unread.
     if !mistakes.is_empty() {
         return Err(failed(mistakes));
@@ -77,7 +77,7 @@ pub(super) fn mapping(
         target,
         outline: &outline,
         definitions: &definitions,
-        coverage: Coverage::of(mapping),
+        coverage: SourceCoverage::of(mapping),
         enclosing: Vec::new(),
         routines: Vec::new(),
         kept: lines_with(|command| matches!(command, Command::Keep(_))),
@@ -85,7 +85,7 @@ pub(super) fn mapping(
         missing: Vec::new(),
         mistakes,
     };
-    let root = checker.node(Spot::new(target.root_place(), None), &Scope::default());
+    let root = checker.node(TargetPlace::new(target.root_place(), None), &SourceScope::default());
     checker.report_untaken();
     let Checker { coverage, routines, missing, mut mistakes, .. } = checker;
     let refuse_undeclared = coverage.finish(source, &mut mistakes);
@@ -123,19 +123,19 @@ pub(super) fn library(library: &Mapping) -> Result<Vec<Definition>, StlError> {
 }
 
 /// Bounds the work on one mapping, since inlining functions and recursive types can multiply it.
-struct Budget {
+struct WorkBudget {
     steps_left: Cell<usize>,
     regexes: Regexes,
 }
 
-impl Budget {
+impl WorkBudget {
     const STEPS: usize = 1_000_000;
 
     fn new() -> Self {
         Self { steps_left: Cell::new(Self::STEPS), regexes: Regexes::default() }
     }
 
-    fn regex(&self, pattern: &str) -> Verdict<Arc<Regex>> {
+    fn regex(&self, pattern: &str) -> MistakeResult<Arc<Regex>> {
         let compiled = self.regexes.compile(pattern).map_err(|too_many| {
             Mistake::new("too_large", format!("the mapping's {too_many}")).suggest(
                 r"repeat `[0-9]` or `[a-z]` rather than `\d` or `\w`, which cover all of Unicode",
@@ -150,7 +150,7 @@ impl Budget {
         })
     }
 
-    fn spend(&self, steps: usize) -> Verdict<()> {
+    fn spend(&self, steps: usize) -> MistakeResult<()> {
         let left = self.steps_left.get().checked_sub(steps);
         self.steps_left.set(left.unwrap_or(0));
         left.map(drop).ok_or_else(|| {

@@ -1,19 +1,19 @@
 //! Builds a target record: when it exists, what it carries along, and how it recurs.
 
 use super::constant::constant_node;
-use super::scope::{NullCheck, Scope};
-use super::shape::{Spot, Whole};
-use super::{Checker, Verdict};
+use super::scope::{NullCheck, SourceScope};
+use super::target::{TargetPlace, WholeSource};
+use super::{Checker, MistakeResult};
 use crate::schema::model::{Field, Kind, Place, RecordId};
-use crate::schema::{Format, Path, Step};
+use crate::schema::{Format, Path, PathSegment};
 use crate::stl::Mistake;
-use crate::stl::checked::{Exists, Node, RecordNode, Routine};
+use crate::stl::checked::{ExistsWhen, Node, RecordNode, RecursiveMapping};
 
 /// Deeper than any schema that has a model, so only two recursive types out of step get here.
 const MAX_DEPTH: usize = 128;
 
 /// A target record that is being built.
-pub(super) struct Enclosing {
+pub(super) struct EnclosingRecord {
     record: RecordId,
     path: Path,
     /// The source record that it takes whole, if it does.
@@ -25,11 +25,11 @@ pub(super) struct Enclosing {
 impl<'m> Checker<'m> {
     pub(super) fn record(
         &mut self,
-        spot: &Spot<'m>,
+        spot: &TargetPlace<'m>,
         id: RecordId,
-        whole: Option<&Whole<'m>>,
-        scope: &Scope,
-    ) -> Verdict<Node> {
+        whole: Option<&WholeSource<'m>>,
+        scope: &SourceScope,
+    ) -> MistakeResult<Node> {
         let path = &spot.place.path;
         if path.steps().len() > MAX_DEPTH {
             return Err(Mistake::new(
@@ -60,7 +60,7 @@ impl<'m> Checker<'m> {
             (is_protobuf || target.open && is_open()) && self.coverage.carry(feeder)
         });
         let taken = whole.map(|whole| whole.place.path.clone());
-        self.enclosing.push(Enclosing {
+        self.enclosing.push(EnclosingRecord {
             record: id,
             path: path.clone(),
             whole: taken,
@@ -68,23 +68,28 @@ impl<'m> Checker<'m> {
         });
         let fields = self.target.children(&spot.place);
         let fields = fields.into_iter().map(|field| self.field(field, whole, &scope)).collect();
-        let record = RecordNode { exists: Exists::Always, fields, carries, kept };
+        let record = RecordNode { exists: ExistsWhen::Always, fields, carries, kept };
         for (position, source) in self.enclosing.pop().into_iter().flat_map(|built| built.routines)
         {
             self.routines[position] =
-                Some(Routine { source, target: path.clone(), body: record.clone() });
+                Some(RecursiveMapping { source, target: path.clone(), body: record.clone() });
         }
         Ok(exists.map_or(Node::Null, |exists| Node::Record(RecordNode { exists, ..record })))
     }
 
     /// Within a record that is taken whole, fields resolve as Avro's do: by name, by alias, and
     /// failing that by the target's default.
-    fn field(&mut self, place: Place<'m>, whole: Option<&Whole<'m>>, scope: &Scope) -> Node {
+    fn field(
+        &mut self,
+        place: Place<'m>,
+        whole: Option<&WholeSource<'m>>,
+        scope: &SourceScope,
+    ) -> Node {
         let (Some(whole), Some(field)) = (whole, place.field) else {
-            return self.node(Spot::new(place, None), scope);
+            return self.node(TargetPlace::new(place, None), scope);
         };
         let inherited = self.namesake(field, &whole.place).map(|path| whole.part(path));
-        let spot = Spot::new(place, inherited);
+        let spot = TargetPlace::new(place, inherited);
         if spot.inherited.is_none() && !self.is_mentioned(&spot.place.path) {
             let default = field
                 .default
@@ -101,12 +106,16 @@ impl<'m> Checker<'m> {
 
     fn namesake(&self, field: &Field, record: &Place<'m>) -> Option<Path> {
         let mut names = [&field.name].into_iter().chain(&field.aliases);
-        Some(names.find_map(|name| self.source.child(record, &Step::Field(name.clone())))?.path)
+        Some(
+            names
+                .find_map(|name| self.source.child(record, &PathSegment::Field(name.clone())))?
+                .path,
+        )
     }
 
     /// The one source record that holds all that a target record reads, unless it already feeds a
     /// record further out.
-    fn feeder(&self, place: &Place<'m>, scope: &Scope) -> Option<Path> {
+    fn feeder(&self, place: &Place<'m>, scope: &SourceScope) -> Option<Path> {
         let path = &place.path;
         let parents = self
             .outline
@@ -144,10 +153,10 @@ impl<'m> Checker<'m> {
     /// When the record exists, if ever, and what that tells its fields.
     fn existence(
         &self,
-        spot: &Spot<'m>,
+        spot: &TargetPlace<'m>,
         feeder: Option<&Path>,
-        scope: &Scope,
-    ) -> (Option<Exists>, Scope) {
+        scope: &SourceScope,
+    ) -> (Option<ExistsWhen>, SourceScope) {
         let mut witnesses: Vec<Path> = match feeder {
             Some(feeder) => vec![feeder.clone()],
             None => self
@@ -160,14 +169,14 @@ impl<'m> Checker<'m> {
         witnesses.dedup();
         if !spot.optional || witnesses.iter().any(|path| !scope.type_of(self.source, path).nullable)
         {
-            return (Some(Exists::Always), scope.clone());
+            return (Some(ExistsWhen::Always), scope.clone());
         }
         let scope = match &witnesses[..] {
             [] => return (None, scope.checking(NullCheck::Unreachable)),
             [only] => scope.assuming(only.clone()),
             _ => scope.checking(NullCheck::AtRunTime),
         };
-        (Some(Exists::WhenAny(witnesses)), scope)
+        (Some(ExistsWhen::WhenAny(witnesses)), scope)
     }
 
     /// Where a record contains itself on both sides, the inner one is mapped as the outer one is.

@@ -1,8 +1,8 @@
 //! Finds the node at which each REFUSE is tested, and the record that carries each KEEP.
 
 use super::Checker;
-use super::scope::Scope;
-use crate::schema::{Path, Step};
+use super::scope::SourceScope;
+use crate::schema::{Path, PathSegment};
 use crate::stl::Mistake;
 use crate::stl::checked::Node;
 
@@ -12,7 +12,7 @@ impl Checker<'_> {
     pub(super) fn refusing(
         &mut self,
         node: Node,
-        scope: &Scope,
+        scope: &SourceScope,
         concerns: impl Fn(&Path) -> bool,
     ) -> Node {
         let met = Vec::from_iter(
@@ -31,7 +31,7 @@ impl Checker<'_> {
         is_declared: impl Fn(&str) -> bool,
     ) -> Vec<Path> {
         let is_own = |path: &&Path| match path.steps().strip_prefix(record.steps()) {
-            Some([Step::Field(name)]) => !is_declared(name),
+            Some([PathSegment::Field(name)]) => !is_declared(name),
             _ => false,
         };
         let own = self.kept.extract_if(.., |path, _| is_own(path));

@@ -2,10 +2,10 @@
 
 use crate::schema::model::Place;
 use crate::schema::{Model, Path};
-use crate::stl::checked::{Class, ValueType};
+use crate::stl::checked::{TypeClass, ValueType};
 
 #[derive(Clone, Default)]
-pub(super) struct Scope {
+pub(super) struct SourceScope {
     /// The source arrays and maps being iterated. Each path ends in `[]` or `{}`.
     loops: Vec<Path>,
     /// Source places that hold a value here, as does everything above them.
@@ -27,7 +27,7 @@ pub(super) enum NullCheck {
     Unreachable,
 }
 
-impl Scope {
+impl SourceScope {
     pub fn iterating(&self, over: &Path) -> Self {
         let mut scope = self.assuming(over.parent().unwrap_or_default());
         scope.loops.push(over.clone());
@@ -75,8 +75,9 @@ impl Scope {
             nullable = self.may_lack(&child, nullable);
             place = child;
         }
-        let value = ValueType::new(Class::of(place.ty), nullable);
-        let wrap = |element, nullable| ValueType::new(Class::Array(Box::new(element)), nullable);
+        let value = ValueType::new(TypeClass::of(place.ty), nullable);
+        let wrap =
+            |element, nullable| ValueType::new(TypeClass::Array(Box::new(element)), nullable);
         arrays_nullable.into_iter().rfold(value, wrap)
     }
 

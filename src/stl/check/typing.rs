@@ -3,10 +3,10 @@
 use super::call::builtin_named;
 use super::cast::{apply, as_moment, cast, conform};
 use super::constant::constant;
-use super::{Budget, Verdict};
-use crate::schema::Name;
+use super::{MistakeResult, WorkBudget};
+use crate::schema::QuotedName;
 use crate::schema::model::Type;
-use crate::stl::checked::{Class, Op, Term, ValueType};
+use crate::stl::checked::{Op, Term, TypeClass, ValueType};
 use crate::stl::functions::like_pattern;
 use crate::stl::syntax::{Definition, Expr, Literal, Operator};
 use crate::stl::{Environment, Mistake};
@@ -15,21 +15,21 @@ use crate::stl::{Environment, Mistake};
 const MAX_DEPTH: usize = 100;
 
 #[derive(Clone, Copy)]
-pub(super) struct Typer<'t> {
+pub(super) struct ExprChecker<'t> {
     /// A function sees only those defined before it, so none can call itself.
     pub visible: &'t [Definition],
     pub environment: &'t Environment,
     pub target: &'t Type,
-    pub budget: &'t Budget,
+    pub budget: &'t WorkBudget,
     parameters: &'t [(&'t String, Term)],
     depth: usize,
 }
 
-impl<'t> Typer<'t> {
+impl<'t> ExprChecker<'t> {
     pub fn new(
         visible: &'t [Definition],
         environment: &'t Environment,
-        budget: &'t Budget,
+        budget: &'t WorkBudget,
         target: &'t Type,
     ) -> Self {
         Self { visible, environment, target, budget, parameters: &[], depth: 0 }
@@ -40,18 +40,18 @@ impl<'t> Typer<'t> {
         definition: &Definition,
         visible: &[Definition],
         arguments: Vec<Term>,
-    ) -> Verdict<Term> {
+    ) -> MistakeResult<Term> {
         let parameters: Vec<_> = definition.parameters.iter().zip(arguments).collect();
-        Typer { visible, parameters: &parameters, ..*self }.term(&definition.body)
+        ExprChecker { visible, parameters: &parameters, ..*self }.term(&definition.body)
     }
 
     /// A second use of a value, which is computed again and so counts again.
-    pub fn again(&self, term: &Term) -> Verdict<Term> {
+    pub fn again(&self, term: &Term) -> MistakeResult<Term> {
         self.budget.spend(size(term))?;
         check_depth(term.clone())
     }
 
-    fn term(&self, expr: &Expr) -> Verdict<Term> {
+    fn term(&self, expr: &Expr) -> MistakeResult<Term> {
         self.budget.spend(1)?;
         if self.depth == MAX_DEPTH {
             return Err(too_deep());
@@ -68,13 +68,13 @@ impl<'t> Typer<'t> {
                 expr.operands()
                     .into_iter()
                     .map(|operand| inner.term(operand))
-                    .collect::<Verdict<_>>()?,
+                    .collect::<MistakeResult<_>>()?,
                 &inner,
             ),
         }
     }
 
-    fn operation(&self, expr: &Expr, operands: Vec<Term>, inner: &Self) -> Verdict<Term> {
+    fn operation(&self, expr: &Expr, operands: Vec<Term>, inner: &Self) -> MistakeResult<Term> {
         match expr {
             Expr::Call(function, _) => return inner.call(function, operands),
             Expr::Index(..) => return builtin_named("element", operands, self.budget),
@@ -93,7 +93,7 @@ impl<'t> Typer<'t> {
             Expr::In { list, negated, .. } => {
                 let tests =
                     list.iter().map(|_| binary(self.again(&value)?, Operator::Equal, next()));
-                not_if(*negated, any_of(tests.collect::<Verdict<_>>()?)?)
+                not_if(*negated, any_of(tests.collect::<MistakeResult<_>>()?)?)
             }
             Expr::Between { negated, .. } => {
                 let above = binary(self.again(&value)?, Operator::GreaterOrEqual, next())?;
@@ -114,7 +114,7 @@ impl<'t> Typer<'t> {
         }
     }
 
-    fn parameter(&self, name: &str) -> Verdict<Term> {
+    fn parameter(&self, name: &str) -> MistakeResult<Term> {
         let Some((_, argument)) = self.parameters.iter().find(|(parameter, _)| *parameter == name)
         else {
             let mistake = Mistake::new(
@@ -124,7 +124,7 @@ impl<'t> Typer<'t> {
             .suggest("a function sees only its parameters; pass a field to it with APPLY");
             return Err(mistake
                 .suggest_closest(name, self.parameters.iter().map(|(name, _)| name))
-                .about(Name(name)));
+                .about(QuotedName(name)));
         };
         self.again(argument)
     }
@@ -134,18 +134,18 @@ impl<'t> Typer<'t> {
         subject: Option<&Expr>,
         arms: &[(Expr, Expr)],
         otherwise: Option<&Expr>,
-    ) -> Verdict<Term> {
+    ) -> MistakeResult<Term> {
         let subject = subject.map(|subject| self.term(subject)).transpose()?;
         let condition = |when: &Expr| match &subject {
             Some(subject) => binary(self.again(subject)?, Operator::Equal, self.term(when)?),
             None => boolean(self.term(when)?),
         };
         let conditions: Vec<Term> =
-            arms.iter().map(|(when, _)| condition(when)).collect::<Verdict<_>>()?;
+            arms.iter().map(|(when, _)| condition(when)).collect::<MistakeResult<_>>()?;
         let last = otherwise.unwrap_or(&Expr::Literal(Literal::Null));
         let results =
             arms.iter().map(|(_, then)| then).chain([last]).map(|result| self.term(result));
-        let (mut results, ty) = unify(results.collect::<Verdict<_>>()?)?;
+        let (mut results, ty) = unify(results.collect::<MistakeResult<_>>()?)?;
         let otherwise = results.pop().unwrap_or_else(|| constant(&Literal::Null)).into();
         Ok(Term {
             op: Op::Case { arms: conditions.into_iter().zip(results).collect(), otherwise },
@@ -154,19 +154,19 @@ impl<'t> Typer<'t> {
     }
 }
 
-fn binary(left: Term, operator: Operator, right: Term) -> Verdict<Term> {
+fn binary(left: Term, operator: Operator, right: Term) -> MistakeResult<Term> {
     use Operator::{Add, And, Concat, Divide, Multiply, Or, Remainder, Subtract};
     let (left, right, class) = match operator {
-        And | Or => (boolean(left)?, boolean(right)?, Class::Boolean),
-        Concat => (scalar(left)?, scalar(right)?, Class::Text),
+        And | Or => (boolean(left)?, boolean(right)?, TypeClass::Boolean),
+        Concat => (scalar(left)?, scalar(right)?, TypeClass::Text),
         Add | Subtract | Multiply | Divide | Remainder => {
-            numeric(&right, operator, &Class::Null)?;
+            numeric(&right, operator, &TypeClass::Null)?;
             let class = numeric(&left, operator, &right.ty.class)?;
             (left, right, class)
         }
         _ => {
             let (left, right) = comparable(scalar(left)?, scalar(right)?)?;
-            (left, right, Class::Boolean)
+            (left, right, TypeClass::Boolean)
         }
     };
     let ty = ValueType::new(class, left.ty.nullable || right.ty.nullable);
@@ -174,9 +174,13 @@ fn binary(left: Term, operator: Operator, right: Term) -> Verdict<Term> {
 }
 
 /// The class of `term operator other`, where `other` is a number.
-pub(super) fn numeric(term: &Term, operator: Operator, other: &Class) -> Verdict<Class> {
+pub(super) fn numeric(
+    term: &Term,
+    operator: Operator,
+    other: &TypeClass,
+) -> MistakeResult<TypeClass> {
     let own = &term.ty.class;
-    if !own.is_number() && *own != Class::Null {
+    if !own.is_number() && *own != TypeClass::Null {
         let help = match own.moment() {
             Some(_) => {
                 "change a time's unit with CAST, as in TO epoch(s), and move it with add_days or add_seconds"
@@ -187,10 +191,12 @@ pub(super) fn numeric(term: &Term, operator: Operator, other: &Class) -> Verdict
             wrong_type(format!("arithmetic needs a number, and this is {own}")).suggest(help)
         );
     }
-    Ok(match (own.join(other).unwrap_or(Class::Any), operator) {
-        _ if *own == Class::Null || *other == Class::Null => Class::Null,
-        (Class::Integer(_) | Class::Exact { .. }, Operator::Divide) => Class::Exact { scale: None },
-        (Class::Exact { .. }, Operator::Multiply) => Class::Exact {
+    Ok(match (own.join(other).unwrap_or(TypeClass::Any), operator) {
+        _ if *own == TypeClass::Null || *other == TypeClass::Null => TypeClass::Null,
+        (TypeClass::Integer(_) | TypeClass::Exact { .. }, Operator::Divide) => {
+            TypeClass::Exact { scale: None }
+        }
+        (TypeClass::Exact { .. }, Operator::Multiply) => TypeClass::Exact {
             scale: own.scale().zip(other.scale()).and_then(|(a, b)| a.checked_add(b)),
         },
         (class, _) => class,
@@ -198,7 +204,7 @@ pub(super) fn numeric(term: &Term, operator: Operator, other: &Class) -> Verdict
 }
 
 /// Beside a date or a time, text is read as one.
-fn comparable(left: Term, right: Term) -> Verdict<(Term, Term)> {
+fn comparable(left: Term, right: Term) -> MistakeResult<(Term, Term)> {
     let (a, b) = (left.ty.class.clone(), right.ty.class.clone());
     let Some(moment) = a.moment().or(b.moment()) else {
         return a.join(&b).map(|_| (left, right)).ok_or_else(|| incomparable(&a, &b));
@@ -206,49 +212,52 @@ fn comparable(left: Term, right: Term) -> Verdict<(Term, Term)> {
     let moment = moment.finest();
     let read = |term: Term| match term.ty.class.moment() {
         Some(own) if own.finest() == moment => Ok(as_moment(term)),
-        None if term.ty.class.is_text() || term.ty.class == Class::Null => {
-            Ok(apply(term, moment.cast(), Class::Moment(moment)))
+        None if term.ty.class.is_text() || term.ty.class == TypeClass::Null => {
+            Ok(apply(term, moment.cast(), TypeClass::Moment(moment)))
         }
         _ => Err(incomparable(&a, &b)),
     };
     Ok((read(left)?, read(right)?))
 }
 
-fn incomparable(a: &Class, b: &Class) -> Mistake {
+fn incomparable(a: &TypeClass, b: &TypeClass) -> Mistake {
     wrong_type(format!("{a} cannot be compared with {b}"))
         .suggest("CAST one to the type of the other")
 }
 
 /// Gives values that stand in for each other one type.
-fn unify(terms: Vec<Term>) -> Verdict<(Vec<Term>, ValueType)> {
-    let any_moment = terms.iter().any(|term| matches!(term.ty.class, Class::Moment(_)));
+fn unify(terms: Vec<Term>) -> MistakeResult<(Vec<Term>, ValueType)> {
+    let any_moment = terms.iter().any(|term| matches!(term.ty.class, TypeClass::Moment(_)));
     let terms: Vec<Term> =
         terms.into_iter().map(|term| if any_moment { as_moment(term) } else { term }).collect();
-    let ty =
-        terms.iter().try_fold(ValueType { class: Class::Null, nullable: false }, |ty, term| {
+    let ty = terms.iter().try_fold(
+        ValueType { class: TypeClass::Null, nullable: false },
+        |ty, term| {
             ty.join(&term.ty).ok_or_else(|| {
                 wrong_type(format!("one value is {} and another is {}", ty.class, term.ty.class))
                     .suggest("CAST them to one type")
             })
-        })?;
-    let widen =
-        |term: Term| if ty.class == Class::Double { conform(term, &ty.class) } else { Some(term) };
+        },
+    )?;
+    let widen = |term: Term| {
+        if ty.class == TypeClass::Double { conform(term, &ty.class) } else { Some(term) }
+    };
     Ok((terms.into_iter().filter_map(widen).collect(), ty))
 }
 
-pub(super) fn coalesce(terms: Vec<Term>) -> Verdict<Term> {
+pub(super) fn coalesce(terms: Vec<Term>) -> MistakeResult<Term> {
     let nullable = terms.iter().all(|term| term.ty.nullable);
     let (terms, ty) = unify(terms)?;
     Ok(Term { op: Op::Coalesce(terms), ty: ValueType::new(ty.class, nullable) })
 }
 
-fn array(items: Vec<Term>) -> Verdict<Term> {
+fn array(items: Vec<Term>) -> MistakeResult<Term> {
     let (items, element) = unify(items)?;
-    Ok(Term { op: Op::Array(items), ty: ValueType::new(Class::Array(element.into()), false) })
+    Ok(Term { op: Op::Array(items), ty: ValueType::new(TypeClass::Array(element.into()), false) })
 }
 
 /// Pairs the tests off, so that a long IN list makes a shallow tree.
-fn any_of(mut tests: Vec<Term>) -> Verdict<Term> {
+fn any_of(mut tests: Vec<Term>) -> MistakeResult<Term> {
     if tests.len() < 2 {
         return Ok(tests.pop().unwrap_or_else(|| constant(&Literal::Boolean(false))));
     }
@@ -257,22 +266,22 @@ fn any_of(mut tests: Vec<Term>) -> Verdict<Term> {
 }
 
 pub(super) fn is_null(term: Term) -> Term {
-    Term { op: Op::IsNull(term.into()), ty: ValueType::new(Class::Boolean, false) }
+    Term { op: Op::IsNull(term.into()), ty: ValueType::new(TypeClass::Boolean, false) }
 }
 
-fn not_if(negated: bool, term: Term) -> Verdict<Term> {
-    Ok(if negated { derived(boolean(term)?, Class::Boolean, Op::Not) } else { term })
+fn not_if(negated: bool, term: Term) -> MistakeResult<Term> {
+    Ok(if negated { derived(boolean(term)?, TypeClass::Boolean, Op::Not) } else { term })
 }
 
-fn boolean(term: Term) -> Verdict<Term> {
+fn boolean(term: Term) -> MistakeResult<Term> {
     match &term.ty.class {
-        Class::Boolean | Class::Null => Ok(term),
+        TypeClass::Boolean | TypeClass::Null => Ok(term),
         other => Err(wrong_type(format!("a condition must be boolean, and this is {other}"))
             .suggest("compare it with a value")),
     }
 }
 
-fn scalar(term: Term) -> Verdict<Term> {
+fn scalar(term: Term) -> MistakeResult<Term> {
     if term.ty.class.is_scalar() {
         return Ok(term);
     }
@@ -281,7 +290,7 @@ fn scalar(term: Term) -> Verdict<Term> {
 }
 
 /// An operation on `term` that null passes through.
-pub(super) fn derived(term: Term, class: Class, op: impl FnOnce(Box<Term>) -> Op) -> Term {
+pub(super) fn derived(term: Term, class: TypeClass, op: impl FnOnce(Box<Term>) -> Op) -> Term {
     Term { ty: term.ty.with(class), op: op(term.into()) }
 }
 
@@ -289,7 +298,7 @@ pub(super) fn wrong_type(message: String) -> Mistake {
     Mistake::new("wrong_type", message)
 }
 
-pub(super) fn check_depth(term: Term) -> Verdict<Term> {
+pub(super) fn check_depth(term: Term) -> MistakeResult<Term> {
     fn depth(term: &Term) -> usize {
         1 + term.operands().into_iter().map(depth).max().unwrap_or(0)
     }

@@ -1,15 +1,15 @@
 //! What a formula means. A compiled plan may take shortcuts, but must agree with this.
 
-use super::{Link, Op, Term, Unlisted};
-use crate::stl::functions::{Arguments, Nulls};
+use super::{LookupTable, Op, Term, Unlisted};
+use crate::stl::functions::{Arguments, NullHandling};
 use crate::stl::syntax::Operator;
-use crate::stl::value::{Fault, Value};
+use crate::stl::value::{Value, ValueError};
 
-type Outcome<'a> = Result<Value<'a>, Fault>;
+type EvalResult<'a> = Result<Value<'a>, ValueError>;
 
 impl Term {
     /// `input` gives the value of each of the formula's inputs, by its position.
-    pub fn eval<'a>(&'a self, input: &dyn Fn(usize) -> Outcome<'a>) -> Outcome<'a> {
+    pub fn eval<'a>(&'a self, input: &dyn Fn(usize) -> EvalResult<'a>) -> EvalResult<'a> {
         let eval = |term: &'a Term| term.eval(input);
         let eval_all = |terms: &'a [Term]| terms.iter().map(eval).collect::<Result<Vec<_>, _>>();
         match &self.op {
@@ -39,7 +39,7 @@ impl Term {
             }
             Op::Call { function, arguments, pattern } => {
                 let values = eval_all(arguments)?;
-                if function.nulls == Nulls::Pass && values.iter().any(Value::is_null) {
+                if function.nulls == NullHandling::Pass && values.iter().any(Value::is_null) {
                     return Ok(Value::Null);
                 }
                 (function.run)(Arguments { values, pattern: pattern.as_deref() })
@@ -58,8 +58,8 @@ impl Term {
 fn connective<'a>(
     decisive: bool,
     left: Value<'a>,
-    right: impl FnOnce() -> Outcome<'a>,
-) -> Outcome<'a> {
+    right: impl FnOnce() -> EvalResult<'a>,
+) -> EvalResult<'a> {
     let left = left.truth();
     if left == Some(decisive) {
         return Ok(Value::Boolean(decisive));
@@ -68,15 +68,17 @@ fn connective<'a>(
     Ok(if right == Some(decisive) { right } else { left.and(right) }.into())
 }
 
-impl Link {
-    pub fn apply<'a>(&'a self, value: Value<'a>) -> Outcome<'a> {
+impl LookupTable {
+    pub fn apply<'a>(&'a self, value: Value<'a>) -> EvalResult<'a> {
         if value.is_null() {
             return Ok(value);
         }
         match (self.pairs.iter().find(|(key, _)| key.equals(&value)), &self.unlisted) {
             (Some((_, result)), _) | (None, Unlisted::Become(result)) => Ok(result.borrowed()),
             (None, Unlisted::Keep) => Ok(value),
-            (None, Unlisted::Fail) => Err(Fault::about(&value, "is not among the listed values")),
+            (None, Unlisted::Fail) => {
+                Err(ValueError::about(&value, "is not among the listed values"))
+            }
         }
     }
 }

@@ -44,7 +44,7 @@ pub(crate) enum Op {
     Scale(Box<Term>, Exact),
     Shift(Box<Term>, Exact),
     /// LINK and NULLS.
-    Link(Box<Term>, Link),
+    Link(Box<Term>, LookupTable),
     /// DEFAULT and COALESCE: the first that is not null.
     Coalesce(Vec<Term>),
     Not(Box<Term>),
@@ -76,13 +76,13 @@ pub(crate) enum Op {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Link {
+pub(crate) struct LookupTable {
     /// The keys are distinct and never null.
     pub pairs: Vec<(Value<'static>, Value<'static>)>,
     pub unlisted: Unlisted,
 }
 
-/// What becomes of a value that a [`Link`] does not list.
+/// What becomes of a value that a [`LookupTable`] does not list.
 #[derive(Clone, Debug)]
 pub(crate) enum Unlisted {
     Fail,

@@ -7,8 +7,8 @@ mod types;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub(crate) use formula::{Formula, Link, Op, Term, Unlisted};
-pub(crate) use types::{Class, Moment, ValueType};
+pub(crate) use formula::{Formula, LookupTable, Op, Term, Unlisted};
+pub(crate) use types::{TemporalKind, TypeClass, ValueType};
 
 use crate::schema::{Model, Path};
 
@@ -19,7 +19,7 @@ pub struct Checked {
     pub(crate) target: Arc<Model>,
     /// Builds a value of the target's root type.
     pub(crate) root: Node,
-    pub(crate) routines: Vec<Routine>,
+    pub(crate) routines: Vec<RecursiveMapping>,
     /// The target fields that are MISSING.
     pub(crate) missing: Vec<Path>,
     /// The source records in which an undeclared JSON property is an error of the record. In any
@@ -81,7 +81,7 @@ pub(crate) enum Node {
 
 #[derive(Clone, Debug)]
 pub(crate) struct RecordNode {
-    pub exists: Exists,
+    pub exists: ExistsWhen,
     /// One for each field of the target record, in its order.
     pub fields: Vec<Node>,
     /// The source record whose undeclared JSON properties, or unknown Protobuf fields, are written
@@ -93,7 +93,7 @@ pub(crate) struct RecordNode {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Exists {
+pub(crate) enum ExistsWhen {
     Always,
     /// When any of these source places holds a value. None has a `[]` or `{}` that is not current.
     WhenAny(Vec<Path>),
@@ -101,7 +101,7 @@ pub(crate) enum Exists {
 
 /// The mapping of a recursive record, for use at any depth.
 #[derive(Clone, Debug)]
-pub(crate) struct Routine {
+pub(crate) struct RecursiveMapping {
     /// Every source path in `body` starts with this, which stands for the record passed in.
     pub source: Path,
     /// Where in the target `body` was written for.
@@ -140,8 +140,8 @@ impl Node {
             Self::Value(formula) => formula.inputs.iter().collect(),
             Self::Record(record) => {
                 let own = match &record.exists {
-                    Exists::Always => &[][..],
-                    Exists::WhenAny(paths) => paths,
+                    ExistsWhen::Always => &[][..],
+                    ExistsWhen::WhenAny(paths) => paths,
                 };
                 own.iter().chain(record.sources()).collect()
             }

@@ -7,12 +7,12 @@ use crate::stl::value::Cast;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ValueType {
-    pub class: Class,
+    pub class: TypeClass,
     pub nullable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Class {
+pub(crate) enum TypeClass {
     /// Only ever null.
     Null,
     /// Known only once a record is read.
@@ -30,33 +30,33 @@ pub(crate) enum Class {
     /// Text that is one of these.
     Symbols(Vec<String>),
     Bytes,
-    Moment(Moment),
+    Moment(TemporalKind),
     /// RFC 3339 text in JSON. It stays text, offset and all, until something needs the moment.
-    MomentText(Moment),
+    MomentText(TemporalKind),
     Array(Box<ValueType>),
     Map(Box<ValueType>),
     Record,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Moment {
+pub(crate) enum TemporalKind {
     Date,
     Time(TimeUnit),
     Timestamp { unit: TimeUnit, local: bool },
 }
 
 impl ValueType {
-    pub fn new(class: Class, nullable: bool) -> Self {
-        let nullable = nullable || class == Class::Null;
+    pub fn new(class: TypeClass, nullable: bool) -> Self {
+        let nullable = nullable || class == TypeClass::Null;
         Self { class, nullable }
     }
 
     pub fn of(ty: &Type) -> Self {
-        Self::new(Class::of(ty), ty.nullable)
+        Self::new(TypeClass::of(ty), ty.nullable)
     }
 
     /// The type of what is computed from this, with null passing through.
-    pub fn with(&self, class: Class) -> Self {
+    pub fn with(&self, class: TypeClass) -> Self {
         Self::new(class, self.nullable)
     }
 
@@ -66,7 +66,7 @@ impl ValueType {
     }
 }
 
-impl Class {
+impl TypeClass {
     pub const INT: Self = Self::Integer(IntegerType::I32);
     pub const LONG: Self = Self::Integer(IntegerType::I64);
 
@@ -86,9 +86,9 @@ impl Class {
             Kind::Decimal { scale, .. } => Self::Exact { scale: Some(*scale) },
             Kind::String => Self::Text,
             Kind::Bytes => Self::Bytes,
-            Kind::Date => moment(Moment::Date),
-            Kind::Time(unit) => moment(Moment::Time(*unit)),
-            &Kind::Timestamp { unit, local } => moment(Moment::Timestamp { unit, local }),
+            Kind::Date => moment(TemporalKind::Date),
+            Kind::Time(unit) => moment(TemporalKind::Time(*unit)),
+            &Kind::Timestamp { unit, local } => moment(TemporalKind::Timestamp { unit, local }),
             Kind::Enum(symbols) => Self::Symbols(symbols.names().map(str::to_owned).collect()),
             Kind::Array(element) => Self::Array(Box::new(ValueType::of(element))),
             Kind::Map(value) => Self::Map(Box::new(ValueType::of(value))),
@@ -111,7 +111,7 @@ impl Class {
         !matches!(self, Self::Array(_) | Self::Map(_) | Self::Record)
     }
 
-    pub fn moment(&self) -> Option<Moment> {
+    pub fn moment(&self) -> Option<TemporalKind> {
         match self {
             Self::Moment(moment) | Self::MomentText(moment) => Some(*moment),
             _ => None,
@@ -153,7 +153,7 @@ impl Class {
     }
 }
 
-impl Moment {
+impl TemporalKind {
     /// A timestamp that has lost nothing.
     pub const INSTANT: Self = Self::Timestamp { unit: TimeUnit::Nanos, local: false };
 
@@ -199,7 +199,7 @@ fn fits_int(ty: &Type) -> bool {
         && high.is_some_and(|high| high <= i32::MAX.into())
 }
 
-impl fmt::Display for Class {
+impl fmt::Display for TypeClass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self {
             Self::Null => Kind::Null,
@@ -210,12 +210,16 @@ impl fmt::Display for Class {
             Self::Double => Kind::Double,
             Self::Text | Self::Symbols(_) => Kind::String,
             Self::Bytes => Kind::Bytes,
-            Self::Moment(Moment::Date) => Kind::Date,
-            Self::Moment(Moment::Time(unit)) => Kind::Time(*unit),
-            &Self::Moment(Moment::Timestamp { unit, local }) => Kind::Timestamp { unit, local },
-            Self::MomentText(Moment::Date) => return f.write_str("date text"),
-            Self::MomentText(Moment::Time(_)) => return f.write_str("time text"),
-            Self::MomentText(Moment::Timestamp { .. }) => return f.write_str("timestamp text"),
+            Self::Moment(TemporalKind::Date) => Kind::Date,
+            Self::Moment(TemporalKind::Time(unit)) => Kind::Time(*unit),
+            &Self::Moment(TemporalKind::Timestamp { unit, local }) => {
+                Kind::Timestamp { unit, local }
+            }
+            Self::MomentText(TemporalKind::Date) => return f.write_str("date text"),
+            Self::MomentText(TemporalKind::Time(_)) => return f.write_str("time text"),
+            Self::MomentText(TemporalKind::Timestamp { .. }) => {
+                return f.write_str("timestamp text");
+            }
             Self::Exact { scale: Some(scale) } => return write!(f, "decimal of scale {scale}"),
             Self::Exact { scale: None } => return f.write_str("fraction"),
             Self::Array(element) => return write!(f, "array<{}>", element.class),

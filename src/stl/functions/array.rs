@@ -6,11 +6,11 @@ use std::collections::HashSet;
 use super::Parameter::{Any, Array, Map, Numbers, Scalar, Text};
 use super::general::extreme;
 use super::text::join_values;
-use super::{Arguments, Builtin, Outcome, always, array_of, length, maybe, nth};
+use super::{Arguments, Builtin, CallResult, always, array_of, length, maybe, nth};
 use crate::schema::model::IntegerType;
-use crate::stl::checked::{Class, ValueType};
+use crate::stl::checked::{TypeClass, ValueType};
 use crate::stl::syntax::Operator;
-use crate::stl::value::{Fault, Value};
+use crate::stl::value::{Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
@@ -18,7 +18,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Array],
         summary: "The number of elements that are not null.",
         example: ("count([4, null, 6])", "2"),
-        returns: |_| always(Class::INT),
+        returns: |_| always(TypeClass::INT),
         run: |mut call| length(present(&mut call)?.len()),
         ..Builtin::USUAL
     },
@@ -36,7 +36,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Numbers],
         summary: "The mean, as a double. Null for no elements.",
         example: ("avg([1, 2])", "1.5"),
-        returns: |_| maybe(Class::Double),
+        returns: |_| maybe(TypeClass::Double),
         run: |mut call| match present(&mut call)? {
             numbers if numbers.is_empty() => Ok(Value::Null),
             numbers => {
@@ -77,7 +77,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Array, Scalar],
         summary: "Whether an element equals the value.",
         example: ("array_contains(['admin', 'dev'], 'dev')", "true"),
-        returns: |_| always(Class::Boolean),
+        returns: |_| always(TypeClass::Boolean),
         run: |mut call| Ok(call.items(0)?.iter().any(|item| item.equals(call.value(1))).into()),
         ..Builtin::USUAL
     },
@@ -109,12 +109,14 @@ pub(super) const ALL: &[Builtin] = &[
         summary: "What `x[i]` gives: an array's element (from the end if negative), or the value under a key of a map or a record. Null if there is none.",
         example: ("element(['a', 'b', 'c'], -1)", r#""c""#),
         returns: |arguments| match (&arguments.first()?.class, &arguments.get(1)?.class) {
-            (Class::Array(item), Class::Integer(_) | Class::Null) => maybe(item.class.clone()),
-            (Class::Map(item), key) if key.is_text() || *key == Class::Null => {
+            (TypeClass::Array(item), TypeClass::Integer(_) | TypeClass::Null) => {
                 maybe(item.class.clone())
             }
-            (Class::Any | Class::Record, _) => maybe(Class::Any),
-            (Class::Null, _) => maybe(Class::Null),
+            (TypeClass::Map(item), key) if key.is_text() || *key == TypeClass::Null => {
+                maybe(item.class.clone())
+            }
+            (TypeClass::Any | TypeClass::Record, _) => maybe(TypeClass::Any),
+            (TypeClass::Null, _) => maybe(TypeClass::Null),
             _ => None,
         },
         run: index,
@@ -125,7 +127,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Map],
         summary: "A map's keys, in the record's order.",
         example: ("map_keys(null)", "null"),
-        returns: |_| array_of(ValueType::new(Class::Text, false)),
+        returns: |_| array_of(ValueType::new(TypeClass::Text, false)),
         run: |call| entries(call, |(key, _)| Value::Text(key)),
         ..Builtin::USUAL
     },
@@ -142,16 +144,16 @@ pub(super) const ALL: &[Builtin] = &[
 
 fn element(arguments: &[ValueType]) -> Option<ValueType> {
     match &arguments.first()?.class {
-        Class::Array(element) | Class::Map(element) => Some((**element).clone()),
-        _ => maybe(Class::Null),
+        TypeClass::Array(element) | TypeClass::Map(element) => Some((**element).clone()),
+        _ => maybe(TypeClass::Null),
     }
 }
 
-fn present<'a>(call: &mut Arguments<'a>) -> Result<Vec<Value<'a>>, Fault> {
+fn present<'a>(call: &mut Arguments<'a>) -> Result<Vec<Value<'a>>, ValueError> {
     Ok(call.items(0)?.into_iter().filter(|item| !item.is_null()).collect())
 }
 
-fn sum(numbers: Vec<Value<'_>>) -> Outcome<'_> {
+fn sum(numbers: Vec<Value<'_>>) -> CallResult<'_> {
     numbers
         .into_iter()
         .try_fold(Value::Integer(0), |sum, number| sum.combine(Operator::Add, number))
@@ -160,21 +162,21 @@ fn sum(numbers: Vec<Value<'_>>) -> Outcome<'_> {
 fn entries<'a>(
     mut call: Arguments<'a>,
     part: fn((std::borrow::Cow<'a, str>, Value<'a>)) -> Value<'a>,
-) -> Outcome<'a> {
+) -> CallResult<'a> {
     match call.take(0) {
         Value::Map(entries) => Ok(Value::Array(entries.into_iter().map(part).collect())),
-        other => Err(Fault::about(&other, "is not a map")),
+        other => Err(ValueError::about(&other, "is not a map")),
     }
 }
 
-fn index(mut call: Arguments<'_>) -> Outcome<'_> {
+fn index(mut call: Arguments<'_>) -> CallResult<'_> {
     match (call.take(0), call.value(1)) {
         (Value::Json(json), key) => Ok(item(Value::unpacked(&json)?, key)?.into_owned()),
         (collection, key) => item(collection, key),
     }
 }
 
-fn item<'a>(collection: Value<'a>, key: &Value<'_>) -> Outcome<'a> {
+fn item<'a>(collection: Value<'a>, key: &Value<'_>) -> CallResult<'a> {
     Ok(match (collection, key) {
         (Value::Array(items), Value::Integer(_) | Value::Exact(_)) => {
             nth(items, key.to_integer(IntegerType::I64)? as i64).into()

@@ -6,19 +6,19 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Parameter::{Any, Boolean, Bytes, Scalar, Text};
-use super::{Arguments, Builtin, Last, Nulls, Outcome, always, maybe};
-use crate::stl::checked::{Class, ValueType};
-use crate::stl::value::{Fault, MAX_TEXT_BYTES, Value};
+use super::{Arguments, Builtin, CallResult, LastArity, NullHandling, always, maybe};
+use crate::stl::checked::{TypeClass, ValueType};
+use crate::stl::value::{MAX_TEXT_BYTES, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "coalesce",
         parameters: &[Any],
-        last: Last::Repeated,
+        last: LastArity::Repeated,
         summary: "The first that is not null.",
         example: ("coalesce(null, 'a', 'b')", r#""a""#),
         returns: one_of,
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |call| Ok(call.values.into_iter().find(|value| !value.is_null()).into()),
     },
     Builtin {
@@ -27,9 +27,9 @@ pub(super) const ALL: &[Builtin] = &[
         summary: "The value itself. Null is an error of the record, so an optional field can feed a required one.",
         example: ("required(7)", "7"),
         returns: |arguments| always(arguments.first()?.class.clone()),
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |mut call| match call.take(0) {
-            Value::Null => Err(Fault::new("a value is required, and the source has none")),
+            Value::Null => Err(ValueError::new("a value is required, and the source has none")),
             value => Ok(value),
         },
         ..Builtin::USUAL
@@ -40,7 +40,7 @@ pub(super) const ALL: &[Builtin] = &[
         summary: "The first, or null if it equals the second.",
         example: ("nullif('', '')", "null"),
         returns: |arguments| one_of(arguments).and(maybe(arguments.first()?.class.clone())),
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |mut call| {
             Ok(if call.value(0).equals(call.value(1)) { Value::Null } else { call.take(0) })
         },
@@ -49,21 +49,21 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "least",
         parameters: &[Scalar],
-        last: Last::Repeated,
+        last: LastArity::Repeated,
         summary: "The least, skipping nulls.",
         example: ("least(120, 100)", "100"),
         returns: one_of,
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |call| Ok(extreme(call.values, Ordering::Less)),
     },
     Builtin {
         name: "greatest",
         parameters: &[Scalar],
-        last: Last::Repeated,
+        last: LastArity::Repeated,
         summary: "The greatest, skipping nulls.",
         example: ("greatest(-3, 0, null)", "0"),
         returns: one_of,
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |call| Ok(extreme(call.values, Ordering::Greater)),
     },
     Builtin {
@@ -71,7 +71,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Boolean],
         summary: "NOT as a function, for APPLY.",
         example: ("negate(true)", "false"),
-        returns: |_| always(Class::Boolean),
+        returns: |_| always(TypeClass::Boolean),
         run: |call| Ok((!call.value(0).to_boolean()?).into()),
         ..Builtin::USUAL
     },
@@ -96,7 +96,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text],
         summary: "The bytes that base64 text stands for.",
         example: ("CAST(from_base64('aGk=') AS string)", r#""hi""#),
-        returns: |_| always(Class::Bytes),
+        returns: |_| always(TypeClass::Bytes),
         run: |call| decoded(&call, BASE64_STANDARD.decode(call.text(0)?).ok(), "is not base64"),
         ..Builtin::USUAL
     },
@@ -113,15 +113,16 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text],
         summary: "The bytes that hex digits stand for.",
         example: ("to_base64(from_hex('6869'))", r#""aGk=""#),
-        returns: |_| always(Class::Bytes),
+        returns: |_| always(TypeClass::Bytes),
         run: |call| decoded(&call, hex::decode(call.text(0)?).ok(), "is not hex"),
         ..Builtin::USUAL
     },
 ];
 
 fn one_of(arguments: &[ValueType]) -> Option<ValueType> {
-    let class =
-        arguments.iter().try_fold(Class::Null, |class, argument| class.join(&argument.class))?;
+    let class = arguments
+        .iter()
+        .try_fold(TypeClass::Null, |class, argument| class.join(&argument.class))?;
     Some(ValueType::new(class, arguments.iter().all(|argument| argument.nullable)))
 }
 
@@ -131,19 +132,19 @@ pub(super) fn extreme(values: Vec<Value<'_>>, side: Ordering) -> Value<'_> {
     present.reduce(|best, next| if next.compare(&best) == Some(side) { next } else { best }).into()
 }
 
-fn bounded<'a>(text: String) -> Outcome<'a> {
-    if text.len() > MAX_TEXT_BYTES { Err(Fault::text_too_long()) } else { Ok(text.into()) }
+fn bounded<'a>(text: String) -> CallResult<'a> {
+    if text.len() > MAX_TEXT_BYTES { Err(ValueError::text_too_long()) } else { Ok(text.into()) }
 }
 
-fn bytes<'c>(call: &'c Arguments<'_>) -> Result<&'c [u8], Fault> {
+fn bytes<'c>(call: &'c Arguments<'_>) -> Result<&'c [u8], ValueError> {
     match call.value(0) {
         Value::Bytes(bytes) => Ok(bytes),
-        other => Err(Fault::about(other, "is not bytes")),
+        other => Err(ValueError::about(other, "is not bytes")),
     }
 }
 
-fn decoded<'a>(call: &Arguments<'_>, bytes: Option<Vec<u8>>, complaint: &str) -> Outcome<'a> {
+fn decoded<'a>(call: &Arguments<'_>, bytes: Option<Vec<u8>>, complaint: &str) -> CallResult<'a> {
     bytes
         .map(|bytes| Value::Bytes(bytes.into()))
-        .ok_or_else(|| Fault::about(call.value(0), complaint))
+        .ok_or_else(|| ValueError::about(call.value(0), complaint))
 }

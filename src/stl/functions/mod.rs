@@ -17,23 +17,23 @@ use regex::Regex;
 pub(super) use pattern::like_pattern;
 pub(super) use time::by_time;
 
-use super::checked::{Class, ValueType};
-use super::value::{Fault, Value};
+use super::checked::{TypeClass, ValueType};
+use super::value::{Value, ValueError};
 use crate::schema::model::IntegerType;
 
-type Outcome<'a> = Result<Value<'a>, Fault>;
+type CallResult<'a> = Result<Value<'a>, ValueError>;
 
 pub(crate) struct Builtin {
     pub name: &'static str,
     pub(super) parameters: &'static [Parameter],
-    pub(super) last: Last,
+    pub(super) last: LastArity,
     pub(super) summary: &'static str,
     /// A call, and its result as JSON.
     pub(super) example: (&'static str, &'static str),
     /// Nullable here means "even if no argument is null".
     pub(super) returns: fn(&[ValueType]) -> Option<ValueType>,
-    pub nulls: Nulls,
-    pub run: for<'a> fn(Arguments<'a>) -> Outcome<'a>,
+    pub nulls: NullHandling,
+    pub run: for<'a> fn(Arguments<'a>) -> CallResult<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,14 +58,14 @@ pub(super) enum Parameter {
 
 /// How many times a function's last parameter is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Last {
+pub(super) enum LastArity {
     Once,
     Optional,
     Repeated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Nulls {
+pub(crate) enum NullHandling {
     /// A null argument makes the result null, and the function is not run.
     Pass,
     /// The function sees them.
@@ -97,20 +97,20 @@ impl Builtin {
     const USUAL: Self = Self {
         name: "",
         parameters: &[],
-        last: Last::Once,
+        last: LastArity::Once,
         summary: "",
         example: ("", ""),
-        returns: |_| always(Class::Text),
-        nulls: Nulls::Pass,
+        returns: |_| always(TypeClass::Text),
+        nulls: NullHandling::Pass,
         run: |_| Ok(Value::Null),
     };
 
     pub(super) fn takes(&self, count: usize) -> bool {
         let declared = self.parameters.len();
         match self.last {
-            Last::Once => count == declared,
-            Last::Optional => count == declared || count + 1 == declared,
-            Last::Repeated => count >= declared,
+            LastArity::Once => count == declared,
+            LastArity::Optional => count == declared || count + 1 == declared,
+            LastArity::Repeated => count >= declared,
         }
     }
 
@@ -130,8 +130,8 @@ impl fmt::Display for Builtin {
         let mut parameters: Vec<String> =
             self.parameters.iter().map(Parameter::to_string).collect();
         match (self.last, parameters.last_mut()) {
-            (Last::Optional, Some(last)) => *last = format!("[{last}]"),
-            (Last::Repeated, Some(last)) => last.push_str(", …"),
+            (LastArity::Optional, Some(last)) => *last = format!("[{last}]"),
+            (LastArity::Repeated, Some(last)) => last.push_str(", …"),
             _ => {}
         }
         write!(f, "{}({})", self.name, parameters.join(", "))
@@ -164,40 +164,40 @@ impl<'a> Arguments<'a> {
         position < self.values.len()
     }
 
-    fn text(&self, position: usize) -> Result<&str, Fault> {
+    fn text(&self, position: usize) -> Result<&str, ValueError> {
         match self.value(position) {
             Value::Text(text) => Ok(text),
-            other => Err(Fault::about(other, "is not text")),
+            other => Err(ValueError::about(other, "is not text")),
         }
     }
 
-    fn integer(&self, position: usize) -> Result<i64, Fault> {
+    fn integer(&self, position: usize) -> Result<i64, ValueError> {
         Ok(self.value(position).to_integer(IntegerType::I64)? as i64)
     }
 
     /// An integer, with all below zero taken as zero.
-    fn count(&self, position: usize) -> Result<usize, Fault> {
+    fn count(&self, position: usize) -> Result<usize, ValueError> {
         Ok(usize::try_from(self.integer(position)?).unwrap_or(0))
     }
 
-    fn items(&mut self, position: usize) -> Result<Vec<Value<'a>>, Fault> {
+    fn items(&mut self, position: usize) -> Result<Vec<Value<'a>>, ValueError> {
         match self.take(position) {
             Value::Array(items) => Ok(items),
-            other => Err(Fault::about(&other, "is not an array")),
+            other => Err(ValueError::about(&other, "is not an array")),
         }
     }
 }
 
-fn always(class: Class) -> Option<ValueType> {
+fn always(class: TypeClass) -> Option<ValueType> {
     Some(ValueType::new(class, false))
 }
 
-fn maybe(class: Class) -> Option<ValueType> {
+fn maybe(class: TypeClass) -> Option<ValueType> {
     Some(ValueType::new(class, true))
 }
 
 fn array_of(element: ValueType) -> Option<ValueType> {
-    always(Class::Array(Box::new(element)))
+    always(TypeClass::Array(Box::new(element)))
 }
 
 /// The item at `position`, counted from 1, or from the end if it is negative.
@@ -208,6 +208,6 @@ fn nth<T>(mut items: Vec<T>, position: i64) -> Option<T> {
     (index < items.len()).then(|| items.swap_remove(index))
 }
 
-fn length<'a>(count: usize) -> Outcome<'a> {
+fn length<'a>(count: usize) -> CallResult<'a> {
     Ok(Value::Integer(count as i64))
 }

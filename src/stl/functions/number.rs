@@ -1,10 +1,10 @@
 //! Functions on numbers.
 
 use super::Parameter::{Integer, Number};
-use super::{Arguments, Builtin, Last, Outcome, always};
-use crate::stl::checked::{Class, ValueType};
+use super::{Arguments, Builtin, CallResult, LastArity, always};
+use crate::stl::checked::{TypeClass, ValueType};
 use crate::stl::syntax::Operator;
-use crate::stl::value::{Exact, Fault, Rounding, Value};
+use crate::stl::value::{Exact, Rounding, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
@@ -26,7 +26,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Number],
         summary: "-1, 0 or 1.",
         example: ("sign(-7)", "-1"),
-        returns: |_| always(Class::INT),
+        returns: |_| always(TypeClass::INT),
         run: |call| {
             Ok(Value::Integer(
                 call.value(0).compare(&Value::Integer(0)).map_or(0, |order| order as i64),
@@ -37,12 +37,12 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "round",
         parameters: &[Number, Integer],
-        last: Last::Optional,
+        last: LastArity::Optional,
         summary: "To the nearest integer, or to so many decimal places. Ties go away from zero.",
         example: ("round(2.345, 2)", "2.35"),
         returns: |arguments| match arguments {
-            [number, _] if matches!(number.class, Class::Exact { .. }) => {
-                always(Class::Exact { scale: None })
+            [number, _] if matches!(number.class, TypeClass::Exact { .. }) => {
+                always(TypeClass::Exact { scale: None })
             }
             [number, _] => always(number.class.clone()),
             _ => whole(arguments),
@@ -88,7 +88,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Number, Number],
         summary: "The first raised to the second, as a double.",
         example: ("power(10, 3)", "1000.0"),
-        returns: |_| always(Class::Double),
+        returns: |_| always(TypeClass::Double),
         run: |call| finite(&call, call.value(0).number()?.powf(call.value(1).number()?)),
         ..Builtin::USUAL
     },
@@ -97,7 +97,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Number],
         summary: "The square root.",
         example: ("sqrt(6.25)", "2.5"),
-        returns: |_| always(Class::Double),
+        returns: |_| always(TypeClass::Double),
         run: |call| finite(&call, call.value(0).number()?.sqrt()),
         ..Builtin::USUAL
     },
@@ -106,7 +106,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Number],
         summary: "The natural logarithm.",
         example: ("ln(1)", "0.0"),
-        returns: |_| always(Class::Double),
+        returns: |_| always(TypeClass::Double),
         run: |call| finite(&call, call.value(0).number()?.ln()),
         ..Builtin::USUAL
     },
@@ -115,7 +115,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Number],
         summary: "The logarithm to base 10.",
         example: ("log10(1000)", "3.0"),
-        returns: |_| always(Class::Double),
+        returns: |_| always(TypeClass::Double),
         run: |call| finite(&call, call.value(0).number()?.log10()),
         ..Builtin::USUAL
     },
@@ -123,31 +123,31 @@ pub(super) const ALL: &[Builtin] = &[
 
 fn whole(arguments: &[ValueType]) -> Option<ValueType> {
     match &arguments.first()?.class {
-        integer @ Class::Integer(_) => always(integer.clone()),
-        _ => always(Class::LONG),
+        integer @ TypeClass::Integer(_) => always(integer.clone()),
+        _ => always(TypeClass::LONG),
     }
 }
 
-fn integer<'a>(call: &Arguments<'_>, rounding: Rounding) -> Outcome<'a> {
-    call.value(0).rounded(0, rounding)?.map(Value::from).ok_or_else(Fault::overflow)
+fn integer<'a>(call: &Arguments<'_>, rounding: Rounding) -> CallResult<'a> {
+    call.value(0).rounded(0, rounding)?.map(Value::from).ok_or_else(ValueError::overflow)
 }
 
-fn to_places<'a>(number: &Value<'_>, places: i64) -> Outcome<'a> {
+fn to_places<'a>(number: &Value<'_>, places: i64) -> CallResult<'a> {
     let places = u32::try_from(places).ok().filter(|&places| places <= Exact::MAX_DIGITS);
-    let places = places.ok_or_else(|| Fault::new("round takes 0 to 38 decimal places"))?;
+    let places = places.ok_or_else(|| ValueError::new("round takes 0 to 38 decimal places"))?;
     match (number, number.rounded(places, Rounding::Nearest)?) {
         (Value::Integer(_), _) | (Value::Float(_) | Value::Double(_), None) => {
             Ok(number.borrowed().into_owned())
         }
         (Value::Float(_) | Value::Double(_), Some(exact)) => Ok(Value::Double(exact.to_double())),
-        (_, exact) => exact.map(Value::from).ok_or_else(Fault::overflow),
+        (_, exact) => exact.map(Value::from).ok_or_else(ValueError::overflow),
     }
 }
 
-fn finite<'a>(call: &Arguments<'_>, result: f64) -> Outcome<'a> {
+fn finite<'a>(call: &Arguments<'_>, result: f64) -> CallResult<'a> {
     if result.is_finite() {
         Ok(Value::Double(result))
     } else {
-        Err(Fault::about(call.value(0), "has no finite result here"))
+        Err(ValueError::about(call.value(0), "has no finite result here"))
     }
 }

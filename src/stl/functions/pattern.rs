@@ -3,9 +3,9 @@
 use regex::{Captures, Regex};
 
 use super::Parameter::{self, Integer, Text};
-use super::{Arguments, Builtin, Last, always, maybe};
-use crate::stl::checked::Class;
-use crate::stl::value::{Fault, MAX_TEXT_BYTES};
+use super::{Arguments, Builtin, LastArity, always, maybe};
+use crate::stl::checked::TypeClass;
+use crate::stl::value::{MAX_TEXT_BYTES, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
@@ -13,17 +13,17 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Parameter::Regex],
         summary: "Whether the regex matches anywhere in the text.",
         example: (r"regexp_matches('A-17', '^[A-Z]-\d+$')", "true"),
-        returns: |_| always(Class::Boolean),
+        returns: |_| always(TypeClass::Boolean),
         run: |call| Ok(regex(&call)?.is_match(call.text(0)?).into()),
         ..Builtin::USUAL
     },
     Builtin {
         name: "regexp_extract",
         parameters: &[Text, Parameter::Regex, Integer],
-        last: Last::Optional,
+        last: LastArity::Optional,
         summary: "The first match, or one of its groups. Null if there is none.",
         example: (r"regexp_extract('1/86', '(\d+)/(\d+)', 2)", r#""86""#),
-        returns: |_| maybe(Class::Text),
+        returns: |_| maybe(TypeClass::Text),
         run: |call| {
             let group = if call.has(2) { call.count(2)? } else { 0 };
             let found = regex(&call)?.captures(call.text(0)?).and_then(|groups| groups.get(group));
@@ -61,11 +61,11 @@ pub(in crate::stl) fn like_pattern(like: &str) -> String {
     format!("(?s)^{}$", String::from_iter(like.chars().map(part)))
 }
 
-fn regex<'a>(call: &Arguments<'a>) -> Result<&'a Regex, Fault> {
-    call.pattern.ok_or_else(|| Fault::new("the regular expression was not compiled"))
+fn regex<'a>(call: &Arguments<'a>) -> Result<&'a Regex, ValueError> {
+    call.pattern.ok_or_else(|| ValueError::new("the regular expression was not compiled"))
 }
 
-fn expand(replacement: &str, groups: &Captures<'_>, into: &mut String) -> Result<(), Fault> {
+fn expand(replacement: &str, groups: &Captures<'_>, into: &mut String) -> Result<(), ValueError> {
     let mut characters = replacement.chars().peekable();
     while let Some(character) = characters.next() {
         let escaped = characters
@@ -77,7 +77,7 @@ fn expand(replacement: &str, groups: &Captures<'_>, into: &mut String) -> Result
             None => into.push(character),
         }
         if into.len() > MAX_TEXT_BYTES {
-            return Err(Fault::text_too_long());
+            return Err(ValueError::text_too_long());
         }
     }
     Ok(())

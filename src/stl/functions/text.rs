@@ -1,9 +1,11 @@
 //! Functions on text. Positions count characters, from 1.
 
 use super::Parameter::{Integer, Scalar, Text};
-use super::{Arguments, Builtin, Last, Nulls, Outcome, always, array_of, length, nth};
-use crate::stl::checked::{Class, ValueType};
-use crate::stl::value::{Fault, MAX_TEXT_BYTES, Value};
+use super::{
+    Arguments, Builtin, CallResult, LastArity, NullHandling, always, array_of, length, nth,
+};
+use crate::stl::checked::{TypeClass, ValueType};
+use crate::stl::value::{MAX_TEXT_BYTES, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
@@ -40,7 +42,7 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "trim",
         parameters: &[Text, Text],
-        last: Last::Optional,
+        last: LastArity::Optional,
         summary: "Without white space, or the given characters, at either end.",
         example: ("trim(' a b ')", r#""a b""#),
         run: |call| Ok(call.text(0)?.trim_matches(trimmed(&call)?).to_owned().into()),
@@ -49,7 +51,7 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "ltrim",
         parameters: &[Text, Text],
-        last: Last::Optional,
+        last: LastArity::Optional,
         summary: "Like `trim`, at the start alone.",
         example: ("ltrim('0070', '0')", r#""70""#),
         run: |call| Ok(call.text(0)?.trim_start_matches(trimmed(&call)?).to_owned().into()),
@@ -58,7 +60,7 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "rtrim",
         parameters: &[Text, Text],
-        last: Last::Optional,
+        last: LastArity::Optional,
         summary: "Like `trim`, at the end alone.",
         example: ("rtrim('85 %', '% ')", r#""85""#),
         run: |call| Ok(call.text(0)?.trim_end_matches(trimmed(&call)?).to_owned().into()),
@@ -69,14 +71,14 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text],
         summary: "The number of characters.",
         example: ("length('Süd')", "3"),
-        returns: |_| always(Class::INT),
+        returns: |_| always(TypeClass::INT),
         run: |call| length(call.text(0)?.chars().count()),
         ..Builtin::USUAL
     },
     Builtin {
         name: "substring",
         parameters: &[Text, Integer, Integer],
-        last: Last::Optional,
+        last: LastArity::Optional,
         summary: "From a position on, at most so many characters.",
         example: ("substring('2024-03-01', 6, 2)", r#""03""#),
         run: |call| {
@@ -125,7 +127,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "The parts between a separator. Empty text has none.",
         example: ("split('a,b', ',')", r#"["a","b"]"#),
-        returns: |_| array_of(ValueType::new(Class::Text, false)),
+        returns: |_| array_of(ValueType::new(TypeClass::Text, false)),
         run: |call| {
             let parts = parts(call.text(0)?, call.text(1)?);
             Ok(Value::Array(parts.into_iter().map(|part| part.to_owned().into()).collect()))
@@ -148,7 +150,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "Where the second text first occurs, or 0.",
         example: ("strpos('a@b', '@')", "2"),
-        returns: |_| always(Class::INT),
+        returns: |_| always(TypeClass::INT),
         run: |call| {
             let before = call.text(0)?.split_once(call.text(1)?);
             length(before.map_or(0, |(before, _)| before.chars().count() + 1))
@@ -160,7 +162,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "Whether the first text starts with the second.",
         example: ("starts_with('v1.2', 'v')", "true"),
-        returns: |_| always(Class::Boolean),
+        returns: |_| always(TypeClass::Boolean),
         run: |call| Ok(call.text(0)?.starts_with(call.text(1)?).into()),
         ..Builtin::USUAL
     },
@@ -169,7 +171,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "Whether the first text ends with the second.",
         example: ("ends_with('a.csv', '.gz')", "false"),
-        returns: |_| always(Class::Boolean),
+        returns: |_| always(TypeClass::Boolean),
         run: |call| Ok(call.text(0)?.ends_with(call.text(1)?).into()),
         ..Builtin::USUAL
     },
@@ -178,7 +180,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "Whether the second text occurs in the first.",
         example: ("contains('north-east', 'east')", "true"),
-        returns: |_| always(Class::Boolean),
+        returns: |_| always(TypeClass::Boolean),
         run: |call| Ok(call.text(0)?.contains(call.text(1)?).into()),
         ..Builtin::USUAL
     },
@@ -201,21 +203,21 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "concat",
         parameters: &[Scalar],
-        last: Last::Repeated,
+        last: LastArity::Repeated,
         summary: "All as text, one after another, skipping nulls.",
         example: ("concat('v', 2, null)", r#""v2""#),
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |call| join_values(call.values, ""),
         ..Builtin::USUAL
     },
     Builtin {
         name: "concat_ws",
         parameters: &[Text, Scalar],
-        last: Last::Repeated,
+        last: LastArity::Repeated,
         summary: "Like `concat`, with the first argument between the others.",
         example: ("concat_ws(', ', 'Oslo', null, 'NO')", r#""Oslo, NO""#),
-        returns: |arguments| Some(ValueType::new(Class::Text, arguments.first()?.nullable)),
-        nulls: Nulls::Seen,
+        returns: |arguments| Some(ValueType::new(TypeClass::Text, arguments.first()?.nullable)),
+        nulls: NullHandling::Seen,
         run: |mut call| match call.take(0) {
             Value::Null => Ok(Value::Null),
             separator => join_values(call.values, &separator.into_text()?),
@@ -223,7 +225,7 @@ pub(super) const ALL: &[Builtin] = &[
     },
 ];
 
-fn trimmed<'c>(call: &'c Arguments<'_>) -> Result<impl Fn(char) -> bool + 'c, Fault> {
+fn trimmed<'c>(call: &'c Arguments<'_>) -> Result<impl Fn(char) -> bool + 'c, ValueError> {
     let given = call.has(1).then(|| call.text(1)).transpose()?;
     Ok(move |c: char| given.map_or(c.is_whitespace(), |given| given.contains(c)))
 }
@@ -236,29 +238,29 @@ fn parts<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
     }
 }
 
-fn padding(call: &Arguments<'_>) -> Result<String, Fault> {
+fn padding(call: &Arguments<'_>) -> Result<String, ValueError> {
     let wanted = call.count(1)?.saturating_sub(call.text(0)?.chars().count());
     if wanted > MAX_TEXT_BYTES / char::MAX.len_utf8() {
-        return Err(Fault::text_too_long());
+        return Err(ValueError::text_too_long());
     }
     Ok(call.text(2)?.chars().cycle().take(wanted).collect())
 }
 
 /// Nulls are skipped.
-pub(super) fn join_values<'a>(values: Vec<Value<'_>>, separator: &str) -> Outcome<'a> {
+pub(super) fn join_values<'a>(values: Vec<Value<'_>>, separator: &str) -> CallResult<'a> {
     joined(values.into_iter().filter(|value| !value.is_null()).map(Value::into_text), separator)
 }
 
 fn joined<'a, 'p>(
-    parts: impl Iterator<Item = Result<std::borrow::Cow<'p, str>, Fault>>,
+    parts: impl Iterator<Item = Result<std::borrow::Cow<'p, str>, ValueError>>,
     separator: &str,
-) -> Outcome<'a> {
+) -> CallResult<'a> {
     let mut text = String::new();
     for (position, part) in parts.enumerate() {
         text.push_str(if position == 0 { "" } else { separator });
         text.push_str(&part?);
         if text.len() > MAX_TEXT_BYTES {
-            return Err(Fault::text_too_long());
+            return Err(ValueError::text_too_long());
         }
     }
     Ok(text.into())

@@ -7,16 +7,19 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
 use super::Parameter::{self, Integer, Number, Text};
-use super::{Arguments, Builtin, Nulls, Outcome, always};
+use super::{Arguments, Builtin, CallResult, NullHandling, always};
 use crate::schema::model::TimeUnit;
-use crate::stl::checked::{Class, Moment};
-use crate::stl::value::{Cast, Date, Exact, Fault, Time, Timestamp, Value};
+use crate::stl::checked::{TemporalKind, TypeClass};
+use crate::stl::value::{Cast, Date, Exact, Time, Timestamp, Value, ValueError};
 
-const TIMESTAMP: Class = Class::Moment(Moment::INSTANT);
+const TIMESTAMP: TypeClass = TypeClass::Moment(TemporalKind::INSTANT);
 
 /// What the functions that give one part of a date or time have in common.
-const PART: Builtin =
-    Builtin { parameters: &[Parameter::Moment], returns: |_| always(Class::INT), ..Builtin::USUAL };
+const PART: Builtin = Builtin {
+    parameters: &[Parameter::Moment],
+    returns: |_| always(TypeClass::INT),
+    ..Builtin::USUAL
+};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
@@ -24,7 +27,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "Reads a date in a format.",
         example: ("parse_date('01/03/2024', '%d/%m/%Y')", r#""2024-03-01""#),
-        returns: |_| always(Class::Moment(Moment::Date)),
+        returns: |_| always(TypeClass::Moment(TemporalKind::Date)),
         run: |call| parsed(&call, |read| Ok(Value::Date(Date::from_civil(read.to_date()?)))),
         ..Builtin::USUAL
     },
@@ -33,7 +36,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Text, Text],
         summary: "Reads a time of day in a format.",
         example: ("parse_time('2:30 PM', '%I:%M %p')", r#""14:30:00""#),
-        returns: |_| always(Class::Moment(Moment::Time(TimeUnit::Nanos))),
+        returns: |_| always(TypeClass::Moment(TemporalKind::Time(TimeUnit::Nanos))),
         run: |call| parsed(&call, |read| Ok(Value::Time(Time::from_civil(read.to_time()?)))),
         ..Builtin::USUAL
     },
@@ -72,7 +75,7 @@ pub(super) const ALL: &[Builtin] = &[
             parts.set_offset(Some(Offset::UTC));
             Ok(parts
                 .to_string(call.text(1)?)
-                .map_err(|error| Fault::new(error.to_string()))?
+                .map_err(|error| ValueError::new(error.to_string()))?
                 .into())
         },
         ..Builtin::USUAL
@@ -82,7 +85,7 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Integer, Integer, Integer],
         summary: "The date of a year, month and day.",
         example: ("make_date(2024, 2, 29)", r#""2024-02-29""#),
-        returns: |_| always(Class::Moment(Moment::Date)),
+        returns: |_| always(TypeClass::Moment(TemporalKind::Date)),
         run: |call| {
             let (year, month, day) = (call.integer(0)?, call.integer(1)?, call.integer(2)?);
             let date = || {
@@ -93,8 +96,8 @@ pub(super) const ALL: &[Builtin] = &[
                 )
                 .ok()
             };
-            let date =
-                date().ok_or_else(|| Fault::new(format!("{year}-{month}-{day} is not a date")))?;
+            let date = date()
+                .ok_or_else(|| ValueError::new(format!("{year}-{month}-{day} is not a date")))?;
             Ok(Value::Date(Date::from_civil(date)))
         },
         ..Builtin::USUAL
@@ -113,10 +116,11 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Parameter::Date, Integer],
         summary: "The date so many days later.",
         example: ("add_days('1970-01-01', 19783)", r#""2024-03-01""#),
-        returns: |_| always(Class::Moment(Moment::Date)),
+        returns: |_| always(TypeClass::Moment(TemporalKind::Date)),
         run: |call| {
             let days = call.integer(1)?.saturating_add(call.value(0).to_date()?.0.into());
-            let days = days.try_into().map_err(|_| Fault::new("the date is too far from 1970"))?;
+            let days =
+                days.try_into().map_err(|_| ValueError::new("the date is too far from 1970"))?;
             Ok(Value::Date(Date(days)))
         },
         ..Builtin::USUAL
@@ -138,9 +142,10 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Parameter::Moment, Parameter::Moment],
         summary: "The days from the first one's date to the second's.",
         example: ("days_between('2024-02-28', '2024-03-01')", "2"),
-        returns: |_| always(Class::INT),
+        returns: |_| always(TypeClass::INT),
         run: |call| {
-            let day = |position| Ok::<_, Fault>(i64::from(instant(&call, position)?.date()?.0));
+            let day =
+                |position| Ok::<_, ValueError>(i64::from(instant(&call, position)?.date()?.0));
             Ok(Value::Integer(day(1)? - day(0)?))
         },
         ..Builtin::USUAL
@@ -150,11 +155,11 @@ pub(super) const ALL: &[Builtin] = &[
         parameters: &[Parameter::Moment, Parameter::Moment],
         summary: "The exact seconds from the first to the second.",
         example: ("seconds_between('2024-03-01T14:30:00Z', '2024-03-01T14:30:01.5Z')", "1.5"),
-        returns: |_| always(Class::Exact { scale: Some(9) }),
+        returns: |_| always(TypeClass::Exact { scale: Some(9) }),
         run: |call| {
             let nanos = instant(&call, 1)?.nanos.checked_sub(instant(&call, 0)?.nanos);
             let seconds = nanos.and_then(|nanos| Exact::decimal(nanos, 9));
-            Ok(seconds.ok_or_else(Fault::overflow)?.reduced().into())
+            Ok(seconds.ok_or_else(ValueError::overflow)?.reduced().into())
         },
         ..Builtin::USUAL
     },
@@ -214,7 +219,7 @@ pub(super) const ALL: &[Builtin] = &[
 pub(in crate::stl) fn by_time(function: &Builtin) -> Option<&'static Builtin> {
     const EARLIEST: Builtin = Builtin {
         name: "min or least, on times in text",
-        nulls: Nulls::Seen,
+        nulls: NullHandling::Seen,
         run: |call| extreme_time(call.values, Ordering::Less),
         ..Builtin::USUAL
     };
@@ -231,7 +236,7 @@ pub(in crate::stl) fn by_time(function: &Builtin) -> Option<&'static Builtin> {
 }
 
 /// Gives the text as it is, from among the arguments or the elements of the only one.
-fn extreme_time(mut values: Vec<Value<'_>>, side: Ordering) -> Outcome<'_> {
+fn extreme_time(mut values: Vec<Value<'_>>, side: Ordering) -> CallResult<'_> {
     if let [Value::Array(items)] = &mut values[..] {
         values = std::mem::take(items);
     }
@@ -239,7 +244,7 @@ fn extreme_time(mut values: Vec<Value<'_>>, side: Ordering) -> Outcome<'_> {
     for value in values.into_iter().filter(|value| !value.is_null()) {
         let instant = value.to_timestamp().map(|timestamp| timestamp.nanos);
         let nanos =
-            instant.or_else(|fault| value.to_time().map(|it| it.0.into()).or(Err(fault)))?;
+            instant.or_else(|error| value.to_time().map(|it| it.0.into()).or(Err(error)))?;
         if best.0.is_none_or(|best: i128| nanos.cmp(&best) == side) {
             best = (Some(nanos), value);
         }
@@ -248,29 +253,32 @@ fn extreme_time(mut values: Vec<Value<'_>>, side: Ordering) -> Outcome<'_> {
 }
 
 /// A date stands for its midnight, and a time for that time on the first day of 1970.
-fn instant(call: &Arguments<'_>, position: usize) -> Result<Timestamp, Fault> {
+fn instant(call: &Arguments<'_>, position: usize) -> Result<Timestamp, ValueError> {
     match call.value(position) {
         Value::Time(time) => Ok(Timestamp { nanos: time.0.into(), local: false }),
         other => other.to_timestamp(),
     }
 }
 
-fn later<'a>(start: Timestamp, nanos: i128) -> Outcome<'a> {
-    let nanos = start.nanos.checked_add(nanos).ok_or_else(Fault::overflow)?;
+fn later<'a>(start: Timestamp, nanos: i128) -> CallResult<'a> {
+    let nanos = start.nanos.checked_add(nanos).ok_or_else(ValueError::overflow)?;
     Ok(Value::Timestamp(Timestamp { nanos, local: false }))
 }
 
-fn part<'a, N: Into<i64>>(call: &Arguments<'_>, of: fn(civil::DateTime) -> N) -> Outcome<'a> {
+fn part<'a, N: Into<i64>>(call: &Arguments<'_>, of: fn(civil::DateTime) -> N) -> CallResult<'a> {
     Ok(Value::Integer(of(instant(call, 0)?.civil()?).into()))
 }
 
 fn parsed<'a>(
     call: &Arguments<'_>,
     convert: fn(BrokenDownTime) -> Result<Value<'a>, jiff::Error>,
-) -> Outcome<'a> {
+) -> CallResult<'a> {
     let format = call.text(1)?;
     let value = BrokenDownTime::parse(format, call.text(0)?.trim()).and_then(convert);
     value.map_err(|error| {
-        Fault::about(call.value(0), format_args!("does not fit the format '{format}': {error}"))
+        ValueError::about(
+            call.value(0),
+            format_args!("does not fit the format '{format}': {error}"),
+        )
     })
 }

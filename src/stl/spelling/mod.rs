@@ -1,16 +1,16 @@
 //! Numbers, dates and times as people and spreadsheets write them.
 
-mod moment;
+mod date_time;
 mod number;
 
-pub(crate) use moment::{DateOrder, WrittenDay, WrittenMoment};
+pub(crate) use date_time::{DateOrder, WrittenDateTime, WrittenDay};
 pub(crate) use number::{DecimalMark, WrittenNumber};
 
 /// The unread part of a text.
 #[derive(Clone, Copy)]
-struct Cursor<'t>(&'t str);
+struct TextCursor<'t>(&'t str);
 
-impl<'t> Cursor<'t> {
+impl<'t> TextCursor<'t> {
     #[inline]
     fn eat(&mut self, expected: char) -> bool {
         self.0.strip_prefix(expected).map(|rest| self.0 = rest).is_some()

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Cursor;
+use super::TextCursor;
 
 const MINUS_SIGNS: [char; 2] = ['-', '\u{2212}'];
 /// What may stand between thousands whatever the decimal mark is.
@@ -58,7 +58,7 @@ pub(crate) struct WrittenNumber<'t> {
 impl<'t> WrittenNumber<'t> {
     #[inline]
     pub fn parse(text: &'t str, mark: DecimalMark) -> Option<Self> {
-        let mut cursor = Cursor(text);
+        let mut cursor = TextCursor(text);
         let sign = cursor.eat_any(&['-', '+', '(', MINUS_SIGNS[1]]);
 
         let from_whole = cursor.0;
@@ -92,7 +92,7 @@ impl<'t> WrittenNumber<'t> {
 
 /// Reads the groups after the first, of three digits or in the Indian way, and counts their digits.
 #[inline]
-fn later_groups(cursor: &mut Cursor<'_>, mark: DecimalMark) -> Option<usize> {
+fn later_groups(cursor: &mut TextCursor<'_>, mark: DecimalMark) -> Option<usize> {
     let separator = cursor.0.chars().next().filter(|&next| next != mark.symbol())?;
     if separator != mark.other().symbol() && !SPACERS.contains(&separator) {
         return None;
@@ -109,7 +109,7 @@ fn later_groups(cursor: &mut Cursor<'_>, mark: DecimalMark) -> Option<usize> {
 }
 
 #[inline]
-fn exponent<'t>(cursor: &mut Cursor<'t>) -> Option<&'t str> {
+fn exponent<'t>(cursor: &mut TextCursor<'t>) -> Option<&'t str> {
     let start = cursor.0;
     cursor.eat_any(&['e', 'E'])?;
     cursor.eat_any(&['+', '-']);

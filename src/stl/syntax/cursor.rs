@@ -9,12 +9,12 @@ use std::ops::Range;
 use crate::schema::is_name_char;
 use crate::stl::Mistake;
 
-pub(super) type Parsed<T> = Result<T, Mistake>;
+pub(super) type ParseResult<T> = Result<T, Mistake>;
 
 /// How deep expressions and literals may nest, which bounds every recursion over them.
 pub(super) const MAX_NESTING: usize = 64;
 
-pub(super) struct Cursor<'a> {
+pub(super) struct LineCursor<'a> {
     rest: &'a str,
     /// The offset in the whole text at which the line ends.
     end: usize,
@@ -24,7 +24,7 @@ pub(super) struct Cursor<'a> {
     marks: Vec<(String, Range<usize>)>,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> LineCursor<'a> {
     pub fn new(line: &'a str, offset: usize) -> Self {
         Self {
             rest: line,
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Demands the end of the line, and gives its comment.
-    pub fn finish(&self) -> Parsed<Option<&'a str>> {
+    pub fn finish(&self) -> ParseResult<Option<&'a str>> {
         if !self.at_end() {
             let help =
                 "write one command a line, and put a name with unusual characters in backticks";
@@ -99,16 +99,16 @@ impl<'a> Cursor<'a> {
         seen
     }
 
-    /// Like [`Cursor::takes`], with no space allowed before the symbol.
+    /// Like [`LineCursor::takes`], with no space allowed before the symbol.
     pub fn takes_attached(&mut self, symbol: &str) -> bool {
         self.rest.starts_with(symbol) && self.takes(symbol)
     }
 
-    pub fn keyword(&mut self, keyword: &str) -> Parsed<()> {
+    pub fn keyword(&mut self, keyword: &str) -> ParseResult<()> {
         if self.takes_keyword(keyword) { Ok(()) } else { Err(self.expected(keyword)) }
     }
 
-    pub fn symbol(&mut self, symbol: &str) -> Parsed<()> {
+    pub fn symbol(&mut self, symbol: &str) -> ParseResult<()> {
         if self.takes(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
     }
 
@@ -116,8 +116,8 @@ impl<'a> Cursor<'a> {
     pub fn clause<T>(
         &mut self,
         keyword: &str,
-        read: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<Option<T>> {
+        read: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Option<T>> {
         if self.takes_keyword(keyword) { read(self).map(Some) } else { Ok(None) }
     }
 
@@ -125,8 +125,8 @@ impl<'a> Cursor<'a> {
     pub fn list<T>(
         &mut self,
         [open, close]: [&str; 2],
-        mut item: impl FnMut(&mut Self) -> Parsed<T>,
-    ) -> Parsed<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         self.symbol(open)?;
         let mut items = Vec::new();
         while !self.takes(close) {
@@ -141,15 +141,15 @@ impl<'a> Cursor<'a> {
     /// Remembers where the thing read stands, so that the checker can point at it.
     pub fn marked<T: fmt::Display>(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<T> {
+        read: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<T> {
         let start = self.start();
         let thing = read(self)?;
         self.marks.push((thing.to_string(), self.since(start)));
         Ok(thing)
     }
 
-    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> ParseResult<T>) -> ParseResult<T> {
         if self.nesting == MAX_NESTING {
             return Err(self.too_deep());
         }
@@ -183,7 +183,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads up to the closing `quote`, which stands for itself when doubled.
-    pub fn quoted(&mut self, quote: char, escapes: bool) -> Parsed<String> {
+    pub fn quoted(&mut self, quote: char, escapes: bool) -> ParseResult<String> {
         let start = self.start();
         let mut characters = self.ahead().char_indices().skip(1).peekable();
         let mut text = String::new();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::Command;
-use super::cursor::Cursor;
+use super::cursor::LineCursor;
 use crate::stl::{Mistake, StlError};
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub(crate) fn parse_lines(text: &str) -> Result<Vec<Line>, StlError> {
         let line = content.trim_end();
         let parsed = match line.find('\r') {
             Some(at) => Err(bare_carriage_return(offset + at)),
-            None => Line::parse(index + 1, Cursor::new(line, offset)),
+            None => Line::parse(index + 1, LineCursor::new(line, offset)),
         };
         match parsed {
             Ok(line) => lines.push(line),
@@ -44,7 +44,7 @@ fn bare_carriage_return(at: usize) -> Mistake {
 }
 
 impl Line {
-    fn parse(number: usize, mut cursor: Cursor<'_>) -> Result<Self, Mistake> {
+    fn parse(number: usize, mut cursor: LineCursor<'_>) -> Result<Self, Mistake> {
         let start = cursor.start();
         let command = if cursor.at_end() { None } else { Some(cursor.command()?) };
         let span = cursor.since(start);

@@ -1,15 +1,15 @@
 //! The grammar of commands.
 
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{LineCursor, ParseResult};
 use super::{Command, Definition};
 use crate::schema::Path;
 
-type Read = fn(&mut Cursor<'_>) -> Parsed<Command>;
+type CommandParser = fn(&mut LineCursor<'_>) -> ParseResult<Command>;
 
 const PARENTHESES: [&str; 2] = ["(", ")"];
 
 /// Each command's keyword, an example for error messages, and how to read the rest of it.
-const COMMANDS: [(&str, &str, Read); 19] = [
+const COMMANDS: [(&str, &str, CommandParser); 19] = [
     ("MATCH", "MATCH OldName TO NewName", matching),
     ("COPY", "COPY enabled", |line| line.path().map(Command::Copy)),
     ("RENAME", "RENAME triggered TO motion", |line| {
@@ -45,20 +45,23 @@ const COMMANDS: [(&str, &str, Read); 19] = [
     ("GEN", "GEN label(room, name) AS room || ': ' || name", definition),
     ("APPLY", "APPLY label(room, name) TO display_name", apply),
     ("NULLS", "NULLS price ('N/A', '')", |line| {
-        Ok(Command::Nulls { to: line.path()?, values: line.list(PARENTHESES, Cursor::literal)? })
+        Ok(Command::Nulls {
+            to: line.path()?,
+            values: line.list(PARENTHESES, LineCursor::literal)?,
+        })
     }),
     ("PARSE", r"PARSE score WITH '(\d+)/(\d+)' TO (won, played)", parse),
     ("IMPUTE", "IMPUTE color WITH colors@1 FLAG color_imputed", |line| {
         Ok(Command::Impute {
             to: path_then(line, "WITH")?,
             model: line.marked(|line| line.pin("a model's name"))?,
-            flag: line.clause("FLAG", Cursor::path)?,
+            flag: line.clause("FLAG", LineCursor::path)?,
         })
     }),
 ];
 
-impl Cursor<'_> {
-    pub fn command(&mut self) -> Parsed<Command> {
+impl LineCursor<'_> {
+    pub fn command(&mut self) -> ParseResult<Command> {
         let Some((_, example, read)) =
             COMMANDS.iter().find(|(keyword, ..)| self.takes_keyword(keyword))
         else {
@@ -77,17 +80,17 @@ impl Cursor<'_> {
     }
 }
 
-fn path_then(line: &mut Cursor<'_>, keyword: &str) -> Parsed<Path> {
+fn path_then(line: &mut LineCursor<'_>, keyword: &str) -> ParseResult<Path> {
     let path = line.path()?;
     line.keyword(keyword)?;
     Ok(path)
 }
 
-fn reason(line: &mut Cursor<'_>) -> Parsed<String> {
+fn reason(line: &mut LineCursor<'_>) -> ParseResult<String> {
     if line.at_end() { Ok(String::new()) } else { line.text() }
 }
 
-fn matching(line: &mut Cursor<'_>) -> Parsed<Command> {
+fn matching(line: &mut LineCursor<'_>) -> ParseResult<Command> {
     let source = line.label()?;
     if source.eq_ignore_ascii_case("NONE") && !line.sees_keyword("TO") {
         return Ok(Command::MatchNone { why: reason(line)? });
@@ -96,7 +99,7 @@ fn matching(line: &mut Cursor<'_>) -> Parsed<Command> {
     Ok(Command::Match { source, target: line.label()? })
 }
 
-fn delete(line: &mut Cursor<'_>) -> Parsed<Command> {
+fn delete(line: &mut LineCursor<'_>) -> ParseResult<Command> {
     if line.takes("*") {
         return Ok(Command::DeleteUndeclared(Path::root()));
     }
@@ -108,8 +111,8 @@ fn delete(line: &mut Cursor<'_>) -> Parsed<Command> {
     })
 }
 
-fn link(line: &mut Cursor<'_>) -> Parsed<Command> {
-    let pair = |line: &mut Cursor<'_>| {
+fn link(line: &mut LineCursor<'_>) -> ParseResult<Command> {
+    let pair = |line: &mut LineCursor<'_>| {
         let key = line.literal()?;
         line.symbol("->")?;
         Ok((key, line.literal()?))
@@ -117,28 +120,31 @@ fn link(line: &mut Cursor<'_>) -> Parsed<Command> {
     Ok(Command::Link {
         to: line.path()?,
         pairs: line.list(PARENTHESES, pair)?,
-        otherwise: line.clause("ELSE", Cursor::literal)?,
+        otherwise: line.clause("ELSE", LineCursor::literal)?,
     })
 }
 
-fn definition(line: &mut Cursor<'_>) -> Parsed<Command> {
+fn definition(line: &mut LineCursor<'_>) -> ParseResult<Command> {
     let name = line.marked(|line| line.name("a function's name"))?;
     let parameters = line.list(PARENTHESES, |line| line.name("a parameter's name"))?;
     line.keyword("AS")?;
     Ok(Command::Gen(Definition { name, parameters, body: line.expression()? }))
 }
 
-fn apply(line: &mut Cursor<'_>) -> Parsed<Command> {
+fn apply(line: &mut LineCursor<'_>) -> ParseResult<Command> {
     let function = line.function_name()?;
-    let arguments =
-        line.ahead().starts_with('(').then(|| line.list(PARENTHESES, Cursor::path)).transpose()?;
+    let arguments = line
+        .ahead()
+        .starts_with('(')
+        .then(|| line.list(PARENTHESES, LineCursor::path))
+        .transpose()?;
     line.keyword("TO")?;
     Ok(Command::Apply { function, arguments, to: line.path()? })
 }
 
-fn parse(line: &mut Cursor<'_>) -> Parsed<Command> {
+fn parse(line: &mut LineCursor<'_>) -> ParseResult<Command> {
     let from = path_then(line, "WITH")?;
-    let pattern = line.marked(Cursor::text)?;
+    let pattern = line.marked(LineCursor::text)?;
     line.keyword("TO")?;
-    Ok(Command::Parse { from, pattern, to: line.list(PARENTHESES, Cursor::path)? })
+    Ok(Command::Parse { from, pattern, to: line.list(PARENTHESES, LineCursor::path)? })
 }

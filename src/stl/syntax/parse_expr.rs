@@ -1,16 +1,16 @@
 //! The grammar of GEN's expressions, by precedence climbing.
 
-use super::cursor::{Cursor, MAX_NESTING, Parsed};
+use super::cursor::{LineCursor, MAX_NESTING, ParseResult};
 use super::expr::Precedence;
 use super::{Expr, Operator};
 
-impl Cursor<'_> {
-    pub fn expression(&mut self) -> Parsed<Expr> {
+impl LineCursor<'_> {
+    pub fn expression(&mut self) -> ParseResult<Expr> {
         self.tighter_than(Precedence::Lowest)
     }
 
     /// An expression whose operators all bind more tightly than `floor`.
-    fn tighter_than(&mut self, floor: Precedence) -> Parsed<Expr> {
+    fn tighter_than(&mut self, floor: Precedence) -> ParseResult<Expr> {
         self.nested(|cursor| {
             let mut expr = cursor.operand()?;
             loop {
@@ -54,7 +54,7 @@ impl Cursor<'_> {
         ["IS", "NOT", "IN", "BETWEEN", "LIKE"].iter().any(|keyword| self.sees_keyword(keyword))
     }
 
-    fn test(&mut self, value: Box<Expr>) -> Parsed<Expr> {
+    fn test(&mut self, value: Box<Expr>) -> ParseResult<Expr> {
         let is = self.takes_keyword("IS");
         let negated = self.takes_keyword("NOT");
         if is {
@@ -74,7 +74,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn operand(&mut self) -> Parsed<Expr> {
+    fn operand(&mut self) -> ParseResult<Expr> {
         if let Some(literal) = self.scalar()? {
             Ok(Expr::Literal(literal))
         } else if self.takes("-") {
@@ -102,7 +102,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn case(&mut self) -> Parsed<Expr> {
+    fn case(&mut self) -> ParseResult<Expr> {
         let subject =
             if self.sees_keyword("WHEN") { None } else { Some(self.expression()?.into()) };
         let mut arms = Vec::new();
@@ -117,7 +117,7 @@ impl Cursor<'_> {
         Ok(Expr::Case { subject, arms, otherwise })
     }
 
-    fn cast(&mut self) -> Parsed<Expr> {
+    fn cast(&mut self) -> ParseResult<Expr> {
         self.symbol("(")?;
         let value = self.expression()?.into();
         self.keyword("AS")?;

@@ -1,9 +1,9 @@
 //! What commands and expressions are made of: names, paths, literals and types.
 
-use super::cursor::{Cursor, Parsed};
+use super::cursor::{LineCursor, ParseResult};
 use super::{FunctionName, Literal, Pin, TypeName};
 use crate::schema::model::TimeUnit;
-use crate::schema::{Path, Step, is_name_char};
+use crate::schema::{Path, PathSegment, is_name_char};
 use crate::stl::StlError;
 use crate::stl::value::Exact;
 
@@ -27,28 +27,28 @@ const PLAIN_TYPES: [TypeName; 16] = [
 ];
 
 pub(crate) fn parse_type(text: &str) -> Result<TypeName, StlError> {
-    whole(text, Cursor::type_name)
+    whole(text, LineCursor::type_name)
 }
 
 impl std::str::FromStr for Path {
     type Err = StlError;
 
     fn from_str(text: &str) -> Result<Self, StlError> {
-        whole(text, Cursor::path)
+        whole(text, LineCursor::path)
     }
 }
 
 fn whole<'a, T>(
     text: &'a str,
-    read: impl FnOnce(&mut Cursor<'a>) -> Parsed<T>,
+    read: impl FnOnce(&mut LineCursor<'a>) -> ParseResult<T>,
 ) -> Result<T, StlError> {
-    let mut cursor = Cursor::new(text, 0);
+    let mut cursor = LineCursor::new(text, 0);
     let thing = read(&mut cursor).and_then(|thing| cursor.finish().map(|_| thing));
     thing.map_err(|mistake| StlError::new(text, vec![mistake]))
 }
 
-impl Cursor<'_> {
-    pub fn name(&mut self, wanted: &str) -> Parsed<String> {
+impl LineCursor<'_> {
+    pub fn name(&mut self, wanted: &str) -> ParseResult<String> {
         match self.next_word() {
             "" if self.ahead().starts_with('`') => self.quoted('`', true),
             "" => Err(self.expected(wanted)),
@@ -56,11 +56,11 @@ impl Cursor<'_> {
         }
     }
 
-    pub fn path(&mut self) -> Parsed<Path> {
+    pub fn path(&mut self) -> ParseResult<Path> {
         self.marked(|cursor| {
             let mut steps = Vec::new();
             if !cursor.takes("$") {
-                steps.push(Step::Field(cursor.name("a field's path")?));
+                steps.push(PathSegment::Field(cursor.name("a field's path")?));
             }
             while let Some(step) = cursor.step()? {
                 steps.push(step);
@@ -69,26 +69,26 @@ impl Cursor<'_> {
         })
     }
 
-    fn step(&mut self) -> Parsed<Option<Step>> {
+    fn step(&mut self) -> ParseResult<Option<PathSegment>> {
         Ok(Some(if !self.ahead().starts_with(".*") && self.takes_attached(".") {
-            Step::Field(self.name("a field's name")?)
+            PathSegment::Field(self.name("a field's name")?)
         } else if self.takes_attached("[") {
             let help = "`[]` is every element; for one of them, index the array in a GEN function";
             self.symbol("]").map_err(|mistake| mistake.suggest(help))?;
-            Step::Element
+            PathSegment::Element
         } else if self.takes_attached("{}") {
-            Step::Entry
+            PathSegment::Entry
         } else if self.takes_attached("<") {
             let branch = self.name("a branch's name")?;
             self.symbol(">")?;
-            Step::Branch(branch)
+            PathSegment::Branch(branch)
         } else {
             return Ok(None);
         }))
     }
 
     /// A name in MATCH, such as `acme.v2.Sensor`, or any text in quotes.
-    pub fn label(&mut self) -> Parsed<String> {
+    pub fn label(&mut self) -> ParseResult<String> {
         if self.sees_text() {
             return self.text();
         }
@@ -102,13 +102,13 @@ impl Cursor<'_> {
         }
     }
 
-    pub fn pin(&mut self, wanted: &str) -> Parsed<Pin> {
+    pub fn pin(&mut self, wanted: &str) -> ParseResult<Pin> {
         let name = self.name(wanted)?;
         let version = if self.takes_attached("@") { Some(self.count("a version")?) } else { None };
         Ok(Pin { name, version })
     }
 
-    pub fn function_name(&mut self) -> Parsed<FunctionName> {
+    pub fn function_name(&mut self) -> ParseResult<FunctionName> {
         self.marked(|cursor| {
             let pin = cursor.pin("a function's name")?;
             if pin.version.is_none() {
@@ -119,7 +119,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn count(&mut self, wanted: &str) -> Parsed<u32> {
+    fn count(&mut self, wanted: &str) -> ParseResult<u32> {
         let word = self.next_word();
         let count = word.parse().map_err(|_| self.expected(wanted))?;
         self.advance(word.len());
@@ -131,7 +131,7 @@ impl Cursor<'_> {
     }
 
     /// `'text'`, where a backslash is itself, or `E'text\n'`, where it escapes.
-    pub fn text(&mut self) -> Parsed<String> {
+    pub fn text(&mut self) -> ParseResult<String> {
         if !self.sees_text() {
             return Err(self.expected("text in single quotes"));
         }
@@ -144,7 +144,7 @@ impl Cursor<'_> {
         unsigned.strip_prefix('.').unwrap_or(unsigned).starts_with(|c: char| c.is_ascii_digit())
     }
 
-    fn number(&mut self) -> Parsed<Literal> {
+    fn number(&mut self) -> ParseResult<Literal> {
         let (start, ahead) = (self.start(), self.ahead());
         let continues = |&(at, c): &(usize, char)| {
             let signs = at == 0 || ahead[..at].ends_with(['e', 'E']);
@@ -158,7 +158,7 @@ impl Cursor<'_> {
     }
 
     /// The number in SCALE and SHIFT: a decimal, or a ratio of two.
-    pub fn exact(&mut self) -> Parsed<Exact> {
+    pub fn exact(&mut self) -> ParseResult<Exact> {
         let start = self.start();
         let decimal = |cursor: &mut Self| match cursor.sees_number().then(|| cursor.number()) {
             Some(Ok(Literal::Number(exact))) => Ok(exact),
@@ -177,11 +177,11 @@ impl Cursor<'_> {
         ratio.ok_or_else(|| self.invalid(start, "this number has more than 38 digits"))
     }
 
-    pub fn literal(&mut self) -> Parsed<Literal> {
+    pub fn literal(&mut self) -> ParseResult<Literal> {
         self.marked(Self::unmarked_literal)
     }
 
-    fn unmarked_literal(&mut self) -> Parsed<Literal> {
+    fn unmarked_literal(&mut self) -> ParseResult<Literal> {
         let item = |cursor: &mut Self| cursor.nested(Self::unmarked_literal);
         if let Some(scalar) = self.scalar()? {
             Ok(scalar)
@@ -199,7 +199,7 @@ impl Cursor<'_> {
         }
     }
 
-    pub fn scalar(&mut self) -> Parsed<Option<Literal>> {
+    pub fn scalar(&mut self) -> ParseResult<Option<Literal>> {
         Ok(Some(if self.sees_text() {
             Literal::Text(self.text()?)
         } else if self.sees_number() {
@@ -215,7 +215,7 @@ impl Cursor<'_> {
         }))
     }
 
-    pub fn type_name(&mut self) -> Parsed<TypeName> {
+    pub fn type_name(&mut self) -> ParseResult<TypeName> {
         self.marked(|cursor| {
             let optional_unit = |cursor: &mut Self| cursor.ahead().starts_with('(').then(|| cursor.time_unit()).transpose();
             if let Some(plain) = PLAIN_TYPES.into_iter().find(|ty| cursor.takes_keyword(&ty.to_string())) {
@@ -237,7 +237,7 @@ impl Cursor<'_> {
         })
     }
 
-    fn decimal_type(&mut self) -> Parsed<TypeName> {
+    fn decimal_type(&mut self) -> ParseResult<TypeName> {
         let start = self.start();
         let (precision, scale) =
             match self.list(["(", ")"], |cursor| cursor.count("a whole number"))?[..] {
@@ -254,11 +254,11 @@ impl Cursor<'_> {
     }
 
     /// The optional `FROM epoch(ms)` of a cast.
-    pub fn epoch_clause(&mut self) -> Parsed<Option<TimeUnit>> {
+    pub fn epoch_clause(&mut self) -> ParseResult<Option<TimeUnit>> {
         self.clause("FROM", |cursor| cursor.keyword("epoch").and_then(|()| cursor.time_unit()))
     }
 
-    fn time_unit(&mut self) -> Parsed<TimeUnit> {
+    fn time_unit(&mut self) -> ParseResult<TimeUnit> {
         self.symbol("(")?;
         let units = [TimeUnit::Seconds, TimeUnit::Millis, TimeUnit::Micros, TimeUnit::Nanos];
         let unit = units.into_iter().find(|unit| self.takes_keyword(unit.symbol()));

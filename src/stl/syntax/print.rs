@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::expr::Precedence;
 use super::{Command, Definition, Expr, FunctionName, Literal, Pin, TypeName};
 use crate::schema::model::TimeUnit;
-use crate::schema::{Name, is_name_char};
+use crate::schema::{QuotedName, is_name_char};
 
 impl Display for Command {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -203,7 +203,7 @@ fn label(name: &str) -> String {
 fn identifier(name: &str) -> String {
     const STARTS_AN_EXPRESSION: [&str; 7] =
         ["case", "cast", "false", "not", "null", "true", "when"];
-    let printed = Name(name).to_string();
+    let printed = QuotedName(name).to_string();
     let misleads = printed.starts_with(|c: char| c.is_ascii_digit())
         || STARTS_AN_EXPRESSION.iter().any(|keyword| name.eq_ignore_ascii_case(keyword));
     if misleads { format!("`{name}`") } else { printed }

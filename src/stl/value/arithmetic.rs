@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::{Exact, Fault, MAX_TEXT_BYTES, Rounding, Value};
+use super::{Exact, MAX_TEXT_BYTES, Rounding, Value, ValueError};
 use crate::stl::syntax::Operator;
 
 impl<'a> Value<'a> {
     /// A float is multiplied by the numerator and then divided, as one would write it by hand.
-    pub fn scale(self, factor: Exact) -> Result<Self, Fault> {
+    pub fn scale(self, factor: Exact) -> Result<Self, ValueError> {
         match self {
             Self::Float(_) | Self::Double(_) => self
                 .combine(Operator::Multiply, factor.numerator().into())?
@@ -16,11 +16,11 @@ impl<'a> Value<'a> {
         }
     }
 
-    pub fn shift(self, offset: Exact) -> Result<Self, Fault> {
+    pub fn shift(self, offset: Exact) -> Result<Self, ValueError> {
         self.combine(Operator::Add, offset.into())
     }
 
-    pub fn combine(self, operator: Operator, other: Self) -> Result<Self, Fault> {
+    pub fn combine(self, operator: Operator, other: Self) -> Result<Self, ValueError> {
         if self.is_null() || other.is_null() {
             return Ok(Self::Null);
         }
@@ -38,24 +38,24 @@ impl<'a> Value<'a> {
             Operator::Concat => {
                 let (left, right) = (self.into_text()?, other.into_text()?);
                 if left.len() + right.len() > MAX_TEXT_BYTES {
-                    return Err(Fault::text_too_long());
+                    return Err(ValueError::text_too_long());
                 }
                 Ok((left.into_owned() + &right).into())
             }
             Operator::Divide | Operator::Remainder if other.equals(&Self::Integer(0)) => {
-                Err(Fault::about(&self, "cannot be divided by zero"))
+                Err(ValueError::about(&self, "cannot be divided by zero"))
             }
             _ => match (self.as_exact(), other.as_exact()) {
                 (Some(a), Some(b)) => {
-                    exact(a, operator, b).map(Self::from).ok_or_else(Fault::overflow)
+                    exact(a, operator, b).map(Self::from).ok_or_else(ValueError::overflow)
                 }
                 _ => double(self.number()?, operator, other.number()?),
             },
         }
     }
 
-    pub fn number(&self) -> Result<f64, Fault> {
-        self.as_double().ok_or_else(|| Fault::about(self, "is not a number"))
+    pub fn number(&self) -> Result<f64, ValueError> {
+        self.as_double().ok_or_else(|| ValueError::about(self, "is not a number"))
     }
 }
 
@@ -72,7 +72,7 @@ fn exact(a: Exact, operator: Operator, b: Exact) -> Option<Exact> {
     }
 }
 
-fn double<'a>(a: f64, operator: Operator, b: f64) -> Result<Value<'a>, Fault> {
+fn double<'a>(a: f64, operator: Operator, b: f64) -> Result<Value<'a>, ValueError> {
     let result = match operator {
         Operator::Add => a + b,
         Operator::Subtract => a - b,
@@ -81,7 +81,7 @@ fn double<'a>(a: f64, operator: Operator, b: f64) -> Result<Value<'a>, Fault> {
         _ => a % b,
     };
     if result.is_infinite() && a.is_finite() && b.is_finite() {
-        return Err(Fault::new("the result is too large for a double"));
+        return Err(ValueError::new("the result is too large for a double"));
     }
     Ok(Value::Double(result))
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::{Exact, Fault, Value};
+use super::{Exact, Value, ValueError};
 
 /// A double holds any decimal of this many digits.
 pub(crate) const DOUBLE_DIGITS: usize = 15;
@@ -25,7 +25,7 @@ impl<'a> Value<'a> {
     }
 
     /// Reads valid JSON as the scalar that it holds, or else leaves it as it is.
-    pub fn from_json_text(json: &'a str, exact: bool) -> Result<Self, Fault> {
+    pub fn from_json_text(json: &'a str, exact: bool) -> Result<Self, ValueError> {
         Ok(match json.as_bytes().first() {
             Some(b'{' | b'[') => Self::Json(json.into()),
             Some(b'"') => serde_json::from_str::<String>(json).map_err(unreadable)?.into(),
@@ -39,9 +39,10 @@ impl<'a> Value<'a> {
     }
 
     /// With `exact`, a number that a double would change comes as its digits.
-    pub fn from_numeral(numeral: &[u8], exact: bool) -> Result<Self, Fault> {
+    pub fn from_numeral(numeral: &[u8], exact: bool) -> Result<Self, ValueError> {
         let finite = fast_float2::parse(numeral).ok().filter(|double: &f64| double.is_finite());
-        let double = finite.ok_or_else(|| Fault::new("the number is too large for a double"))?;
+        let double =
+            finite.ok_or_else(|| ValueError::new("the number is too large for a double"))?;
         if exact
             && numeral.len() > DOUBLE_DIGITS
             && let Some(written) = str::from_utf8(numeral).ok().and_then(Exact::parse)
@@ -54,7 +55,7 @@ impl<'a> Value<'a> {
     }
 
     /// One level of a JSON array or object.
-    pub fn unpacked(json: &'a str) -> Result<Self, Fault> {
+    pub fn unpacked(json: &'a str) -> Result<Self, ValueError> {
         let read = |item: &'a RawValue| Self::from_json_text(item.get(), true);
         if json.starts_with('[') {
             let items: Vec<&RawValue> = serde_json::from_str(json).map_err(unreadable)?;
@@ -77,6 +78,6 @@ pub(crate) fn not_finite(name: &str) -> Option<f64> {
     }
 }
 
-fn unreadable(error: serde_json::Error) -> Fault {
-    Fault::new(error.to_string())
+fn unreadable(error: serde_json::Error) -> ValueError {
+    ValueError::new(error.to_string())
 }

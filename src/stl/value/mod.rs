@@ -2,8 +2,8 @@
 
 mod arithmetic;
 mod cast;
+mod error;
 mod exact;
-mod fault;
 mod json;
 mod text;
 mod time;
@@ -12,8 +12,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 pub(crate) use cast::Cast;
+pub(crate) use error::ValueError;
 pub(crate) use exact::{Exact, Rounding};
-pub(crate) use fault::Fault;
 pub(crate) use json::{DOUBLE_DIGITS, not_finite};
 pub(crate) use text::MAX_TEXT_BYTES;
 pub(crate) use time::{Date, Time, Timestamp};

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value as Json;
 
-use super::{Exact, Fault, Rounding, Value};
+use super::{Exact, Rounding, Value, ValueError};
 
 /// No function builds a longer string, so nested calls cannot exhaust memory.
 pub(crate) const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -14,7 +14,7 @@ pub(crate) const MAX_TEXT_BYTES: usize = 16 << 20;
 /// A ratio whose decimals never end is written with this many.
 const FRACTION_PLACES: u32 = 18;
 
-impl Fault {
+impl ValueError {
     #[cold]
     pub fn text_too_long() -> Self {
         Self::new(format!("the result is longer than {} MiB", MAX_TEXT_BYTES >> 20))
@@ -23,16 +23,18 @@ impl Fault {
 
 impl<'a> Value<'a> {
     /// What `CAST … TO string` gives for a value that is not null.
-    pub fn into_text(self) -> Result<Cow<'a, str>, Fault> {
+    pub fn into_text(self) -> Result<Cow<'a, str>, ValueError> {
         Ok(match self {
             Self::Text(text) | Self::Json(text) => text,
             Self::Bytes(bytes) => match String::from_utf8(bytes.into_owned()) {
                 Ok(text) => text.into(),
-                Err(error) => return Err(Fault::new(format!("the bytes are not text: {error}"))),
+                Err(error) => {
+                    return Err(ValueError::new(format!("the bytes are not text: {error}")));
+                }
             },
             Self::Boolean(truth) => if truth { "true" } else { "false" }.into(),
             Self::Integer(integer) => itoa::Buffer::new().format(integer).to_owned().into(),
-            Self::Exact(exact) => decimal_text(exact).ok_or_else(Fault::overflow)?.into(),
+            Self::Exact(exact) => decimal_text(exact).ok_or_else(ValueError::overflow)?.into(),
             Self::Float(float) => zmij::Buffer::new().format(float).to_owned().into(),
             Self::Double(double) => zmij::Buffer::new().format(double).to_owned().into(),
             Self::Date(date) => date.civil()?.to_string().into(),

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use jiff::civil;
 use jiff::fmt::temporal::Pieces;
 
-use super::{Exact, Fault, Rounding, Value};
+use super::{Exact, Rounding, Value, ValueError};
 use crate::schema::model::TimeUnit;
 
 const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
@@ -27,10 +27,10 @@ pub(crate) struct Timestamp {
 }
 
 impl Date {
-    pub fn parse(text: &str) -> Result<Self, Fault> {
+    pub fn parse(text: &str) -> Result<Self, ValueError> {
         let date = text
             .parse()
-            .map_err(|_| Fault::about(&text.into(), "is not a date like 2024-03-01"))?;
+            .map_err(|_| ValueError::about(&text.into(), "is not a date like 2024-03-01"))?;
         Ok(Self::from_civil(date))
     }
 
@@ -38,7 +38,7 @@ impl Date {
         Self((date.duration_since(EPOCH.date()).as_hours() / 24) as i32)
     }
 
-    pub fn civil(self) -> Result<civil::Date, Fault> {
+    pub fn civil(self) -> Result<civil::Date, ValueError> {
         Ok(self.midnight().civil()?.date())
     }
 
@@ -48,25 +48,25 @@ impl Date {
 }
 
 impl Time {
-    pub fn from_nanos(nanos: i128) -> Result<Self, Fault> {
+    pub fn from_nanos(nanos: i128) -> Result<Self, ValueError> {
         let within_a_day =
             i64::try_from(nanos).ok().filter(|nanos| (0..NANOS_A_DAY).contains(nanos));
-        within_a_day.map(Self).ok_or_else(|| Fault::new("the time is not within a day"))
+        within_a_day.map(Self).ok_or_else(|| ValueError::new("the time is not within a day"))
     }
 
     /// A time with an offset, as JSON Schema's `time` has, becomes the time in UTC.
-    pub fn parse(text: &str) -> Result<Self, Fault> {
+    pub fn parse(text: &str) -> Result<Self, ValueError> {
         let timestamp = Timestamp::parse(&format!("1970-01-01T{text}"));
         timestamp
             .map(Timestamp::time)
-            .map_err(|_| Fault::about(&text.into(), "is not a time like 14:30:00"))
+            .map_err(|_| ValueError::about(&text.into(), "is not a time like 14:30:00"))
     }
 
     pub fn from_civil(time: civil::Time) -> Self {
         Self(time.duration_since(civil::Time::midnight()).as_nanos() as i64)
     }
 
-    pub fn civil(self) -> Result<civil::Time, Fault> {
+    pub fn civil(self) -> Result<civil::Time, ValueError> {
         Ok(Timestamp { nanos: Self::from_nanos(self.0.into())?.0.into(), local: true }
             .civil()?
             .time())
@@ -85,11 +85,12 @@ impl Timestamp {
     }
 
     /// Reads RFC 3339. Text without an offset is in UTC, and a date alone is its midnight.
-    pub fn parse(text: &str) -> Result<Self, Fault> {
-        let fault = || Fault::about(&text.into(), "is not a timestamp like 2024-03-01T14:30:00Z");
-        let pieces = Pieces::parse(text).map_err(|_| fault())?;
+    pub fn parse(text: &str) -> Result<Self, ValueError> {
+        let error =
+            || ValueError::about(&text.into(), "is not a timestamp like 2024-03-01T14:30:00Z");
+        let pieces = Pieces::parse(text).map_err(|_| error())?;
         if pieces.offset().is_none() && pieces.time_zone_annotation().is_some() {
-            return Err(fault());
+            return Err(error());
         }
         let clock = pieces.date().to_datetime(pieces.time().unwrap_or_default());
         Ok(Self::from_civil(clock, pieces.to_numeric_offset().map_or(0, |offset| offset.seconds())))
@@ -101,16 +102,16 @@ impl Timestamp {
         Self { nanos: since_epoch.as_nanos(), local: false }
     }
 
-    pub fn civil(self) -> Result<civil::DateTime, Fault> {
+    pub fn civil(self) -> Result<civil::DateTime, ValueError> {
         let since_epoch = SignedDuration::try_from_nanos_i128(self.nanos);
         let clock = since_epoch.and_then(|duration| EPOCH.checked_add(duration).ok());
         clock.filter(|clock| clock.year() >= 0).ok_or_else(|| {
             let seconds = Value::from(self.count(TimeUnit::Seconds));
-            Fault::about(&seconds, "seconds from 1970 is outside the years 0 to 9999")
+            ValueError::about(&seconds, "seconds from 1970 is outside the years 0 to 9999")
         })
     }
 
-    pub fn text(self) -> Result<String, Fault> {
+    pub fn text(self) -> Result<String, ValueError> {
         Ok(format!("{}{}", self.civil()?, if self.local { "" } else { "Z" }))
     }
 
@@ -119,9 +120,9 @@ impl Timestamp {
         count_of(self.nanos, unit)
     }
 
-    pub fn date(self) -> Result<Date, Fault> {
+    pub fn date(self) -> Result<Date, ValueError> {
         let days = i32::try_from(self.nanos.div_euclid(NANOS_A_DAY.into()));
-        days.map(Date).map_err(|_| Fault::new("the date is too far from 1970"))
+        days.map(Date).map_err(|_| ValueError::new("the date is too far from 1970"))
     }
 
     pub fn time(self) -> Time {

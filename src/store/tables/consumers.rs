@@ -1,7 +1,7 @@
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, Row};
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, ConsumerRow, Context, Result, Subject};
 
 pub async fn set(db: &mut AnyConnection, row: &ConsumerRow) -> Result<()> {
@@ -32,7 +32,7 @@ pub async fn remove(db: &mut AnyConnection, subject: &Subject, name: &str) -> Re
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let mut rows =
         sqlx::query("SELECT context, subject, name, reader, actor, at_ms FROM consumers").fetch(db);
     while let Some(row) = rows.try_next().await? {

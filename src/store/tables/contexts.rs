@@ -1,6 +1,6 @@
 use sqlx::AnyConnection;
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, Context, Result, SchemaId};
 
 pub async fn set(
@@ -21,7 +21,7 @@ pub async fn set(
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let rows: Vec<(String, SchemaId, i32)> =
         sqlx::query_as("SELECT name, max_id, deleted FROM contexts").fetch_all(db).await?;
     for (name, max_id, deleted) in rows {

@@ -1,7 +1,7 @@
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, Row};
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{
     Change, Context, EventRow, MappingId, MappingRow, Result, RevisionRow, Subject,
 };
@@ -66,7 +66,7 @@ pub async fn add_event(db: &mut AnyConnection, row: &EventRow) -> Result<()> {
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let counter = sqlx::query_scalar("SELECT value FROM counters WHERE name = 'mapping'");
     if let Some(max_id) = counter.fetch_optional(&mut *db).await? {
         sink(Change::MappingIdsUsed { max_id });
@@ -76,7 +76,7 @@ pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
     load_events(db, sink).await
 }
 
-async fn load_mappings(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+async fn load_mappings(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let mut rows =
         sqlx::query("SELECT id, context, subject, source, target FROM mappings ORDER BY id")
             .fetch(db);
@@ -91,7 +91,7 @@ async fn load_mappings(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
     Ok(())
 }
 
-async fn load_revisions(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+async fn load_revisions(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let mut rows = sqlx::query(
         "SELECT mapping_id, revision, stl, report, expires_at_ms FROM mapping_revisions
          ORDER BY mapping_id, revision",
@@ -109,7 +109,7 @@ async fn load_revisions(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
     Ok(())
 }
 
-async fn load_events(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+async fn load_events(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let mut rows = sqlx::query(
         "SELECT mapping_id, ordinal, action, revision, actor, at_ms, note FROM mapping_events
          ORDER BY mapping_id, ordinal",

@@ -13,7 +13,7 @@ use sqlx::AnyConnection;
 
 use super::{Change, Result};
 
-type Sink<'a> = &'a mut (dyn FnMut(Change) + Send);
+type ChangeSink<'a> = &'a mut (dyn FnMut(Change) + Send);
 
 pub async fn write(db: &mut AnyConnection, change: &Change) -> Result<()> {
     match change {
@@ -42,7 +42,7 @@ pub async fn write(db: &mut AnyConnection, change: &Change) -> Result<()> {
 }
 
 /// A table comes after those that it refers to.
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     principals::load(db, sink).await?;
     contexts::load(db, sink).await?;
     schemas::load(db, sink).await?;

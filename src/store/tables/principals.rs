@@ -1,6 +1,6 @@
 use sqlx::AnyConnection;
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, Principal, PrincipalRow, Result, StoreError};
 
 pub async fn set(db: &mut AnyConnection, row: &PrincipalRow) -> Result<()> {
@@ -23,7 +23,7 @@ pub async fn remove(db: &mut AnyConnection, name: &Principal) -> Result<()> {
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let rows: Vec<(String, String, Option<String>, i64)> =
         sqlx::query_as("SELECT name, grants, secret_sha256, updated_at_ms FROM principals")
             .fetch_all(db)

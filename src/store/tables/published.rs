@@ -2,7 +2,7 @@
 
 use sqlx::AnyConnection;
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, LibraryRow, ModelRow, Result};
 
 pub async fn add_library(db: &mut AnyConnection, row: &LibraryRow) -> Result<()> {
@@ -33,7 +33,7 @@ async fn insert(
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let rows = sqlx::query_as("SELECT name, version, stl, actor, at_ms FROM libraries");
     for (name, version, stl, actor, at_ms) in rows.fetch_all(&mut *db).await? {
         sink(Change::LibraryAdded(LibraryRow { name, version, stl, actor, at_ms }));

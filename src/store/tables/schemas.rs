@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, Row};
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, Content, Context, Reference, Result, SchemaId, SchemaRow, StoreError};
 
 pub async fn add(db: &mut AnyConnection, row: &SchemaRow) -> Result<()> {
@@ -47,7 +47,7 @@ pub async fn remove(db: &mut AnyConnection, context: &Context, id: SchemaId) -> 
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let mut references = load_references(db).await?;
     let mut rows = sqlx::query(
         "SELECT context, id, guid, schema_type, schema_text, metadata, rule_set FROM schemas",

@@ -1,7 +1,7 @@
 use serde_json::{Map, Value, json};
 use sqlx::AnyConnection;
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, Context, Result, Setting, Subject};
 
 pub async fn set(db: &mut AnyConnection, scope: &Subject, setting: &Setting) -> Result<()> {
@@ -24,7 +24,7 @@ pub async fn set(db: &mut AnyConnection, scope: &Subject, setting: &Setting) -> 
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let rows: Vec<(String, String, String, String)> =
         sqlx::query_as("SELECT context, subject, name, value FROM settings").fetch_all(db).await?;
     for (context, subject, name, value) in rows {

@@ -1,7 +1,7 @@
 use futures_util::TryStreamExt;
 use sqlx::{AnyConnection, Row};
 
-use super::Sink;
+use super::ChangeSink;
 use crate::store::{Change, Context, Result, Subject, VersionNumber, VersionRow};
 
 pub async fn set(db: &mut AnyConnection, row: &VersionRow) -> Result<()> {
@@ -36,7 +36,7 @@ pub async fn remove(
     Ok(())
 }
 
-pub async fn load(db: &mut AnyConnection, sink: Sink<'_>) -> Result<()> {
+pub async fn load(db: &mut AnyConnection, sink: ChangeSink<'_>) -> Result<()> {
     let mut rows = sqlx::query(
         "SELECT context, subject, version, schema_id, created_at_ms, deleted FROM versions",
     )

@@ -5,17 +5,17 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Revision, git, run};
-use crate::cli::project::{Entry, real_location};
+use super::{GitRevision, git, run};
+use crate::cli::project::{ProjectSchema, real_location};
 use crate::cli::schema_source::load_file;
 use crate::schema::Schema;
 
-impl Revision<'_> {
+impl GitRevision<'_> {
     /// The entry's schemas with these fingerprints, as far as the commits up to this one or up to
     /// HEAD have them.
     pub fn find_schemas(
         &self,
-        entry: &Entry,
+        entry: &ProjectSchema,
         mut wanted: BTreeSet<&str>,
     ) -> anyhow::Result<Vec<Arc<Schema>>> {
         let mut found = Vec::new();
@@ -36,7 +36,7 @@ impl Revision<'_> {
     /// Newest first. It opens only the commits just before a change to one of the schema's files.
     pub(super) fn visit_history(
         &self,
-        entry: &Entry,
+        entry: &ProjectSchema,
         starts: &[&str],
         mut visit: impl FnMut(Arc<Schema>) -> ControlFlow<()>,
     ) -> anyhow::Result<()> {

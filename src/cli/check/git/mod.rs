@@ -14,7 +14,8 @@ use tempfile::TempDir;
 
 use super::stored;
 use crate::cli::project::{
-    Bindings, Config, Entry, FILE_NAME, MappingFiles, Project, from_here, real_location,
+    FILE_NAME, FileBindings, MappingFiles, Project, ProjectConfig, ProjectSchema, from_here,
+    real_location,
 };
 use crate::cli::schema_source::load_file;
 use crate::schema::{Format, Schema};
@@ -23,7 +24,7 @@ const LINK_MODE: &str = "120000";
 /// What a pull request most likely targets, best first.
 const MAIN_BRANCHES: [&str; 5] = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
-pub struct Revision<'p> {
+pub struct GitRevision<'p> {
     pub name: String,
     commit: String,
     project: &'p Project,
@@ -34,10 +35,10 @@ pub struct Revision<'p> {
     _scratch: TempDir,
     folders: Vec<PathBuf>,
     /// Those of the revision's own config, so that a file that has moved is still compared.
-    bindings: Bindings,
+    bindings: FileBindings,
 }
 
-impl<'p> Revision<'p> {
+impl<'p> GitRevision<'p> {
     pub fn open(name: &str, project: &'p Project) -> anyhow::Result<Self> {
         let mut revision = Self::check_out(name, project)?;
         revision.configure().map_err(|error| revision.without_copy(&error))?;
@@ -89,7 +90,7 @@ impl<'p> Revision<'p> {
         let prefix = format!("--prefix={}/", copy.display());
         run(on_index(&["checkout-index", "--stdin", "-z", &prefix]).stdin(File::open(&list)?))?;
 
-        let (name, folders, bindings) = (name.to_owned(), Vec::new(), Bindings::new());
+        let (name, folders, bindings) = (name.to_owned(), Vec::new(), FileBindings::new());
         Ok(Self { name, commit, project, top, copy, _scratch: scratch, folders, bindings })
     }
 
@@ -97,7 +98,7 @@ impl<'p> Revision<'p> {
         let project = self.project;
         if let Some(file) = project.config_file.as_ref().and_then(|file| self.copy_of(file)) {
             let config = match file.is_file() {
-                true => Config::load(&file).context(FILE_NAME)?,
+                true => ProjectConfig::load(&file).context(FILE_NAME)?,
                 false => project.config.moved_to(file.with_file_name("")),
             };
             self.bindings = config.bindings().context(FILE_NAME)?;
@@ -114,7 +115,7 @@ impl<'p> Revision<'p> {
     }
 
     /// What the entry's subject was then. Nothing if it is new.
-    pub fn schema(&self, entry: &Entry) -> anyhow::Result<Option<Arc<Schema>>> {
+    pub fn schema(&self, entry: &ProjectSchema) -> anyhow::Result<Option<Arc<Schema>>> {
         self.read(entry).or_else(|error| {
             // No registry took a file that does not parse, so it still has the one before.
             let mut last = None;
@@ -126,7 +127,7 @@ impl<'p> Revision<'p> {
         })
     }
 
-    pub fn mapping_files(&self, entry: &Entry) -> anyhow::Result<MappingFiles> {
+    pub fn mapping_files(&self, entry: &ProjectSchema) -> anyhow::Result<MappingFiles> {
         let files = self.file_of(entry).map(|path| MappingFiles::beside(&path)).transpose();
         Ok(files.map_err(|error| self.without_copy(&error))?.unwrap_or_default())
     }
@@ -140,7 +141,7 @@ impl<'p> Revision<'p> {
         })
     }
 
-    fn read(&self, entry: &Entry) -> anyhow::Result<Option<Arc<Schema>>> {
+    fn read(&self, entry: &ProjectSchema) -> anyhow::Result<Option<Arc<Schema>>> {
         let read = |path: PathBuf| {
             stored::read(&*load_file(&path, &self.folders)?, self.project.config.normalize)
         };
@@ -148,7 +149,7 @@ impl<'p> Revision<'p> {
     }
 
     /// The file of the entry's subject, or else the one at its path, unless that was another's.
-    fn file_of(&self, entry: &Entry) -> Option<PathBuf> {
+    fn file_of(&self, entry: &ProjectSchema) -> Option<PathBuf> {
         if let Some(bound) = self.bindings.values().find(|it| it.subject == entry.subject) {
             return Some(bound.path.clone());
         }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::text;
 use crate::cli::check::findings::Severity;
-use crate::cli::check::outcome::Report;
+use crate::cli::check::report::CheckReport;
 use crate::cli::terminal::printable;
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &CheckReport) -> String {
     // The runner obeys the older form of a command wherever it stands in a line.
     let mut out = text::render(report).replace("##[", "## [");
     for outcome in &report.results {

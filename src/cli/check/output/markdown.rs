@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use crate::cli::check::findings::Severity;
-use crate::cli::check::outcome::{Outcome, Report, Shown, Status};
+use crate::cli::check::report::{CheckReport, CheckStatus, DisplayedMapping, SubjectReport};
 use crate::cli::terminal::printable;
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &CheckReport) -> String {
     let mut blocks = vec![format!("## {} {}", mark(report.accepted), report.summary())];
     let mut outcomes = Vec::from_iter(report.results.iter().filter(|it| !it.is_quiet()));
     outcomes.sort_by_key(|outcome| Reverse(outcome.status));
@@ -16,8 +16,8 @@ pub fn render(report: &Report) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-fn outcome(outcome: &Outcome) -> Vec<String> {
-    let mark = mark(outcome.status <= Status::Accepted);
+fn outcome(outcome: &SubjectReport) -> Vec<String> {
+    let mark = mark(outcome.status <= CheckStatus::Accepted);
     let changes = outcome.changes().map(|change| format!("- {}", prose(&change.text)));
     let findings = outcome.findings.iter().map(|finding| {
         let label = match finding.severity {
@@ -44,7 +44,7 @@ fn outcome(outcome: &Outcome) -> Vec<String> {
     blocks
 }
 
-fn mapping(mapping: &Shown) -> Vec<String> {
+fn mapping(mapping: &DisplayedMapping) -> Vec<String> {
     let link = mapping.url.as_ref().map(|url| format!(" ([review](<{url}>))")).unwrap_or_default();
     let mut blocks =
         vec![format!("**{}**: {}{link}", plain(&mapping.title), plain(&mapping.state))];

@@ -12,21 +12,21 @@ use anstream::adapter::strip_str;
 use anyhow::Context;
 use clap::ValueEnum;
 
-use super::outcome::Report;
+use super::report::CheckReport;
 use crate::cli::terminal;
 
 #[derive(clap::Args)]
-pub struct Outputs {
+pub struct OutputOptions {
     /// What to print
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
-    output: Output,
+    output: CheckFormat,
     /// Also save the report, as in junit=report.xml; may be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = destination)]
-    report: Vec<(Output, PathBuf)>,
+    report: Vec<(CheckFormat, PathBuf)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Output {
+enum CheckFormat {
     #[default]
     Text,
     Json,
@@ -38,8 +38,8 @@ enum Output {
     Markdown,
 }
 
-impl Outputs {
-    pub fn emit(&self, report: &Report) -> anyhow::Result<()> {
+impl OutputOptions {
+    pub fn emit(&self, report: &CheckReport) -> anyhow::Result<()> {
         terminal::print(&self.output.render(report)?)?;
         for (output, file) in &self.report {
             let text = strip_str(&output.render(report)?).to_string();
@@ -50,14 +50,14 @@ impl Outputs {
 
     /// GitHub shows an annotation without anyone opening the log.
     pub fn announce_failure(&self, error: &anyhow::Error) {
-        if self.output == Output::Github {
+        if self.output == CheckFormat::Github {
             terminal::print(&github::failure(&format!("{error:#}"))).ok();
         }
     }
 }
 
-impl Output {
-    fn render(self, report: &Report) -> anyhow::Result<String> {
+impl CheckFormat {
+    fn render(self, report: &CheckReport) -> anyhow::Result<String> {
         Ok(match self {
             Self::Text => text::render(report),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",
@@ -68,10 +68,10 @@ impl Output {
     }
 }
 
-fn destination(text: &str) -> Result<(Output, PathBuf), String> {
+fn destination(text: &str) -> Result<(CheckFormat, PathBuf), String> {
     let parts = text.split_once('=').filter(|(_, file)| !file.is_empty());
     let parsed =
-        parts.and_then(|(name, file)| Some((Output::from_str(name, true).ok()?, file.into())));
+        parts.and_then(|(name, file)| Some((CheckFormat::from_str(name, true).ok()?, file.into())));
     parsed.ok_or_else(|| {
         "it is text, json, junit, github or markdown, then `=` and a file".to_owned()
     })

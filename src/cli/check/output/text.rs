@@ -1,12 +1,12 @@
 //! The report for a terminal or a log.
 
 use crate::cli::check::file_changes::FileChange;
-use crate::cli::check::findings::{Finding, Severity};
-use crate::cli::check::outcome::{Outcome, Report, Shown, Status};
+use crate::cli::check::findings::{CheckFinding, Severity};
+use crate::cli::check::report::{CheckReport, CheckStatus, DisplayedMapping, SubjectReport};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARY, printable, quoted_stl, styled};
-use crate::gate::{Difference, DifferenceKind};
+use crate::gate::{DifferenceKind, SchemaDifference};
 
-pub(super) fn render(report: &Report) -> String {
+pub(super) fn render(report: &CheckReport) -> String {
     let mut lines = outcomes(report);
     lines.push(styled(if report.accepted { GOOD } else { BAD }.bold(), report.summary()));
     lines.extend(report.next_steps().map(str::to_owned));
@@ -14,7 +14,7 @@ pub(super) fn render(report: &Report) -> String {
 }
 
 /// The gravest last, next to the summary, where the end of a log shows them. Ends with a blank line.
-pub fn outcomes(report: &Report) -> Vec<String> {
+pub fn outcomes(report: &CheckReport) -> Vec<String> {
     let mut outcomes = Vec::from_iter(&report.results);
     outcomes.sort_by_key(|outcome| outcome.status);
     let mut lines = Vec::<String>::new();
@@ -31,11 +31,11 @@ pub fn outcomes(report: &Report) -> Vec<String> {
     lines
 }
 
-pub(super) fn outcome(outcome: &Outcome) -> Vec<String> {
+pub(super) fn outcome(outcome: &SubjectReport) -> Vec<String> {
     let (style, mark) = match outcome.status {
-        Status::Unchanged => (DIM, '='),
-        Status::Accepted => (GOOD, '✓'),
-        Status::Refused | Status::Failed => (BAD, '✗'),
+        CheckStatus::Unchanged => (DIM, '='),
+        CheckStatus::Accepted => (GOOD, '✓'),
+        CheckStatus::Refused | CheckStatus::Failed => (BAD, '✗'),
     };
     let file = outcome.file_if_telling().map(|file| styled(DIM, format!(" ({file})")));
     let (subject, file) = (styled(BOLD, &outcome.subject), file.unwrap_or_default());
@@ -60,7 +60,7 @@ pub(super) fn outcome(outcome: &Outcome) -> Vec<String> {
     lines
 }
 
-pub fn change(change: &Difference) -> String {
+pub fn change(change: &SchemaDifference) -> String {
     let mark = match change.kind {
         DifferenceKind::Added => styled(GOOD, '+'),
         DifferenceKind::Removed => styled(BAD, '-'),
@@ -82,11 +82,11 @@ fn file_change(FileChange { file, kind, diff }: &FileChange) -> Vec<String> {
     [format!("{} is {kind}", styled(BOLD, file.display()))].into_iter().chain(lines).collect()
 }
 
-pub fn warning(found: &Finding) -> Option<String> {
+pub fn warning(found: &CheckFinding) -> Option<String> {
     (found.severity == Severity::Warning).then(|| finding(found))
 }
 
-fn finding(finding: &Finding) -> String {
+fn finding(finding: &CheckFinding) -> String {
     let style = match finding.severity {
         Severity::Error => BAD,
         Severity::Warning => WARY,
@@ -96,12 +96,12 @@ fn finding(finding: &Finding) -> String {
     format!("{severity}: {place}: {}", printable(&finding.message))
 }
 
-fn heading(mapping: &Shown) -> String {
+fn heading(mapping: &DisplayedMapping) -> String {
     let state = styled(if mapping.status.is_met() { GOOD } else { WARY }, &mapping.state);
     format!("{}: {state}", styled(BOLD, &mapping.title))
 }
 
-fn proposal(mapping: &Shown) -> Vec<String> {
+fn proposal(mapping: &DisplayedMapping) -> Vec<String> {
     let mut lines = vec![heading(mapping)];
     lines.extend(quoted_stl(mapping.stl.iter().map(String::as_str)));
     lines.extend(

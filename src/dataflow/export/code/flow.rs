@@ -1,14 +1,14 @@
 //! Conditions, variables, nulls and errors.
 
-use super::{Code, Idiom, LINE_CHARS, indented};
+use super::{Code, EngineTemplate, LINE_CHARS, indented};
 use crate::dataflow::export::Engine;
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::context::ExportContext;
 
 /// Code up to this long is repeated, which reads better than a variable.
 const REPEATED_CHARS: usize = 56;
 
 /// Only JSONata has variables. A list of one, or a subquery that is not inlined, stands in.
-const LET: Idiom = Idiom::new(
+const LET: EngineTemplate = EngineTemplate::new(
     "list_transform([#1], lambda #0: #2)[1]",
     "(SELECT #2 FROM (SELECT #1 AS #0 OFFSET 0) AS _)",
     "transform(array(#1), #0 -> #2)[0]",
@@ -16,14 +16,14 @@ const LET: Idiom = Idiom::new(
 );
 /// PostgreSQL raises no error of one's own outside a procedure, but a failed cast quotes its text.
 /// `concat` keeps the planner from making the cast early.
-const FAIL: Idiom = Idiom::new(
+const FAIL: EngineTemplate = EngineTemplate::new(
     "ELSE error(#0)",
     "WHEN CAST(concat(#0) AS boolean) THEN NULL",
     "ELSE raise_error(#0)",
     ": $error(#0)",
 );
-const IS_NULL: Idiom = Idiom::sql("#0 IS NULL", "$not($exists(#0))");
-const IS_NOT_NULL: Idiom = Idiom::sql("#0 IS NOT NULL", "$exists(#0)");
+const IS_NULL: EngineTemplate = EngineTemplate::sql("#0 IS NULL", "$not($exists(#0))");
+const IS_NOT_NULL: EngineTemplate = EngineTemplate::sql("#0 IS NOT NULL", "$exists(#0)");
 
 pub(in crate::dataflow::export) enum Otherwise<'a> {
     Null,
@@ -34,7 +34,7 @@ pub(in crate::dataflow::export) enum Otherwise<'a> {
 
 /// An expression under construction that names some values once, to use them often.
 pub(in crate::dataflow::export) struct Block<'c, 'm> {
-    context: &'c Context<'m>,
+    context: &'c ExportContext<'m>,
     /// Outermost first, since a value may rely on an earlier one not being null.
     layers: Vec<Layer>,
 }
@@ -45,12 +45,12 @@ enum Layer {
 }
 
 impl<'c, 'm> Block<'c, 'm> {
-    pub fn new(context: &'c Context<'m>) -> Self {
+    pub fn new(context: &'c ExportContext<'m>) -> Self {
         Self { context, layers: Vec::new() }
     }
 
     /// A block that is null if any of `operands` is, and those that it may then use.
-    pub fn unless_null(context: &'c Context<'m>, operands: &[&Code]) -> (Self, Vec<Code>) {
+    pub fn unless_null(context: &'c ExportContext<'m>, operands: &[&Code]) -> (Self, Vec<Code>) {
         let mut block = Self::new(context);
         let present =
             |&code: &&Code| if code.nullable { block.present(code) } else { code.clone() };
@@ -96,7 +96,7 @@ impl<'c, 'm> Block<'c, 'm> {
     }
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     pub fn null(&self) -> Code {
         Code::atom(if self.is_jsonata() { "()" } else { "NULL" }).nullable(true)
     }
@@ -141,7 +141,11 @@ impl Context<'_> {
             Otherwise::Null => {}
             Otherwise::Give(code) => {
                 results.push(code);
-                clauses.push(format!("{} {}", Idiom::sql("ELSE", ":").of(self.engine), code.text));
+                clauses.push(format!(
+                    "{} {}",
+                    EngineTemplate::sql("ELSE", ":").of(self.engine),
+                    code.text
+                ));
             }
             Otherwise::Fail(complaint) => {
                 let message = self.text(&format!("{}: {complaint}", self.path));
@@ -195,7 +199,7 @@ impl Context<'_> {
         if !first.nullable {
             return first.clone();
         }
-        let idiom = Idiom::sql("coalesce(#0, #1)", "$exists(#0) ? #0 : #1");
+        let idiom = EngineTemplate::sql("coalesce(#0, #1)", "$exists(#0) ? #0 : #1");
         let is_wide = first.is_wide && second.is_wide;
         Code { nullable: second.nullable, is_wide, ..self.raw(idiom, &[first, second]) }
     }
@@ -210,11 +214,15 @@ impl Context<'_> {
         if !self.is_jsonata() || !code.nullable {
             return code.clone();
         }
-        self.raw(Idiom::all("$orNull(#0)"), &[code]).nullable(false)
+        self.raw(EngineTemplate::all("$orNull(#0)"), &[code]).nullable(false)
     }
 
     /// The reverse of [`Self::or_null`].
     pub fn without_null(&self, code: &Code) -> Code {
-        if code.nullable { self.raw(Idiom::sql("#0", "$value(#0)"), &[code]) } else { code.clone() }
+        if code.nullable {
+            self.raw(EngineTemplate::sql("#0", "$value(#0)"), &[code])
+        } else {
+            code.clone()
+        }
     }
 }

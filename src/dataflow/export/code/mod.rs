@@ -9,7 +9,7 @@ mod quote;
 pub(super) use flow::{Block, Otherwise};
 
 use super::Engine;
-use super::context::Context;
+use super::context::ExportContext;
 
 /// A list that is longer than this has a line for each item.
 const LINE_CHARS: usize = 90;
@@ -28,9 +28,9 @@ pub(super) struct Code {
 
 /// One operation as each [`Engine`] spells it, with `#0` to `#9` for its operands.
 #[derive(Clone, Copy)]
-pub(super) struct Idiom([&'static str; 4]);
+pub(super) struct EngineTemplate([&'static str; 4]);
 
-impl Idiom {
+impl EngineTemplate {
     /// For an engine that has no such operation.
     pub const NONE: &str = "";
 
@@ -130,9 +130,9 @@ impl Code {
     }
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// The idiom as it stands, for operations that deal with nulls themselves.
-    pub fn raw(&self, idiom: Idiom, operands: &[&Code]) -> Code {
+    pub fn raw(&self, idiom: EngineTemplate, operands: &[&Code]) -> Code {
         let template = idiom.of(self.engine);
         if let ("#0", [operand, ..]) = (template, operands) {
             return (*operand).clone();
@@ -146,7 +146,7 @@ impl Context<'_> {
     }
 
     /// An operation that is null if an operand is, which SQL's functions see to themselves.
-    pub fn call(&self, idiom: Idiom, operands: &[&Code]) -> Code {
+    pub fn call(&self, idiom: EngineTemplate, operands: &[&Code]) -> Code {
         match idiom.of(self.engine) {
             template if self.is_jsonata() && template != "#0" => self.strict(idiom, operands),
             _ => self.raw(idiom, operands),
@@ -154,13 +154,13 @@ impl Context<'_> {
     }
 
     /// An operation that is null if an operand is, whatever its idiom would make of one.
-    pub fn strict(&self, idiom: Idiom, operands: &[&Code]) -> Code {
+    pub fn strict(&self, idiom: EngineTemplate, operands: &[&Code]) -> Code {
         let (block, operands) = Block::unless_null(self, operands);
         block.end(self.raw(idiom, &Vec::from_iter(&operands)))
     }
 
-    pub fn has(&self, idiom: Idiom) -> bool {
-        idiom.of(self.engine) != Idiom::NONE
+    pub fn has(&self, idiom: EngineTemplate) -> bool {
+        idiom.of(self.engine) != EngineTemplate::NONE
     }
 }
 

@@ -4,30 +4,34 @@ use std::fmt::Write;
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look};
 
-use super::{Code, Idiom};
-use crate::dataflow::export::context::Context;
-use crate::dataflow::export::{Engine, Exported};
+use super::{Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
+use crate::dataflow::export::{Engine, ExportedCode};
 
 /// The most that PostgreSQL takes in `{m,n}`, and that DuckDB does.
 const MAX_REPETITIONS: [u32; 2] = [255, 1000];
 
-const MATCHES: Idiom =
-    Idiom::new("regexp_matches(#0, #1)", "#0 ~ #1", "regexp_like(#0, #1)", "$contains(#0, #1)");
+const MATCHES: EngineTemplate = EngineTemplate::new(
+    "regexp_matches(#0, #1)",
+    "#0 ~ #1",
+    "regexp_like(#0, #1)",
+    "$contains(#0, #1)",
+);
 /// The first group. Where it has no match, some give null and some empty text.
-const EXTRACT: Idiom = Idiom::new(
+const EXTRACT: EngineTemplate = EngineTemplate::new(
     "regexp_extract(#0, #1, 1)",
     "substring(#0, #1)",
     "regexp_extract(#0, #1, 1)",
     "$match(#0, #1, 1).groups[0]",
 );
-const REPLACE: Idiom = Idiom::new(
+const REPLACE: EngineTemplate = EngineTemplate::new(
     "regexp_replace(#0, #1, #2, 'g')",
     "regexp_replace(#0, #1, #2, 'g')",
     "regexp_replace(#0, #1, #2)",
     "$replace(#0, #1, #2)",
 );
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// `regex` is one of our own, in the syntax that all engines share.
     pub fn fits(&self, text: &Code, regex: &str) -> Code {
         self.call(MATCHES, &[text, &self.regex(regex)])
@@ -39,12 +43,12 @@ impl Context<'_> {
     }
 
     /// `regex` is in STL's syntax, as it is for the functions below.
-    pub fn matches(&self, text: &Code, regex: &str) -> Exported<Code> {
+    pub fn matches(&self, text: &Code, regex: &str) -> ExportedCode<Code> {
         let hir = self.parsed(regex)?;
         Ok(self.fits(&self.searchable(text, &hir), &self.rewritten(&hir, &[])?))
     }
 
-    pub fn extract(&self, text: &Code, regex: &str, group: u32) -> Exported<Code> {
+    pub fn extract(&self, text: &Code, regex: &str, group: u32) -> ExportedCode<Code> {
         let hir = self.unambiguous(regex)?;
         let Some((part, always)) = capture(&hir, group) else { return Ok(self.null()) };
         if self.is_jsonata() && may_be_empty(&hir) {
@@ -56,14 +60,16 @@ impl Context<'_> {
         let found = self.call(EXTRACT, &[&text, &regex]);
         let found = match (may_be_empty(part), always) {
             _ if self.engine == Engine::Postgres => found,
-            (false, _) => self.raw(Idiom::sql("nullif(#0, '')", "#0[$ != \"\"]"), &[&found]),
+            (false, _) => {
+                self.raw(EngineTemplate::sql("nullif(#0, '')", "#0[$ != \"\"]"), &[&found])
+            }
             (true, true) => self.when(self.call(MATCHES, &[&text, &regex]), found),
             (true, false) => return self.refuse("an optional regex group that may be empty"),
         };
         Ok(found.nullable(true))
     }
 
-    pub fn replace_matches(&self, text: &Code, regex: &str, with: &str) -> Exported<Code> {
+    pub fn replace_matches(&self, text: &Code, regex: &str, with: &str) -> ExportedCode<Code> {
         let hir = self.unambiguous(regex)?;
         if may_be_empty(&hir) {
             return self.refuse("regexp_replace with a regex that matches empty text");
@@ -73,7 +79,7 @@ impl Context<'_> {
         Ok(self.call(REPLACE, &[&self.searchable(text, &hir), &self.regex(&regex), &with]))
     }
 
-    fn replacement(&self, with: &str, groups: &[u32]) -> Exported<Code> {
+    fn replacement(&self, with: &str, groups: &[u32]) -> ExportedCode<Code> {
         let uses_dollars = matches!(self.engine, Engine::Spark | Engine::Jsonata);
         let (mut written, mut characters) = (String::new(), with.chars().peekable());
         while let Some(character) = characters.next() {
@@ -108,15 +114,15 @@ impl Context<'_> {
         if !self.is_jsonata() || !anywhere(hir, &reaches) {
             return text.clone();
         }
-        self.raw(Idiom::all("$narrow(#0)"), &[text])
+        self.raw(EngineTemplate::all("$narrow(#0)"), &[text])
     }
 
-    fn parsed(&self, regex: &str) -> Exported<Hir> {
+    fn parsed(&self, regex: &str) -> ExportedCode<Hir> {
         regex_syntax::parse(regex).map_err(|_| self.refusal(format_args!("the regex {regex:?}")))
     }
 
     /// PostgreSQL takes the longest match, and the others the first that their order of trying finds.
-    fn unambiguous(&self, regex: &str) -> Exported<Hir> {
+    fn unambiguous(&self, regex: &str) -> ExportedCode<Hir> {
         let hir = self.parsed(regex)?;
         let repeats_group = |hir: &Hir| {
             matches!(hir.kind(), HirKind::Repetition(it)
@@ -134,8 +140,8 @@ impl Context<'_> {
     }
 
     /// Only the `groups` capture.
-    fn rewritten(&self, hir: &Hir, groups: &[u32]) -> Exported<String> {
-        let each = |parts: &[Hir]| -> Exported<Vec<String>> {
+    fn rewritten(&self, hir: &Hir, groups: &[u32]) -> ExportedCode<String> {
+        let each = |parts: &[Hir]| -> ExportedCode<Vec<String>> {
             parts.iter().map(|part| self.rewritten(part, groups)).collect()
         };
         Ok(match hir.kind() {
@@ -149,7 +155,7 @@ impl Context<'_> {
             HirKind::Look(Look::Start) => "^".to_owned(),
             // Java's `$` and Python's also match before a last line break.
             HirKind::Look(Look::End) => {
-                Idiom::new("$", "$", r"\z", r"$(?!\n)").of(self.engine).into()
+                EngineTemplate::new("$", "$", r"\z", r"$(?!\n)").of(self.engine).into()
             }
             HirKind::Look(_) => return self.refuse("a word or line boundary in a regex"),
             HirKind::Capture(group) => {

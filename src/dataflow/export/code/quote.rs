@@ -1,13 +1,13 @@
 //! Names and literals, quoted so that whatever they hold stays data.
 
-use super::{Code, Idiom};
-use crate::dataflow::export::context::Context;
-use crate::dataflow::export::{Engine, Exported};
+use super::{Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
+use crate::dataflow::export::{Engine, ExportedCode};
 
 /// PostgreSQL cuts a longer name short.
 const POSTGRES_NAME_BYTES: usize = 63;
 
-impl Context<'_> {
+impl ExportContext<'_> {
     pub fn text(&self, text: &str) -> Code {
         let escaped = |plain: fn(char) -> Option<&'static str>| {
             String::from_iter(text.chars().map(|character| match plain(character) {
@@ -30,7 +30,7 @@ impl Context<'_> {
     }
 
     /// Text that comes from a mapping or a schema.
-    pub fn given_text(&self, text: &str) -> Exported<Code> {
+    pub fn given_text(&self, text: &str) -> ExportedCode<Code> {
         if self.engine == Engine::Postgres && text.contains('\0') {
             return self.refuse("text with a NUL character");
         }
@@ -50,7 +50,7 @@ impl Context<'_> {
     }
 
     /// The name of a table, a column or a struct's field.
-    pub fn name(&self, name: &str) -> Exported<Code> {
+    pub fn name(&self, name: &str) -> ExportedCode<Code> {
         let is_unfit = match self.engine {
             Engine::Postgres => name.len() > POSTGRES_NAME_BYTES,
             Engine::Spark => name.contains("${"),
@@ -59,7 +59,7 @@ impl Context<'_> {
         if is_unfit || name.is_empty() || name.contains(breaks_line) {
             return self.refuse(format_args!("the name {name:?}"));
         }
-        let quote = Idiom::new("\"", "\"", "`", "`").of(self.engine);
+        let quote = EngineTemplate::new("\"", "\"", "`", "`").of(self.engine);
         Ok(Code::atom(format!("{quote}{}{quote}", name.replace(quote, &quote.repeat(2)))))
     }
 }

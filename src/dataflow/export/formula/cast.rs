@@ -4,9 +4,9 @@
 use super::exact::{ABS, DIGITS, Ratio, WIDEN};
 use super::functions::text::{LOWER_ASCII, RTRIM, TRIM_SPACES};
 use super::value::{Repr, Typed};
-use crate::dataflow::export::code::{Block, Code, Idiom, Otherwise};
-use crate::dataflow::export::context::Context;
-use crate::dataflow::export::{Engine, Exported};
+use crate::dataflow::export::code::{Block, Code, EngineTemplate, Otherwise};
+use crate::dataflow::export::context::ExportContext;
+use crate::dataflow::export::{Engine, ExportedCode};
 use crate::schema::model::IntegerType;
 use crate::stl::value::{Cast, Exact, Rounding};
 
@@ -14,47 +14,55 @@ const NUMERAL: &str = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$
 const TRUE: [&str; 6] = ["true", "t", "yes", "y", "on", "1"];
 const FALSE: [&str; 6] = ["false", "f", "no", "n", "off", "0"];
 
-const DOUBLE: Idiom =
-    Idiom::new("CAST(#0 AS DOUBLE)", "CAST(#0 AS float8)", "CAST(#0 AS DOUBLE)", "#0");
-const PARSE_DOUBLE: Idiom = Idiom::new(
+const DOUBLE: EngineTemplate =
+    EngineTemplate::new("CAST(#0 AS DOUBLE)", "CAST(#0 AS float8)", "CAST(#0 AS DOUBLE)", "#0");
+const PARSE_DOUBLE: EngineTemplate = EngineTemplate::new(
     "CAST(#0 AS DOUBLE)",
     "CAST(#0 AS float8)",
     "CAST(#0 AS DOUBLE)",
     "$parseDouble(#0)",
 );
-const FLOAT: Idiom =
-    Idiom::new("CAST(#0 AS FLOAT)", "CAST(#0 AS float4)", "CAST(#0 AS FLOAT)", "$float(#0)");
+const FLOAT: EngineTemplate = EngineTemplate::new(
+    "CAST(#0 AS FLOAT)",
+    "CAST(#0 AS float4)",
+    "CAST(#0 AS FLOAT)",
+    "$float(#0)",
+);
 /// Text as the numerator of the nearest number with `#1` places, where `#2` is ten to that power.
-const PARSE_UNSCALED: Idiom = Idiom::new(
+const PARSE_UNSCALED: EngineTemplate = EngineTemplate::new(
     "CAST(replace(CAST(CAST(#0 AS DECIMAL(38, #1)) AS VARCHAR), '.', '') AS HUGEINT)",
     "round(CAST(#0 AS numeric) * #2)",
     "CAST(CAST(#0 AS DECIMAL(38, #1)) * #2 AS DECIMAL(38, 0))",
     "$parseUnscaled(#0, #1)",
 );
-const PARSE_INTEGER: Idiom = Idiom::new(
+const PARSE_INTEGER: EngineTemplate = EngineTemplate::new(
     "CAST(CAST(#0 AS DECIMAL(38, 0)) AS HUGEINT)",
     "round(CAST(#0 AS numeric))",
     "CAST(#0 AS DECIMAL(38, 0))",
     "$parseUnscaled(#0, 0)",
 );
 /// The shortest decimal of a double between 1e-4 and 1e15, with a point and perhaps zeros after.
-const POSITIONAL: Idiom = Idiom::new(
+const POSITIONAL: EngineTemplate = EngineTemplate::new(
     "CAST(#0 AS VARCHAR)",
     "CAST(CAST(CAST(#0 AS text) AS numeric(38, 22)) AS text)",
     "CAST(CAST(CAST(#0 AS STRING) AS DECIMAL(38, 22)) AS STRING)",
     "$positional(#0)",
 );
-const ENCODE: Idiom =
-    Idiom::new("encode(#0)", "convert_to(#0, 'UTF8')", "encode(#0, 'UTF-8')", Idiom::NONE);
-const DECODE: Idiom = Idiom::new(
+const ENCODE: EngineTemplate = EngineTemplate::new(
+    "encode(#0)",
+    "convert_to(#0, 'UTF8')",
+    "encode(#0, 'UTF-8')",
+    EngineTemplate::NONE,
+);
+const DECODE: EngineTemplate = EngineTemplate::new(
     "decode(#0)",
     "convert_from(#0, 'UTF8')",
     "validate_utf8(CAST(#0 AS STRING))",
-    Idiom::NONE,
+    EngineTemplate::NONE,
 );
 
-impl Context<'_> {
-    pub fn cast(&self, value: Typed, cast: Cast) -> Exported<Typed> {
+impl ExportContext<'_> {
+    pub fn cast(&self, value: Typed, cast: Cast) -> ExportedCode<Typed> {
         if value.repr == Repr::Null {
             return Ok(value);
         }
@@ -102,7 +110,7 @@ impl Context<'_> {
 
     /// PostgreSQL itself fails where a double overflows, and JSONata when it next computes with it.
     pub fn finite(&self, double: &Code) -> Code {
-        let finite = Idiom::new(
+        let finite = EngineTemplate::new(
             "CASE WHEN isinf(#0) THEN error(#1) ELSE #0 END",
             "#0",
             "CASE WHEN abs(#0) = double('inf') THEN raise_error(#1) ELSE #0 END",
@@ -121,7 +129,7 @@ impl Context<'_> {
     }
 
     /// The numerator of a number, text or boolean that is rounded to `scale` places.
-    pub fn unscaled(&self, value: &Typed, scale: u32, rounding: Rounding) -> Exported<Code> {
+    pub fn unscaled(&self, value: &Typed, scale: u32, rounding: Rounding) -> ExportedCode<Code> {
         let power = self.power_of_ten(scale)?;
         let parse = |text: &Code| {
             let idiom = if scale == 0 { PARSE_INTEGER } else { PARSE_UNSCALED };
@@ -132,7 +140,7 @@ impl Context<'_> {
             (Repr::Text, _) => parse(&self.numeral(&value.code)),
             (Repr::Float, _) if self.is_jsonata() => return self.refuse("the digits of a float"),
             (Repr::Float | Repr::Double, Rounding::Nearest) if self.is_jsonata() => {
-                self.call(Idiom::all("$nearest(#0, #1)"), &[&value.code, &power])
+                self.call(EngineTemplate::all("$nearest(#0, #1)"), &[&value.code, &power])
             }
             (Repr::Float | Repr::Double, Rounding::Nearest) => {
                 parse(&self.raw(DIGITS, &[&value.code]))
@@ -143,16 +151,18 @@ impl Context<'_> {
     }
 
     /// The nearest integer, less the step that it took in the wrong direction.
-    fn directed(&self, value: &Typed, rounding: Rounding) -> Exported<Code> {
+    fn directed(&self, value: &Typed, rounding: Rounding) -> ExportedCode<Code> {
         let mut block = Block::new(self);
         let number = value.with(block.present(&value.code));
         let nearest = block.share(&self.unscaled(&number, 0, Rounding::Nearest)?);
         let step = match rounding {
             Rounding::Down => {
-                Idiom::sql("CASE WHEN #0 > #1 THEN -1 ELSE 0 END", "#0 > #1 ? -1 : 0")
+                EngineTemplate::sql("CASE WHEN #0 > #1 THEN -1 ELSE 0 END", "#0 > #1 ? -1 : 0")
             }
-            Rounding::Up => Idiom::sql("CASE WHEN #0 < #1 THEN 1 ELSE 0 END", "#0 < #1 ? 1 : 0"),
-            _ => Idiom::sql(
+            Rounding::Up => {
+                EngineTemplate::sql("CASE WHEN #0 < #1 THEN 1 ELSE 0 END", "#0 < #1 ? 1 : 0")
+            }
+            _ => EngineTemplate::sql(
                 "CASE WHEN abs(#0) <= abs(#1) THEN 0 WHEN #0 < 0 THEN 1 ELSE -1 END",
                 "$abs(#0) <= $abs(#1) ? 0 : #0 < 0 ? 1 : -1",
             ),
@@ -161,7 +171,7 @@ impl Context<'_> {
         Ok(block.end(self.add(&nearest, &step)))
     }
 
-    pub fn as_double(&self, value: &Typed) -> Exported<Code> {
+    pub fn as_double(&self, value: &Typed) -> ExportedCode<Code> {
         let code = &value.code;
         let ratio = match value.repr {
             Repr::Double | Repr::Null => return Ok(code.clone()),
@@ -181,7 +191,7 @@ impl Context<'_> {
             Some(scale) if !self.is_jsonata() => self.raw(DOUBLE, &[&self.scientific(code, scale)]),
             _ => {
                 let [a, b] = [code, &ratio.denominator].map(|it| self.raw(DOUBLE, &[it]));
-                self.raw(Idiom::all("#0 / #1"), &[&a, &b])
+                self.raw(EngineTemplate::all("#0 / #1"), &[&a, &b])
             }
         })
     }
@@ -191,10 +201,10 @@ impl Context<'_> {
     }
 
     fn one_or_zero(&self, truth: &Code) -> Code {
-        self.call(Idiom::sql("CAST(#0 AS INTEGER)", "#0 ? 1 : 0"), &[truth])
+        self.call(EngineTemplate::sql("CAST(#0 AS INTEGER)", "#0 ? 1 : 0"), &[truth])
     }
 
-    fn truth(&self, value: &Typed) -> Exported<Code> {
+    fn truth(&self, value: &Typed) -> ExportedCode<Code> {
         let mut block = Block::new(self);
         let (subject, [yes, no]) = match value.repr {
             Repr::Text => {
@@ -214,14 +224,14 @@ impl Context<'_> {
     }
 
     pub fn is_among(&self, value: &Code, list: &Code) -> Code {
-        self.raw(Idiom::sql("#0 IN (#1)", "#0 in [#1]"), &[value, list])
+        self.raw(EngineTemplate::sql("#0 IN (#1)", "#0 in [#1]"), &[value, list])
     }
 
-    fn as_text(&self, value: &Typed) -> Exported<Code> {
+    fn as_text(&self, value: &Typed) -> ExportedCode<Code> {
         match value.repr {
             Repr::Boolean => {
                 let spelled =
-                    Idiom::sql("CASE WHEN #0 THEN 'true' ELSE 'false' END", "$string(#0)");
+                    EngineTemplate::sql("CASE WHEN #0 THEN 'true' ELSE 'false' END", "$string(#0)");
                 Ok(self.strict(spelled, &[&value.code]))
             }
             Repr::Moment(..) => self.moment_text(value),
@@ -236,12 +246,12 @@ impl Context<'_> {
         let mut block = Block::new(self);
         let number = block.present(&value.code);
         let limit = self.double(if value.repr == Repr::Float { 1e12 } else { 1e15 });
-        let is_positional = Idiom::sql(
+        let is_positional = EngineTemplate::sql(
             "#0 = 0 OR abs(#0) >= 0.0001 AND abs(#0) < #1",
             "#0 = 0 or $abs(#0) >= 0.0001 and $abs(#0) < #1",
         );
         let digits = self.raw(POSITIONAL, &[&number]);
-        let tidy = Idiom::new(
+        let tidy = EngineTemplate::new(
             "#0",
             "regexp_replace(#0, '([.]0|[1-9])0*$', E'\\\\1')",
             "regexp_replace(#0, '([.]0|[1-9])0*$', '$1')",
@@ -252,7 +262,7 @@ impl Context<'_> {
         block.end(self.provided(self.raw(is_positional, &[&number, &limit]), text, complaint))
     }
 
-    fn exact_text(&self, ratio: &Ratio) -> Exported<Code> {
+    fn exact_text(&self, ratio: &Ratio) -> ExportedCode<Code> {
         let Some(scale) = ratio.scale().filter(|_| !ratio.is_uneven) else {
             return self
                 .refuse("text from a number with varying decimal places (CAST it to a decimal)");
@@ -266,7 +276,7 @@ impl Context<'_> {
         let mut block = Block::new(self);
         let numerator = block.present(&ratio.numerator);
         let magnitude = self.raw(ABS, &[&self.raw(WIDEN, &[&numerator])]);
-        let sign = self.raw(Idiom::all("#0 < 0 ? \"-\" : \"\""), &[&numerator]);
+        let sign = self.raw(EngineTemplate::all("#0 < 0 ? \"-\" : \"\""), &[&numerator]);
         let whole = self.raw(DIGITS, &[&self.quotient(&magnitude, &ratio.denominator)]);
         let places = self.places(&self.remainder(&magnitude, &ratio.denominator), scale);
         Ok(block.end(self.concat(&[&sign, &whole, &self.text("."), &places])))
@@ -274,7 +284,7 @@ impl Context<'_> {
 
     /// The digits after a decimal point.
     fn places(&self, rest: &Code, scale: u32) -> Code {
-        let padded = Idiom::sql("lpad(#0, #1, '0')", "$pad(#0, -#1, \"0\")");
+        let padded = EngineTemplate::sql("lpad(#0, #1, '0')", "$pad(#0, -#1, \"0\")");
         self.call(padded, &[&self.call(DIGITS, &[rest]), &Code::integer(scale)])
     }
 

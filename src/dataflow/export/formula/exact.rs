@@ -6,9 +6,9 @@
 use num_integer::Integer;
 
 use super::value::{Repr, Typed};
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
-use crate::dataflow::export::{Engine, Exported};
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
+use crate::dataflow::export::{Engine, ExportedCode};
 use crate::stl::syntax::Operator;
 use crate::stl::value::{Exact, Rounding};
 
@@ -16,25 +16,34 @@ use crate::stl::value::{Exact, Rounding};
 const EXACT_IN_A_DOUBLE: u128 = 1 << f64::MANTISSA_DIGITS;
 const SPARK_PLACES: u32 = 6;
 
-pub(super) const WIDEN: Idiom =
-    Idiom::new("CAST(#0 AS HUGEINT)", "CAST(#0 AS numeric)", "CAST(#0 AS DECIMAL(38, 0))", "#0");
-pub(super) const ABS: Idiom = Idiom::sql("abs(#0)", "$abs(#0)");
-pub(super) const SIGN: Idiom = Idiom::sql("CAST(sign(#0) AS INTEGER)", "$sign(#0)");
-pub(super) const DIGITS: Idiom =
-    Idiom::new("CAST(#0 AS VARCHAR)", "CAST(#0 AS text)", "CAST(#0 AS STRING)", "$digits(#0)");
-const ADD: Idiom = Idiom::sql("#0 + #1", "$exact(#0 + #1)");
-const SUBTRACT: Idiom = Idiom::sql("#0 - #1", "$exact(#0 - #1)");
-const MULTIPLY: Idiom = Idiom::sql("#0 * #1", "$exact(#0 * #1)");
+pub(super) const WIDEN: EngineTemplate = EngineTemplate::new(
+    "CAST(#0 AS HUGEINT)",
+    "CAST(#0 AS numeric)",
+    "CAST(#0 AS DECIMAL(38, 0))",
+    "#0",
+);
+pub(super) const ABS: EngineTemplate = EngineTemplate::sql("abs(#0)", "$abs(#0)");
+pub(super) const SIGN: EngineTemplate =
+    EngineTemplate::sql("CAST(sign(#0) AS INTEGER)", "$sign(#0)");
+pub(super) const DIGITS: EngineTemplate = EngineTemplate::new(
+    "CAST(#0 AS VARCHAR)",
+    "CAST(#0 AS text)",
+    "CAST(#0 AS STRING)",
+    "$digits(#0)",
+);
+const ADD: EngineTemplate = EngineTemplate::sql("#0 + #1", "$exact(#0 + #1)");
+const SUBTRACT: EngineTemplate = EngineTemplate::sql("#0 - #1", "$exact(#0 - #1)");
+const MULTIPLY: EngineTemplate = EngineTemplate::sql("#0 * #1", "$exact(#0 * #1)");
 /// Toward zero. Spark's `div` would give 64 bits.
-const QUOTIENT: Idiom = Idiom::new(
+const QUOTIENT: EngineTemplate = EngineTemplate::new(
     "#0 // #1",
     "div(#0, #1)",
     "CAST((#0 - #0 % #1) / #1 AS DECIMAL(38, 0))",
     "$quotient(#0, #1)",
 );
-const REMAINDER: Idiom = Idiom::sql("#0 % #1", "$remainder(#0, #1)");
+const REMAINDER: EngineTemplate = EngineTemplate::sql("#0 % #1", "$remainder(#0, #1)");
 /// The digits of a decimal, which has no more places than the power of ten has zeros.
-const UNSCALED: Idiom = Idiom::new(
+const UNSCALED: EngineTemplate = EngineTemplate::new(
     "CAST(replace(CAST(#0 AS VARCHAR), '.', '') AS HUGEINT)",
     "trunc(#0 * #1)",
     "CAST(#0 * #1 AS DECIMAL(38, 0))",
@@ -68,8 +77,8 @@ impl From<Ratio> for Typed {
     }
 }
 
-impl Context<'_> {
-    pub fn whole(&self, integer: i128) -> Exported<Code> {
+impl ExportContext<'_> {
+    pub fn whole(&self, integer: i128) -> ExportedCode<Code> {
         match self.holds(integer) {
             true => Ok(Code::integer(integer)),
             false => {
@@ -78,7 +87,7 @@ impl Context<'_> {
         }
     }
 
-    pub fn power_of_ten(&self, scale: u32) -> Exported<Code> {
+    pub fn power_of_ten(&self, scale: u32) -> ExportedCode<Code> {
         let power = 10_i128.checked_pow(scale);
         self.whole(power.ok_or_else(|| self.refusal(format_args!("{scale} decimal places")))?)
     }
@@ -89,7 +98,7 @@ impl Context<'_> {
         integer.unsigned_abs() < most
     }
 
-    pub fn ratio(&self, value: &Typed) -> Exported<Ratio> {
+    pub fn ratio(&self, value: &Typed) -> ExportedCode<Ratio> {
         Ok(match &value.repr {
             Repr::Ratio { denominator, is_uneven } => Ratio {
                 numerator: value.code.clone(),
@@ -144,14 +153,14 @@ impl Context<'_> {
     /// A sum can be small although JavaScript has rounded one of its terms.
     fn held(&self, term: &Code) -> Code {
         match self.is_jsonata() && !term.is_wide && term.literal.is_none() {
-            true => self.raw(Idiom::all("$exact(#0)"), &[term]),
+            true => self.raw(EngineTemplate::all("$exact(#0)"), &[term]),
             false => term.clone(),
         }
     }
 
     fn on_integers(
         &self,
-        idiom: Idiom,
+        idiom: EngineTemplate,
         left: &Code,
         right: &Code,
         fold: fn(i128, i128) -> Option<i128>,
@@ -204,12 +213,12 @@ impl Context<'_> {
         if divisor.text.parse::<f64>().is_ok_and(|known| known != 0.0) {
             return divisor.clone();
         }
-        let test = |it: &Code| self.raw(Idiom::sql("#0 <> 0", "#0 != 0"), &[it]);
+        let test = |it: &Code| self.raw(EngineTemplate::sql("#0 <> 0", "#0 != 0"), &[it]);
         self.checked(divisor, test, "division by zero")
     }
 
     /// The numerator of the number with exactly `scale` places.
-    pub fn round(&self, ratio: &Ratio, scale: u32, rounding: Rounding) -> Exported<Code> {
+    pub fn round(&self, ratio: &Ratio, scale: u32, rounding: Rounding) -> ExportedCode<Code> {
         let (factor, divisor) = factors(&ratio.denominator, &self.power_of_ten(scale)?);
         Ok(self.divide(&self.multiply(&ratio.numerator, &factor), &divisor, rounding))
     }
@@ -228,25 +237,31 @@ impl Context<'_> {
         let pushed = match rounding {
             Rounding::Nearest => {
                 let half = self.quotient(&divisor, &Code::integer(2));
-                let away = Idiom::sql("CASE WHEN #0 < 0 THEN -#1 ELSE #1 END", "$sign(#0) * #1");
+                let away =
+                    EngineTemplate::sql("CASE WHEN #0 < 0 THEN -#1 ELSE #1 END", "$sign(#0) * #1");
                 self.add(&dividend, &self.raw(away, &[&dividend, &half]))
             }
             Rounding::Down => {
-                let down =
-                    Idiom::sql("CASE WHEN #0 < 0 THEN #1 ELSE 0 END", "$sign(#0) = -1 ? #1 : 0");
+                let down = EngineTemplate::sql(
+                    "CASE WHEN #0 < 0 THEN #1 ELSE 0 END",
+                    "$sign(#0) = -1 ? #1 : 0",
+                );
                 self.subtract(&dividend, &self.raw(down, &[&dividend, &almost()]))
             }
             _ => {
-                let up =
-                    Idiom::sql("CASE WHEN #0 > 0 THEN #1 ELSE 0 END", "$sign(#0) = 1 ? #1 : 0");
+                let up = EngineTemplate::sql(
+                    "CASE WHEN #0 > 0 THEN #1 ELSE 0 END",
+                    "$sign(#0) = 1 ? #1 : 0",
+                );
                 self.add(&dividend, &self.raw(up, &[&dividend, &almost()]))
             }
         };
         block.end(self.quotient(&pushed, &divisor))
     }
 
-    pub fn over_one_denominator(&self, values: &[Typed]) -> Exported<(Vec<Code>, Repr)> {
-        let ratios = values.iter().map(|value| self.ratio(value)).collect::<Exported<Vec<_>>>()?;
+    pub fn over_one_denominator(&self, values: &[Typed]) -> ExportedCode<(Vec<Code>, Repr)> {
+        let ratios =
+            values.iter().map(|value| self.ratio(value)).collect::<ExportedCode<Vec<_>>>()?;
         let mut common = Code::integer(1);
         let mut numerators: Vec<Code> = Vec::new();
         for ratio in &ratios {
@@ -254,7 +269,7 @@ impl Context<'_> {
             let denominator = match ratio.denominator.literal {
                 Some(_) => ratio.denominator.clone(),
                 None => {
-                    let usable = Idiom::sql("coalesce(nullif(#0, 0), 1)", "#0 ? #0 : 1");
+                    let usable = EngineTemplate::sql("coalesce(nullif(#0, 0), 1)", "#0 ? #0 : 1");
                     self.raw(usable, &[&ratio.denominator]).nullable(false)
                 }
             };
@@ -270,11 +285,11 @@ impl Context<'_> {
     }
 
     /// The engine's decimal with these digits. One that has too many is an error.
-    pub fn decimal(&self, unscaled: &Code, precision: u32, scale: u32) -> Exported<Code> {
+    pub fn decimal(&self, unscaled: &Code, precision: u32, scale: u32) -> ExportedCode<Code> {
         if self.engine == Engine::Jsonata {
             let (digits, power) =
                 (self.within_digits(unscaled, precision), self.power_of_ten(scale)?);
-            return Ok(self.raw(Idiom::all("$decimal(#0, #1)"), &[&digits, &power]));
+            return Ok(self.raw(EngineTemplate::all("$decimal(#0, #1)"), &[&digits, &power]));
         }
         let digits = unscaled.cast(&format!("DECIMAL({precision}, 0)"));
         // Spark keeps only so many places of a product that may be wider than its decimals.
@@ -308,7 +323,7 @@ impl Context<'_> {
             return integer.clone();
         }
         let (low, high) = (Code::integer(*range.start()), Code::integer(*range.end()));
-        let between = Idiom::sql("#0 BETWEEN #1 AND #2", "#0 >= #1 and #0 <= #2");
+        let between = EngineTemplate::sql("#0 BETWEEN #1 AND #2", "#0 >= #1 and #0 <= #2");
         self.checked(integer, |it| self.raw(between, &[it, &low, &high]), "is out of range")
     }
 }

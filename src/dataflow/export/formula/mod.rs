@@ -9,23 +9,23 @@ mod value;
 pub(super) use time::{DAY, Form, Sort};
 pub(super) use value::{FROM_BASE64, Repr, Typed};
 
-use super::Exported;
-use super::code::{Block, Code, Idiom, Otherwise};
-use super::context::Context;
+use super::ExportedCode;
+use super::code::{Block, Code, EngineTemplate, Otherwise};
+use super::context::ExportContext;
 use crate::schema::Path;
-use crate::stl::checked::{Class, Link, Op, Term, Unlisted};
-use crate::stl::functions::Nulls;
+use crate::stl::checked::{LookupTable, Op, Term, TypeClass, Unlisted};
+use crate::stl::functions::NullHandling;
 use crate::stl::syntax::Operator;
 use crate::stl::value::{Cast, Exact, Value};
 
 /// Nested divisions repeat their operands, so a short formula can ask for any amount of code.
 const MAX_CODE_BYTES: usize = 1 << 20;
 
-const NOT: Idiom = Idiom::sql("NOT #0", "$not(#0)");
+const NOT: EngineTemplate = EngineTemplate::sql("NOT #0", "$not(#0)");
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// `inputs` are those of the formula that the term is in.
-    pub fn term(&self, term: &Term, inputs: &[Path]) -> Exported<Typed> {
+    pub fn term(&self, term: &Term, inputs: &[Path]) -> ExportedCode<Typed> {
         if let Some(known) = known(term) {
             return self.constant(&known);
         }
@@ -48,7 +48,7 @@ impl Context<'_> {
         Ok(value)
     }
 
-    fn operation(&self, term: &Term, inputs: &[Path]) -> Exported<Typed> {
+    fn operation(&self, term: &Term, inputs: &[Path]) -> ExportedCode<Typed> {
         let of = |term: &Term| self.term(term, inputs);
         let exact = |exact: Exact| self.constant(&exact.into());
         match &term.op {
@@ -95,28 +95,33 @@ impl Context<'_> {
             }
             Op::Binary(left, operator, right) => self.combine(of(left)?, *operator, of(right)?),
             Op::Call { function, arguments, .. } => {
-                let is_null = |argument: &Term| argument.ty.class == Class::Null;
-                if function.nulls == Nulls::Pass && arguments.iter().any(is_null) {
+                let is_null = |argument: &Term| argument.ty.class == TypeClass::Null;
+                if function.nulls == NullHandling::Pass && arguments.iter().any(is_null) {
                     return self.constant(&Value::Null);
                 }
                 self.function(function.name, arguments, inputs)
             }
-            Op::Array(terms) => self.array(terms.iter().map(of).collect::<Exported<_>>()?),
+            Op::Array(terms) => self.array(terms.iter().map(of).collect::<ExportedCode<_>>()?),
             Op::Native(..) => self.refuse("a function written in Rust"),
             Op::Impute { .. } => self.refuse("IMPUTE"),
         }
     }
 
     /// A choice is cast in each of its arms, whose numbers may differ in kind and in places.
-    pub(super) fn cast_term(&self, term: &Term, cast: Cast, inputs: &[Path]) -> Exported<Typed> {
+    pub(super) fn cast_term(
+        &self,
+        term: &Term,
+        cast: Cast,
+        inputs: &[Path],
+    ) -> ExportedCode<Typed> {
         if let Some(Ok(known)) = known(term).map(|value| cast.apply(value)) {
             return self.constant(&known);
         }
         match (&term.op, &term.ty.class) {
-            (Op::Coalesce(_) | Op::Case { .. }, Class::Exact { .. } | Class::Float) => {
+            (Op::Coalesce(_) | Op::Case { .. }, TypeClass::Exact { .. } | TypeClass::Float) => {
                 self.choice(term, inputs, &|arm| self.cast_term(arm, cast, inputs))
             }
-            (Op::Input(position), Class::Any) if !self.gathers(&inputs[*position]) => {
+            (Op::Input(position), TypeClass::Any) if !self.gathers(&inputs[*position]) => {
                 self.branches(&inputs[*position], &|value| self.cast(value, cast))
             }
             _ => self.cast(self.term(term, inputs)?, cast),
@@ -128,8 +133,8 @@ impl Context<'_> {
         &self,
         term: &Term,
         inputs: &[Path],
-        result: &dyn Fn(&Term) -> Exported<Typed>,
-    ) -> Exported<Typed> {
+        result: &dyn Fn(&Term) -> ExportedCode<Typed>,
+    ) -> ExportedCode<Typed> {
         let (conditions, results) = match &term.op {
             Op::Case { arms, otherwise } => (
                 Vec::from_iter(arms.iter().map(|(condition, _)| condition)),
@@ -137,19 +142,19 @@ impl Context<'_> {
             ),
             _ => (Vec::new(), term.operands()),
         };
-        let results = results.into_iter().map(result).collect::<Exported<_>>()?;
+        let results = results.into_iter().map(result).collect::<ExportedCode<_>>()?;
         let (mut results, repr) = self.unified(results)?;
         if conditions.is_empty() {
             return Ok(repr.of(self.first_of(&results)));
         }
         let last = results.pop().unwrap_or_else(|| self.null());
         let conditions = conditions.into_iter().map(|it| Ok(self.term(it, inputs)?.code));
-        let arms = conditions.collect::<Exported<Vec<_>>>()?.into_iter().zip(results).collect();
+        let arms = conditions.collect::<ExportedCode<Vec<_>>>()?.into_iter().zip(results).collect();
         Ok(repr.of(self.case(arms, Otherwise::Give(last))))
     }
 
     /// Text that stands for a time is not known to be one until it is read.
-    fn tested(&self, value: Typed) -> Exported<Code> {
+    fn tested(&self, value: Typed) -> ExportedCode<Code> {
         match value.repr {
             Repr::Moment(_, Form::Text) => Ok(self.counted(&value)?.code),
             _ => Ok(value.code),
@@ -162,10 +167,10 @@ impl Context<'_> {
         let mut block = Block::new(self);
         let left = if may_fail { block.share(left) } else { left.clone() };
         let idiom = match (is_and, left.nullable || right.nullable) {
-            (true, true) => Idiom::sql("#0 AND #1", "$both(#0, #1)"),
-            (true, false) => Idiom::sql("#0 AND #1", "#0 and #1"),
-            (false, true) => Idiom::sql("#0 OR #1", "$either(#0, #1)"),
-            (false, false) => Idiom::sql("#0 OR #1", "#0 or #1"),
+            (true, true) => EngineTemplate::sql("#0 AND #1", "$both(#0, #1)"),
+            (true, false) => EngineTemplate::sql("#0 AND #1", "#0 and #1"),
+            (false, true) => EngineTemplate::sql("#0 OR #1", "$either(#0, #1)"),
+            (false, false) => EngineTemplate::sql("#0 OR #1", "#0 or #1"),
         };
         let whole = self.raw(idiom, &[&left, right]);
         if !may_fail {
@@ -175,16 +180,26 @@ impl Context<'_> {
         block.end(self.either(settles, Code::atom((!is_and).to_string()), whole))
     }
 
-    pub(super) fn combine(&self, left: Typed, operator: Operator, right: Typed) -> Exported<Typed> {
+    pub(super) fn combine(
+        &self,
+        left: Typed,
+        operator: Operator,
+        right: Typed,
+    ) -> ExportedCode<Typed> {
         let idiom = match operator {
             _ if left.repr == Repr::Null || right.repr == Repr::Null => {
                 return self.constant(&Value::Null);
             }
-            Operator::Add => Idiom::all("#0 + #1"),
-            Operator::Subtract => Idiom::all("#0 - #1"),
-            Operator::Multiply => Idiom::all("#0 * #1"),
-            Operator::Divide => Idiom::all("#0 / #1"),
-            Operator::Remainder => Idiom::new("#0 % #1", Idiom::NONE, "#0 % #1", Idiom::NONE),
+            Operator::Add => EngineTemplate::all("#0 + #1"),
+            Operator::Subtract => EngineTemplate::all("#0 - #1"),
+            Operator::Multiply => EngineTemplate::all("#0 * #1"),
+            Operator::Divide => EngineTemplate::all("#0 / #1"),
+            Operator::Remainder => EngineTemplate::new(
+                "#0 % #1",
+                EngineTemplate::NONE,
+                "#0 % #1",
+                EngineTemplate::NONE,
+            ),
             _ => return Ok(Repr::Boolean.of(self.compare(&left, operator, &right)?)),
         };
         if left.repr.is_exact() && right.repr.is_exact() {
@@ -199,7 +214,7 @@ impl Context<'_> {
         Ok(Repr::Double.of(self.raw(idiom, &[&left, &right])))
     }
 
-    fn link(&self, value: Typed, link: &Link) -> Exported<Typed> {
+    fn link(&self, value: Typed, link: &LookupTable) -> ExportedCode<Typed> {
         let mut block = Block::new(self);
         let value = value.with(block.present(&value.code));
         let last = match &link.unlisted {
@@ -209,7 +224,7 @@ impl Context<'_> {
         };
         let results = link.pairs.iter().map(|(_, result)| self.constant(result));
         let (mut results, repr) =
-            self.unified(results.chain(last.map(Ok)).collect::<Exported<_>>()?)?;
+            self.unified(results.chain(last.map(Ok)).collect::<ExportedCode<_>>()?)?;
         let otherwise = match results.split_off(link.pairs.len()).pop() {
             Some(last) if results.is_empty() => return Ok(repr.of(block.end(last))),
             Some(last) => Otherwise::Give(last),
@@ -220,7 +235,7 @@ impl Context<'_> {
             .pairs
             .iter()
             .map(|(key, _)| self.compare(&value, Operator::Equal, &self.constant(key)?));
-        let arms = tests.collect::<Exported<Vec<_>>>()?.into_iter().zip(results).collect();
+        let arms = tests.collect::<ExportedCode<Vec<_>>>()?.into_iter().zip(results).collect();
         Ok(repr.of(block.end(self.case(arms, otherwise))))
     }
 }
@@ -262,7 +277,7 @@ fn contains(term: &Term, test: &dyn Fn(&Op) -> bool) -> bool {
 fn only_input(term: &Term) -> Option<usize> {
     let operand = match &term.op {
         Op::Cast(term, _) | Op::Scale(term, _) | Op::Shift(term, _) | Op::Link(term, _) => term,
-        Op::Call { function, arguments, .. } if function.nulls == Nulls::Pass => {
+        Op::Call { function, arguments, .. } if function.nulls == NullHandling::Pass => {
             arguments.first().filter(|_| arguments[1..].iter().all(|it| known(it).is_some()))?
         }
         _ => return None,

@@ -3,9 +3,9 @@
 use super::exact::WIDEN;
 use super::functions::text::TRIM_SPACES;
 use super::value::{Repr, Typed};
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
 use crate::schema::model::TimeUnit;
 use crate::stl::value::{Cast, Rounding};
 
@@ -20,14 +20,14 @@ const RFC_3339: &str = "^[0-9]{4}-[0-9]{2}-[0-9]{2}([T ]([01][0-9]|2[0-3]):[0-5]
     (:[0-5][0-9]([.][0-9]{1,9})?)?(Z|[-+][0-9]{2}(:[0-5][0-9])?)?)?$";
 
 /// Whole seconds from `2024-03-01T14:30:00+01:00`.
-const PARSE_SECONDS: Idiom = Idiom::new(
+const PARSE_SECONDS: EngineTemplate = EngineTemplate::new(
     "epoch_ms(CAST(#0 AS TIMESTAMPTZ)) // 1000",
     "trunc(extract(epoch FROM CAST(#0 AS timestamptz)))",
     "unix_seconds(CAST(#0 AS TIMESTAMP))",
-    Idiom::NONE,
+    EngineTemplate::NONE,
 );
 /// `2024-03-01T14:30:00` from whole seconds.
-const CLOCK: Idiom = Idiom::new(
+const CLOCK: EngineTemplate = EngineTemplate::new(
     "strftime(make_timestamp(CAST(#0 AS BIGINT) * 1000000), '%Y-%m-%dT%H:%M:%S')",
     "to_char(to_timestamp(#0) AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS')",
     "replace(CAST(TIMESTAMP_NTZ '1970-01-01' + make_dt_interval(0, 0, 0, #0) AS STRING), ' ', 'T')",
@@ -64,8 +64,10 @@ impl Count {
 
 impl Sort {
     /// The unit of the engine's own type, and the idioms from that type to a count and back.
-    fn native(self) -> (i64, Idiom, Idiom) {
-        let idiom = |duckdb, postgres, spark| Idiom::new(duckdb, postgres, spark, Idiom::NONE);
+    fn native(self) -> (i64, EngineTemplate, EngineTemplate) {
+        let idiom = |duckdb, postgres, spark| {
+            EngineTemplate::new(duckdb, postgres, spark, EngineTemplate::NONE)
+        };
         let micros = "trunc(extract(epoch FROM #0) * 1000000)";
         match self {
             Self::Date => (
@@ -79,11 +81,11 @@ impl Sort {
             ),
             Self::Time => (
                 MICROSECOND,
-                idiom("epoch_us(DATE '1970-01-01' + #0)", micros, Idiom::NONE),
+                idiom("epoch_us(DATE '1970-01-01' + #0)", micros, EngineTemplate::NONE),
                 idiom(
                     "CAST(make_timestamp(CAST(#0 AS BIGINT)) AS TIME)",
                     "TIME '00:00' + CAST(#0 || ' microseconds' AS interval)",
-                    Idiom::NONE,
+                    EngineTemplate::NONE,
                 ),
             ),
             Self::Timestamp { local: false } => (
@@ -112,15 +114,15 @@ impl Sort {
     }
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// A constant, in the coarsest unit that holds it.
-    pub fn moment_at(&self, nanos: i128, sort: Sort) -> Exported<Typed> {
+    pub fn moment_at(&self, nanos: i128, sort: Sort) -> ExportedCode<Typed> {
         let mut units = [SECOND, 1_000_000, MICROSECOND].into_iter();
         let unit = units.find(|&unit| nanos % i128::from(unit) == 0).unwrap_or(1);
         Ok(Count { code: self.whole(nanos / i128::from(unit))?, unit }.moment(sort))
     }
 
-    pub(super) fn cast_moment(&self, value: Typed, cast: Cast) -> Exported<Typed> {
+    pub(super) fn cast_moment(&self, value: Typed, cast: Cast) -> ExportedCode<Typed> {
         let instant = Sort::Timestamp { local: false };
         let value = match (&value.repr, cast) {
             (_, Cast::FromEpoch(unit)) => return Ok(self.elapsed(&value, unit)?.moment(instant)),
@@ -162,7 +164,7 @@ impl Context<'_> {
     }
 
     /// A number of units, which may have a fraction.
-    pub fn elapsed(&self, number: &Typed, unit: TimeUnit) -> Exported<Count> {
+    pub fn elapsed(&self, number: &Typed, unit: TimeUnit) -> ExportedCode<Count> {
         let unit = unit.nanos();
         let own_places = match number.repr.is_exact() {
             true => self.ratio(number)?.scale(),
@@ -171,7 +173,7 @@ impl Context<'_> {
         let places = own_places.unwrap_or(u32::MAX).min(unit.ilog10());
         if self.is_jsonata() && own_places.is_none() && unit >= MICROSECOND {
             let (double, per_unit) = (self.as_double(number)?, Code::integer(unit / MICROSECOND));
-            let code = self.call(Idiom::all("$unscaled(#0, #1)"), &[&double, &per_unit]);
+            let code = self.call(EngineTemplate::all("$unscaled(#0, #1)"), &[&double, &per_unit]);
             return Ok(Count { code, unit: MICROSECOND });
         }
         let code = self.unscaled(number, places, Rounding::Nearest)?;
@@ -179,7 +181,7 @@ impl Context<'_> {
     }
 
     /// The moment with nothing lost.
-    pub fn counted(&self, moment: &Typed) -> Exported<Count> {
+    pub fn counted(&self, moment: &Typed) -> ExportedCode<Count> {
         let code = &moment.code;
         Ok(match moment.repr {
             Repr::Moment(_, Form::Count(unit)) => Count { code: code.clone(), unit },
@@ -192,7 +194,7 @@ impl Context<'_> {
                 }
             }
             Repr::Moment(Sort::Time, Form::Text) => {
-                let dated = Idiom::sql(
+                let dated = EngineTemplate::sql(
                     "CASE WHEN substr(#0, 3, 1) = ':' THEN '1970-01-01T' || #0 ELSE #0 END",
                     "$substring(#0, 2, 1) = \":\" ? \"1970-01-01T\" & #0 : #0",
                 );
@@ -205,7 +207,7 @@ impl Context<'_> {
     }
 
     /// Whole units, to the nearest. A time of day stays within its day.
-    pub fn nearest(&self, moment: &Typed, unit: i64) -> Exported<Code> {
+    pub fn nearest(&self, moment: &Typed, unit: i64) -> ExportedCode<Code> {
         let count = match moment.repr {
             Repr::Moment(Sort::Timestamp { .. }, Form::Text) => {
                 self.parsed_instant(&moment.code, Some((unit, Rounding::Nearest)))
@@ -216,12 +218,12 @@ impl Context<'_> {
         if !matches!(moment.repr, Repr::Moment(Sort::Time, _)) || count.unit >= unit {
             return Ok(nearest);
         }
-        let least = Idiom::sql("least(#0, #1)", "$min([#0, #1])");
+        let least = EngineTemplate::sql("least(#0, #1)", "$min([#0, #1])");
         Ok(self.strict(least, &[&nearest, &Code::integer(DAY / unit - 1)]))
     }
 
     /// The whole units that have passed, where `unit` is at least a second.
-    pub fn floor(&self, moment: &Typed, unit: i64) -> Exported<Code> {
+    pub fn floor(&self, moment: &Typed, unit: i64) -> ExportedCode<Code> {
         let count = match moment.repr {
             Repr::Moment(Sort::Timestamp { .. }, Form::Text) => {
                 self.parsed_instant(&moment.code, Some((SECOND, Rounding::Down)))
@@ -238,15 +240,15 @@ impl Context<'_> {
         }
     }
 
-    pub fn in_one_unit(&self, moments: &[Typed], sort: Sort) -> Exported<(Vec<Code>, Repr)> {
-        let counts = moments.iter().map(|it| self.counted(it)).collect::<Exported<Vec<_>>>()?;
+    pub fn in_one_unit(&self, moments: &[Typed], sort: Sort) -> ExportedCode<(Vec<Code>, Repr)> {
+        let counts = moments.iter().map(|it| self.counted(it)).collect::<ExportedCode<Vec<_>>>()?;
         let unit = counts.iter().map(|count| count.unit).min().unwrap_or(DAY);
         let codes = counts.iter().map(|count| self.recounted(count, unit, Rounding::Down));
         Ok((codes.collect(), Repr::Moment(sort, Form::Count(unit))))
     }
 
     /// The engine's own type, which ends at microseconds.
-    pub fn native_moment(&self, moment: &Typed, sort: Sort) -> Exported<Code> {
+    pub fn native_moment(&self, moment: &Typed, sort: Sort) -> ExportedCode<Code> {
         if matches!(moment.repr, Repr::Moment(own, Form::Native(_)) if own == sort) {
             return Ok(moment.code.clone());
         }
@@ -259,7 +261,7 @@ impl Context<'_> {
         Ok(self.raw(from_count, &[&self.recounted(&count, unit, Rounding::TowardZero)]))
     }
 
-    pub fn moment_text(&self, moment: &Typed) -> Exported<Code> {
+    pub fn moment_text(&self, moment: &Typed) -> ExportedCode<Code> {
         let mut block = Block::new(self);
         let Count { code, unit } = self.counted(moment)?;
         let count = Count { code: block.present(&code), unit };
@@ -299,7 +301,10 @@ impl Context<'_> {
                 None => (MICROSECOND, "none"),
             };
             let operands = [&text, &Code::integer(SECOND / unit), &self.text(rounding)];
-            return Count { code: self.call(Idiom::all("$instant(#0, #1, #2)"), &operands), unit };
+            return Count {
+                code: self.call(EngineTemplate::all("$instant(#0, #1, #2)"), &operands),
+                unit,
+            };
         }
         let mut block = Block::new(self);
         // What the text leaves out is found in what is added to it.

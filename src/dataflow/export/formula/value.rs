@@ -5,14 +5,14 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::exact::Ratio;
 use super::time::{DAY, Form, Sort};
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Code, Idiom};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
 use crate::stl::syntax::Operator;
 use crate::stl::value::{Cast, Value};
 
-pub(in crate::dataflow::export) const FROM_BASE64: Idiom =
-    Idiom::new("from_base64(#0)", "decode(#0, 'base64')", "unbase64(#0)", "#0");
+pub(in crate::dataflow::export) const FROM_BASE64: EngineTemplate =
+    EngineTemplate::new("from_base64(#0)", "decode(#0, 'base64')", "unbase64(#0)", "#0");
 
 #[derive(Clone, Debug)]
 pub(in crate::dataflow::export) struct Typed {
@@ -83,8 +83,8 @@ impl Typed {
     }
 }
 
-impl Context<'_> {
-    pub fn constant(&self, value: &Value<'_>) -> Exported<Typed> {
+impl ExportContext<'_> {
+    pub fn constant(&self, value: &Value<'_>) -> ExportedCode<Typed> {
         Ok(match value {
             Value::Null => Repr::Null.of(self.null()),
             Value::Boolean(truth) => Repr::Boolean.of(Code::atom(truth.to_string())),
@@ -107,15 +107,15 @@ impl Context<'_> {
             Value::Timestamp(at) => {
                 self.moment_at(at.nanos, Sort::Timestamp { local: at.local })?
             }
-            Value::Array(items) => {
-                self.array(items.iter().map(|item| self.constant(item)).collect::<Exported<_>>()?)?
-            }
+            Value::Array(items) => self.array(
+                items.iter().map(|item| self.constant(item)).collect::<ExportedCode<_>>()?,
+            )?,
             _ => return self.refuse(format_args!("the value {} here", value.to_json_text())),
         })
     }
 
     /// Holds values that stand in for each other in one way.
-    pub fn unified(&self, values: Vec<Typed>) -> Exported<(Vec<Code>, Repr)> {
+    pub fn unified(&self, values: Vec<Typed>) -> ExportedCode<(Vec<Code>, Repr)> {
         let reprs =
             Vec::from_iter(values.iter().map(|it| &it.repr).filter(|it| **it != Repr::Null));
         let Some(&first) = reprs.first() else {
@@ -133,20 +133,20 @@ impl Context<'_> {
             Repr::Moment(sort, _) => self.in_one_unit(&values, sort),
             _ if reprs.iter().all(|repr| repr.is_number()) => {
                 let doubles = values.into_iter().map(|it| Ok(self.cast(it, Cast::Double)?.code));
-                Ok((doubles.collect::<Exported<_>>()?, Repr::Double))
+                Ok((doubles.collect::<ExportedCode<_>>()?, Repr::Double))
             }
             _ => self.refuse("a choice among values of different types"),
         }
     }
 
-    pub fn compare(&self, left: &Typed, operator: Operator, right: &Typed) -> Exported<Code> {
+    pub fn compare(&self, left: &Typed, operator: Operator, right: &Typed) -> ExportedCode<Code> {
         let (idiom, is_ordered) = match operator {
-            Operator::Less => (Idiom::all("#0 < #1"), true),
-            Operator::LessOrEqual => (Idiom::all("#0 <= #1"), true),
-            Operator::Greater => (Idiom::all("#0 > #1"), true),
-            Operator::GreaterOrEqual => (Idiom::all("#0 >= #1"), true),
-            Operator::NotEqual => (Idiom::sql("#0 <> #1", "#0 != #1"), false),
-            _ => (Idiom::all("#0 = #1"), false),
+            Operator::Less => (EngineTemplate::all("#0 < #1"), true),
+            Operator::LessOrEqual => (EngineTemplate::all("#0 <= #1"), true),
+            Operator::Greater => (EngineTemplate::all("#0 > #1"), true),
+            Operator::GreaterOrEqual => (EngineTemplate::all("#0 >= #1"), true),
+            Operator::NotEqual => (EngineTemplate::sql("#0 <> #1", "#0 != #1"), false),
+            _ => (EngineTemplate::all("#0 = #1"), false),
         };
         // A decimal beside a float means the float nearest to it.
         let beside = |value: &Typed, other: &Typed| match (&value.repr, &other.repr) {
@@ -163,7 +163,7 @@ impl Context<'_> {
     }
 
     /// The value in a form that the engine compares, and if `is_ordered` sorts, as a plan does.
-    pub fn comparable(&self, value: Typed, is_ordered: bool) -> Exported<Typed> {
+    pub fn comparable(&self, value: Typed, is_ordered: bool) -> ExportedCode<Typed> {
         match &value.repr {
             Repr::Json | Repr::List(_) => {
                 self.refuse(format_args!("a comparison of {}", value.repr.describe()))
@@ -172,7 +172,7 @@ impl Context<'_> {
                 self.refuse(format_args!("the order of {}", value.repr.describe()))
             }
             Repr::Text if is_ordered => {
-                let by_code_point = Idiom::new("#0", "#0 COLLATE \"C\"", "#0", "#0");
+                let by_code_point = EngineTemplate::new("#0", "#0 COLLATE \"C\"", "#0", "#0");
                 Ok(value.with(self.raw(by_code_point, &[&value.code])))
             }
             Repr::Moment(sort, Form::Text) => Ok(self.counted(&value)?.moment(*sort)),

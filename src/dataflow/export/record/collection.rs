@@ -1,20 +1,20 @@
 //! Arrays and maps.
 
 use super::is_nested;
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
-use crate::dataflow::export::{Engine, Exported};
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
+use crate::dataflow::export::{Engine, ExportedCode};
 use crate::schema::model::{Encoding, Kind, ProtoScalar, ProtoType, Type};
-use crate::schema::{Path, Step};
+use crate::schema::{Path, PathSegment};
 
-const MAP_VALUES: Idiom = Idiom::new(
+const MAP_VALUES: EngineTemplate = EngineTemplate::new(
     "map_values(#0)",
-    Idiom::NONE,
+    EngineTemplate::NONE,
     "map_values(#0)",
     "[$each(#0, function($item) { $item })]",
 );
 /// The map `#0`, with `#2` for each value `#1`. `#3` is PostgreSQL's function that lists them.
-const TRANSFORM_VALUES: Idiom = Idiom::new(
+const TRANSFORM_VALUES: EngineTemplate = EngineTemplate::new(
     "map(map_keys(#0), list_transform(map_values(#0), lambda #1: #2))",
     "(SELECT coalesce(jsonb_object_agg(key, #2), '{}') FROM #3(#0) AS _(key, #1))",
     "transform_values(#0, (key, #1) -> #2)",
@@ -23,15 +23,15 @@ const TRANSFORM_VALUES: Idiom = Idiom::new(
 const JSONB_ITEMS: &str = "ARRAY(SELECT #2 FROM #3(#0) WITH ORDINALITY AS _(#1, n) ORDER BY n)";
 /// JSONata flattens an array within an array, unless it is written out in brackets.
 const NESTED_ITEMS: &str = "$reduce(#0, function($list, #1) { $append($list, $wrap(#2)) }, [])";
-const TO_JSONB: Idiom = Idiom::new("#0", "to_jsonb(#0)", "#0", "#0");
+const TO_JSONB: EngineTemplate = EngineTemplate::new("#0", "to_jsonb(#0)", "#0", "#0");
 
-impl<'m> Context<'m> {
+impl<'m> ExportContext<'m> {
     /// One of the engine's arrays, with an item for each that `over` has.
     pub fn for_each(
         &self,
         over: &Path,
-        item: impl FnOnce(&Self) -> Exported<Code>,
-    ) -> Exported<Code> {
+        item: impl FnOnce(&Self) -> ExportedCode<Code>,
+    ) -> ExportedCode<Code> {
         self.looped(over, false, item)
     }
 
@@ -39,11 +39,11 @@ impl<'m> Context<'m> {
         &self,
         over: &Path,
         gives_arrays: bool,
-        item: impl FnOnce(&Self) -> Exported<Code>,
-    ) -> Exported<Code> {
+        item: impl FnOnce(&Self) -> ExportedCode<Code>,
+    ) -> ExportedCode<Code> {
         let (block, mut list, variable, inner) = self.enter(over)?;
         let (item, ty) = (item(&inner)?, self.source(over)?.ty);
-        if over.steps().last() == Some(&Step::Entry) {
+        if over.steps().last() == Some(&PathSegment::Entry) {
             if !self.has(MAP_VALUES) {
                 return self.refuse("the order of a map's entries");
             }
@@ -65,7 +65,7 @@ impl<'m> Context<'m> {
     }
 
     /// A block that is null where the collection is, the collection, and the item's variable and context.
-    fn enter(&self, over: &Path) -> Exported<(Block<'_, 'm>, Code, Code, Self)> {
+    fn enter(&self, over: &Path) -> ExportedCode<(Block<'_, 'm>, Code, Code, Self)> {
         let (mut block, variable, ty) = (Block::new(self), self.variable(), self.source(over)?.ty);
         let stored = self.without_null(&self.stored(&over.parent().unwrap_or_default())?);
         let collection = block.present(&stored);
@@ -81,14 +81,14 @@ impl<'m> Context<'m> {
         &self,
         over: &Path,
         ty: &Type,
-        item: impl FnOnce(&Self, &Type) -> Exported<Code>,
-    ) -> Exported<Code> {
+        item: impl FnOnce(&Self, &Type) -> ExportedCode<Code>,
+    ) -> ExportedCode<Code> {
         let (step, item_ty) = self.item_of(ty)?;
         let item = |inner: &Self| {
             let inner = inner.at(step.clone());
             Ok(inner.filled(&item(&inner, item_ty)?, item_ty))
         };
-        if step == Step::Element {
+        if step == PathSegment::Element {
             let list = self.looped(over, may_be_array(item_ty), item)?;
             return Ok(self.within_length(&self.raw(TO_JSONB, &[&list]), ty));
         }
@@ -102,21 +102,21 @@ impl<'m> Context<'m> {
         Ok(block.end(code.nullable(false)))
     }
 
-    pub(super) fn item_of<'t>(&self, ty: &'t Type) -> Exported<(Step, &'t Type)> {
+    pub(super) fn item_of<'t>(&self, ty: &'t Type) -> ExportedCode<(PathSegment, &'t Type)> {
         match &ty.kind {
-            Kind::Array(item) => Ok((Step::Element, item)),
-            Kind::Map(item) => Ok((Step::Entry, item)),
+            Kind::Array(item) => Ok((PathSegment::Element, item)),
+            Kind::Map(item) => Ok((PathSegment::Entry, item)),
             kind => self.refuse(format_args!("an array or a map as {kind}")),
         }
     }
 
     /// A target array of these, less those that are null.
-    pub(super) fn listed(&self, items: &[Code], ty: &Type) -> Exported<Code> {
+    pub(super) fn listed(&self, items: &[Code], ty: &Type) -> ExportedCode<Code> {
         let list = match self.engine {
             Engine::Postgres if items.is_empty() => Code::atom("jsonb_build_array()"),
             Engine::Jsonata if may_be_array(self.item_of(ty)?.1) => {
                 let wrapped =
-                    items.iter().map(|item| self.strict(Idiom::all("$wrap(#0)"), &[item]));
+                    items.iter().map(|item| self.strict(EngineTemplate::all("$wrap(#0)"), &[item]));
                 self.array_of(&Vec::from_iter(wrapped))
             }
             Engine::Jsonata => self.array_of(items),
@@ -134,17 +134,17 @@ impl<'m> Context<'m> {
         self.within_length(&self.raw(TO_JSONB, &[list]), ty)
     }
 
-    pub(super) fn entries(&self, entries: Vec<(&str, Code)>, ty: &Type) -> Exported<Code> {
+    pub(super) fn entries(&self, entries: Vec<(&str, Code)>, ty: &Type) -> ExportedCode<Code> {
         if self.is_jsonata() || self.engine == Engine::Postgres {
             return self
                 .object(entries.into_iter().map(|(key, code)| (key.to_owned(), code)).collect());
         }
         let pair = |(key, value): (&str, Code)| {
-            let template = Idiom::new("#0: #1", "", "#0, #1", "").of(self.engine);
+            let template = EngineTemplate::new("#0: #1", "", "#0, #1", "").of(self.engine);
             Ok(Code::fill(template, &[&self.given_text(key)?, &value]))
         };
-        let pairs = Code::list(&entries.into_iter().map(pair).collect::<Exported<Vec<_>>>()?);
-        self.typed(&self.raw(Idiom::new("MAP {#0}", "", "map(#0)", ""), &[&pairs]), ty)
+        let pairs = Code::list(&entries.into_iter().map(pair).collect::<ExportedCode<Vec<_>>>()?);
+        self.typed(&self.raw(EngineTemplate::new("MAP {#0}", "", "map(#0)", ""), &[&pairs]), ty)
     }
 }
 

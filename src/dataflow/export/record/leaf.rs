@@ -1,25 +1,25 @@
 //! Writes a formula's value as its target type.
 
 use super::is_nested;
-use crate::dataflow::export::code::{Code, Idiom, Otherwise};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::code::{Code, EngineTemplate, Otherwise};
+use crate::dataflow::export::context::ExportContext;
 use crate::dataflow::export::formula::{Form, Repr, Typed, known, may_overflow};
-use crate::dataflow::export::{Engine, Exported};
+use crate::dataflow::export::{Engine, ExportedCode};
 use crate::schema::model::{Encoding, IntegerType, Kind, Limits, Type};
-use crate::schema::{Format, Path, Step};
+use crate::schema::{Format, Path, PathSegment};
 use crate::stl::checked::{Op, Term, ValueType};
 use crate::stl::value::{Cast, Rounding, Value};
 
 /// Spark writes only what is nested as JSON.
-const TO_JSON: Idiom = Idiom::new(
+const TO_JSON: EngineTemplate = EngineTemplate::new(
     "to_json(#0)",
     "to_jsonb(#0)",
     "regexp_extract(to_json(array(#0)), '(?s)^.(.*).$', 1)",
     "#0",
 );
 
-impl Context<'_> {
-    pub(super) fn leaf(&self, term: &Term, inputs: &[Path], ty: &Type) -> Exported<Code> {
+impl ExportContext<'_> {
+    pub(super) fn leaf(&self, term: &Term, inputs: &[Path], ty: &Type) -> ExportedCode<Code> {
         if let Some(copy) = self.copy(term, inputs, ty)? {
             return Ok(self.without_null(&copy));
         }
@@ -30,13 +30,13 @@ impl Context<'_> {
         match &term.op {
             // No formula can hold a map, so a choice of one is made among the finished values.
             Op::Coalesce(terms) if is_nested(ty) => {
-                Ok(self.first_of(&terms.iter().map(leaf).collect::<Exported<Vec<_>>>()?))
+                Ok(self.first_of(&terms.iter().map(leaf).collect::<ExportedCode<Vec<_>>>()?))
             }
             Op::Case { arms, otherwise } if is_nested(ty) => {
                 let arms = arms
                     .iter()
                     .map(|(when, then)| Ok((self.term(when, inputs)?.code, leaf(then)?)));
-                Ok(self.case(arms.collect::<Exported<_>>()?, Otherwise::Give(leaf(otherwise)?)))
+                Ok(self.case(arms.collect::<ExportedCode<_>>()?, Otherwise::Give(leaf(otherwise)?)))
             }
             Op::Call { function, arguments, .. }
                 if is_nested(ty) && function.name == "required" =>
@@ -57,7 +57,12 @@ impl Context<'_> {
     }
 
     /// The source's stored value, if the term is a copy of one that the target stores alike.
-    pub(super) fn copy(&self, term: &Term, inputs: &[Path], ty: &Type) -> Exported<Option<Code>> {
+    pub(super) fn copy(
+        &self,
+        term: &Term,
+        inputs: &[Path],
+        ty: &Type,
+    ) -> ExportedCode<Option<Code>> {
         let Op::Input(position) = term.op else { return Ok(None) };
         let path = &inputs[position];
         let own = self.source(path)?.ty;
@@ -89,15 +94,17 @@ impl Context<'_> {
     }
 
     /// The copy of an array, a map or a union as the copies of its parts.
-    fn itemized(&self, path: &Path, ty: &Type) -> Exported<Code> {
+    fn itemized(&self, path: &Path, ty: &Type) -> ExportedCode<Code> {
         let copy = |inner: &Self, path: Path, ty: &Type| {
             let term = Term { op: Op::Input(0), ty: ValueType::of(self.source(&path)?.ty) };
             inner.leaf(&term, &[path], ty)
         };
         let (over, item) = match (self.open_loop(path), &self.source(path)?.ty.kind, &ty.kind) {
             (Some(over), ..) => (over, path.clone()),
-            (_, Kind::Array(_), _) => (path.join(Step::Element), path.join(Step::Element)),
-            (_, Kind::Map(_), _) => (path.join(Step::Entry), path.join(Step::Entry)),
+            (_, Kind::Array(_), _) => {
+                (path.join(PathSegment::Element), path.join(PathSegment::Element))
+            }
+            (_, Kind::Map(_), _) => (path.join(PathSegment::Entry), path.join(PathSegment::Entry)),
             (_, Kind::Union(sources), Kind::Union(targets))
                 if sources
                     .iter()
@@ -106,7 +113,7 @@ impl Context<'_> {
                 return self.union(ty, |_, inner, ty| {
                     let source = sources.iter().find(|source| source.ty.kind == ty.kind);
                     source
-                        .map(|it| copy(inner, path.join(Step::Branch(it.name.clone())), ty))
+                        .map(|it| copy(inner, path.join(PathSegment::Branch(it.name.clone())), ty))
                         .transpose()
                 });
             }
@@ -115,7 +122,7 @@ impl Context<'_> {
         self.each_of(&over, ty, |inner, ty| copy(inner, item, ty))
     }
 
-    fn literal(&self, value: &Value<'_>, ty: &Type) -> Exported<Code> {
+    fn literal(&self, value: &Value<'_>, ty: &Type) -> ExportedCode<Code> {
         match (value, &ty.kind) {
             (Value::Null, _) => self.no_value(ty),
             (Value::Json(_) | Value::Array(_) | Value::Map(_), Kind::Any) => {
@@ -126,21 +133,21 @@ impl Context<'_> {
                 }
             }
             (Value::Array(items), Kind::Array(item)) if !items.iter().any(Value::is_null) => {
-                let items = items.iter().map(|it| self.at(Step::Element).literal(it, item));
-                self.listed(&items.collect::<Exported<Vec<_>>>()?, ty)
+                let items = items.iter().map(|it| self.at(PathSegment::Element).literal(it, item));
+                self.listed(&items.collect::<ExportedCode<Vec<_>>>()?, ty)
             }
             (Value::Map(entries), Kind::Map(item)) => {
-                let inner = self.at(Step::Entry);
+                let inner = self.at(PathSegment::Entry);
                 let entries = entries
                     .iter()
                     .map(|(key, it)| Ok((&**key, inner.filled(&inner.literal(it, item)?, item))));
-                self.entries(entries.collect::<Exported<_>>()?, ty)
+                self.entries(entries.collect::<ExportedCode<_>>()?, ty)
             }
             _ => self.encoded(self.constant(value)?, ty),
         }
     }
 
-    fn encoded(&self, value: Typed, ty: &Type) -> Exported<Code> {
+    fn encoded(&self, value: Typed, ty: &Type) -> ExportedCode<Code> {
         self.check_spelling(ty)?;
         let value = self.within_limits(value, ty)?;
         let is_in_json = self.is_in_json(&self.path);
@@ -149,7 +156,7 @@ impl Context<'_> {
             (_, Repr::Null) => self.when(self.is_not_null(&value.code), self.no_value(ty)?),
             (Kind::Any, _) => self.untyped(value)?,
             (Kind::Array(item), Repr::List(_)) => {
-                let inner = self.at(Step::Element);
+                let inner = self.at(PathSegment::Element);
                 let list = self.each(&value, |it| {
                     let it = it.with(it.code.clone().nullable(item.nullable));
                     Ok(Repr::Json.of(inner.encoded(it, item)?))
@@ -179,7 +186,7 @@ impl Context<'_> {
         })
     }
 
-    fn moment(&self, value: Typed, ty: &Type) -> Exported<Code> {
+    fn moment(&self, value: Typed, ty: &Type) -> ExportedCode<Code> {
         if value.repr == Repr::Text && ty.encoding == Encoding::Json {
             return Ok(value.code);
         }
@@ -196,7 +203,7 @@ impl Context<'_> {
     }
 
     /// A value for a target of type `any`.
-    fn untyped(&self, value: Typed) -> Exported<Code> {
+    fn untyped(&self, value: Typed) -> ExportedCode<Code> {
         let scalar = match &value.repr {
             Repr::Json => return Ok(value.code),
             Repr::List(_) => return self.refuse("an array as a value of type any"),
@@ -204,7 +211,7 @@ impl Context<'_> {
             Repr::Bytes => self.base64(&value.code),
             Repr::Text | Repr::Moment(..) => {
                 let text = self.cast(value, Cast::Text)?.code;
-                self.raw(Idiom::new("#0", "CAST(#0 AS text)", "#0", "#0"), &[&text])
+                self.raw(EngineTemplate::new("#0", "CAST(#0 AS text)", "#0", "#0"), &[&text])
             }
             repr if *repr == Repr::integer() => value.code,
             _ => self.as_double(&value)?,

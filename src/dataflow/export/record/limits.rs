@@ -1,8 +1,8 @@
 //! Holds values to what the target schema says about them beyond their kind.
 
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Block, Code, Idiom, Otherwise};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Block, Code, EngineTemplate, Otherwise};
+use crate::dataflow::export::context::ExportContext;
 use crate::dataflow::export::formula::{Repr, Typed};
 use crate::schema::json::as_regex;
 use crate::schema::model::{AvroType, Encoding, Type};
@@ -10,14 +10,14 @@ use crate::stl::syntax::Operator;
 use crate::stl::value::Value;
 
 const UUID: &str = "^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$";
-const BYTES: Idiom =
-    Idiom::sql("octet_length(#0)", "$floor($length($replace(#0, \"=\", \"\")) * 3 / 4)");
-const ITEMS: Idiom =
-    Idiom::new("len(#0)", "jsonb_array_length(#0)", "array_size(#0)", "$count(#0)");
+const BYTES: EngineTemplate =
+    EngineTemplate::sql("octet_length(#0)", "$floor($length($replace(#0, \"=\", \"\")) * 3 / 4)");
+const ITEMS: EngineTemplate =
+    EngineTemplate::new("len(#0)", "jsonb_array_length(#0)", "array_size(#0)", "$count(#0)");
 const COMPLAINT: &str = "is outside the target's limits";
 
-impl Context<'_> {
-    pub(super) fn within_limits(&self, value: Typed, ty: &Type) -> Exported<Typed> {
+impl ExportContext<'_> {
+    pub(super) fn within_limits(&self, value: Typed, ty: &Type) -> ExportedCode<Typed> {
         let (limits, mut block) = (&ty.limits, Block::new(self));
         let shared = block.share(&value.code);
         let it = value.with(shared.clone().nullable(false));
@@ -25,7 +25,7 @@ impl Context<'_> {
             |operator, other: Value<'_>| self.compare(&it, operator, &self.constant(&other)?);
         let allowed = limits.allowed.iter().filter(|json| !json.is_null());
         let allowed = allowed.map(|json| compared(Operator::Equal, Value::from_json(json.clone())));
-        let mut tests = Vec::from_iter(self.any(allowed.collect::<Exported<Vec<_>>>()?));
+        let mut tests = Vec::from_iter(self.any(allowed.collect::<ExportedCode<Vec<_>>>()?));
         let lengths = [limits.min_length, limits.max_length];
         match (&value.repr, &ty.encoding) {
             (Repr::Text, encoding) => {

@@ -11,12 +11,12 @@ mod read;
 mod write;
 
 use super::Engine;
-use super::context::Context;
+use super::context::ExportContext;
 use super::formula::{DAY, Form, Sort};
 use crate::schema::Path;
 use crate::schema::model::{Encoding, Kind, Type};
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// Whether a place is held as JSON, rather than in a type of the engine's.
     fn is_in_json(&self, path: &Path) -> bool {
         self.is_jsonata() || self.engine == Engine::Postgres && path.steps().len() > 1

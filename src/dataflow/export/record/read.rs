@@ -1,23 +1,23 @@
 //! Finds source values by their paths.
 
 use super::is_nested;
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
 use crate::dataflow::export::formula::{FROM_BASE64, Form, Repr, Typed};
-use crate::dataflow::export::{Engine, Exported, Spelling};
+use crate::dataflow::export::{Engine, ExportedCode, JsonEncoding};
 use crate::schema::model::{Encoding, IntegerType, Kind, Place, Presence, ProtoType, Type};
-use crate::schema::{Path, Step};
+use crate::schema::{Path, PathSegment};
 
 const JSONATA_KEYWORDS: [&str; 7] = ["and", "or", "in", "true", "false", "null", "function"];
 
-impl<'m> Context<'m> {
-    pub fn source(&self, path: &Path) -> Exported<Place<'m>> {
+impl<'m> ExportContext<'m> {
+    pub fn source(&self, path: &Path) -> ExportedCode<Place<'m>> {
         let place = self.mapping.source.place(path);
         place.ok_or_else(|| self.refusal(format_args!("the path {path}")))
     }
 
     /// The innermost record or current item that a path passes through.
-    fn scope(&self, path: &Path) -> Exported<&(Path, Code)> {
+    fn scope(&self, path: &Path) -> ExportedCode<&(Path, Code)> {
         let around = self.scopes.iter().filter(|(prefix, _)| path.starts_with(prefix));
         let scope = around.max_by_key(|(prefix, _)| prefix.steps().len());
         scope.ok_or_else(|| self.refusal(format_args!("{path} outside the record that repeats")))
@@ -34,7 +34,7 @@ impl<'m> Context<'m> {
     }
 
     /// One value as it is stored. In JSONata, it may be JSON's null.
-    pub fn stored(&self, path: &Path) -> Exported<Code> {
+    pub fn stored(&self, path: &Path) -> ExportedCode<Code> {
         let (prefix, start) = self.scope(path)?;
         let place = self.source(path)?;
         let Some(parent) = path.parent().filter(|_| path != prefix) else {
@@ -42,8 +42,10 @@ impl<'m> Context<'m> {
         };
         let outer = self.stored(&parent)?;
         let code = match path.steps().last() {
-            Some(Step::Branch(_)) if self.is_jsonata() => self.branch(&outer, &place)?,
-            Some(Step::Field(name) | Step::Branch(name)) => self.member(&outer, name, &place)?,
+            Some(PathSegment::Branch(_)) if self.is_jsonata() => self.branch(&outer, &place)?,
+            Some(PathSegment::Field(name) | PathSegment::Branch(name)) => {
+                self.member(&outer, name, &place)?
+            }
             _ => return self.refuse(format_args!("{path}, with many values where one is needed")),
         };
         if place.own_field().is_some_and(|field| field.presence == Presence::Implicit) {
@@ -58,16 +60,18 @@ impl<'m> Context<'m> {
     }
 
     /// Whether a place holds a value, or `None` if it always does.
-    pub fn presence(&self, path: &Path) -> Exported<Option<Code>> {
+    pub fn presence(&self, path: &Path) -> ExportedCode<Option<Code>> {
         if self.gathers(path) {
             return Ok(None);
         }
         let code = self.stored(path)?;
-        let test = || self.raw(Idiom::sql("#0 IS NOT NULL", "$has(#0)"), &[&code]).nullable(false);
+        let test = || {
+            self.raw(EngineTemplate::sql("#0 IS NOT NULL", "$has(#0)"), &[&code]).nullable(false)
+        };
         Ok(code.nullable.then(test))
     }
 
-    fn member(&self, record: &Code, name: &str, place: &Place<'_>) -> Exported<Code> {
+    fn member(&self, record: &Code, name: &str, place: &Place<'_>) -> ExportedCode<Code> {
         if self.is_jsonata() {
             let name = self.spelled(name);
             let is_plain = name.starts_with(|it: char| it.is_ascii_alphabetic())
@@ -102,7 +106,7 @@ impl<'m> Context<'m> {
     }
 
     /// JSON does not name a value's branch, so its JSON type has to tell.
-    fn branch(&self, union: &Code, branch: &Place<'_>) -> Exported<Code> {
+    fn branch(&self, union: &Code, branch: &Place<'_>) -> ExportedCode<Code> {
         let json_type = |ty: &Type| match (&ty.kind, self.moment_form(ty, &branch.path)) {
             (Kind::Any | Kind::Union(_), _) => None,
             (Kind::Boolean, _) => Some("boolean"),
@@ -117,7 +121,7 @@ impl<'m> Context<'m> {
         let alike = self.mapping.source.children(&parent).into_iter().map(|it| json_type(it.ty));
         match (own, alike.filter(|other| other.is_none() || *other == own).count()) {
             (Some(own), 1) => {
-                Ok(self.raw(Idiom::all("$type(#0) = #1 ? #0"), &[union, &self.text(own)]))
+                Ok(self.raw(EngineTemplate::all("$type(#0) = #1 ? #0"), &[union, &self.text(own)]))
             }
             _ => self.refuse(format_args!(
                 "the union {}, whose branches look alike in JSON",
@@ -127,7 +131,7 @@ impl<'m> Context<'m> {
     }
 
     /// What Protobuf means by leaving a field out, as it would be stored.
-    fn zero(&self, place: &Place<'_>) -> Exported<Code> {
+    fn zero(&self, place: &Place<'_>) -> ExportedCode<Code> {
         let is_text = self.engine == Engine::Postgres && self.is_in_json(&place.path);
         let plain = |text: &str| if is_text { self.text(text) } else { Code::atom(text) };
         Ok(match &place.ty.kind {
@@ -136,18 +140,24 @@ impl<'m> Context<'m> {
             Kind::Bytes if is_text => self.text(""),
             Kind::Bytes => self.raw(FROM_BASE64, &[&self.text("")]),
             Kind::Enum(symbols) => self.given_text(symbols.names().next().unwrap_or_default())?,
-            Kind::Array(_) => Code::atom(Idiom::new("[]", "'[]'", "array()", "[]").of(self.engine)),
-            Kind::Map(_) => Code::atom(Idiom::new("map()", "'{}'", "map()", "{}").of(self.engine)),
+            Kind::Array(_) => {
+                Code::atom(EngineTemplate::new("[]", "'[]'", "array()", "[]").of(self.engine))
+            }
+            Kind::Map(_) => {
+                Code::atom(EngineTemplate::new("map()", "'{}'", "map()", "{}").of(self.engine))
+            }
             _ => plain("0"),
         })
     }
 
     /// The input of a formula.
-    pub fn input(&self, path: &Path) -> Exported<Typed> {
+    pub fn input(&self, path: &Path) -> ExportedCode<Typed> {
         let place = self.source(path)?;
         let (over, path) = match (self.open_loop(path), &place.ty.kind) {
             (Some(over), _) => (over, path.clone()),
-            (None, Kind::Array(_)) => (path.join(Step::Element), path.join(Step::Element)),
+            (None, Kind::Array(_)) => {
+                (path.join(PathSegment::Element), path.join(PathSegment::Element))
+            }
             (None, Kind::Union(_)) => return self.branches(path, &Ok),
             (None, _) => return self.decoded(&self.without_null(&self.stored(path)?), &place),
         };
@@ -164,19 +174,19 @@ impl<'m> Context<'m> {
     pub fn branches(
         &self,
         path: &Path,
-        convert: &dyn Fn(Typed) -> Exported<Typed>,
-    ) -> Exported<Typed> {
+        convert: &dyn Fn(Typed) -> ExportedCode<Typed>,
+    ) -> ExportedCode<Typed> {
         let place = self.source(path)?;
         if !matches!(place.ty.kind, Kind::Union(_)) {
             return convert(self.input(path)?);
         }
         let branches = self.mapping.source.children(&place);
         let values = branches.iter().map(|branch| convert(self.input(&branch.path)?));
-        let (codes, repr) = self.unified(values.collect::<Exported<_>>()?)?;
+        let (codes, repr) = self.unified(values.collect::<ExportedCode<_>>()?)?;
         Ok(repr.of(self.first_of(&codes).nullable(self.stored(path)?.nullable)))
     }
 
-    fn decoded(&self, code: &Code, place: &Place<'_>) -> Exported<Typed> {
+    fn decoded(&self, code: &Code, place: &Place<'_>) -> ExportedCode<Typed> {
         let is_text = self.engine == Engine::Postgres && self.is_in_json(&place.path);
         let parsed = |ty: &str| if is_text { code.cast(ty) } else { code.clone() };
         self.check_spelling(place.ty)?;
@@ -189,9 +199,9 @@ impl<'m> Context<'m> {
             Kind::Any => Repr::Json.of(code.clone()),
             Kind::Boolean => Repr::Boolean.of(parsed("boolean")),
             Kind::Integer(IntegerType::I64 | IntegerType::U64)
-                if self.spelling == Spelling::Protobuf =>
+                if self.spelling == JsonEncoding::Protobuf =>
             {
-                Repr::integer().of(self.raw(Idiom::all("$exact($number(#0))"), &[code]))
+                Repr::integer().of(self.raw(EngineTemplate::all("$exact($number(#0))"), &[code]))
             }
             Kind::Integer(_) => Repr::integer().of(Code { is_wide: is_text, ..parsed("numeric") }),
             // A plan too reads a float in JSON as a double.
@@ -208,10 +218,10 @@ impl<'m> Context<'m> {
     }
 
     /// Protobuf's JSON writes these as the messages that they are.
-    pub(super) fn check_spelling(&self, ty: &Type) -> Exported<()> {
+    pub(super) fn check_spelling(&self, ty: &Type) -> ExportedCode<()> {
         match (self.spelling, &ty.encoding) {
             (
-                Spelling::Protobuf,
+                JsonEncoding::Protobuf,
                 Encoding::Protobuf(ProtoType::Date | ProtoType::TimeOfDay | ProtoType::Decimal),
             ) => self.refuse(format_args!("a change to a Protobuf {}", ty.kind)),
             _ => Ok(()),
@@ -219,8 +229,8 @@ impl<'m> Context<'m> {
     }
 
     /// An array that is null in each place where the array at `path` has a null.
-    pub fn present_items(&self, path: &Path) -> Exported<Code> {
-        let path = if self.gathers(path) { path.clone() } else { path.join(Step::Element) };
+    pub fn present_items(&self, path: &Path) -> ExportedCode<Code> {
+        let path = if self.gathers(path) { path.clone() } else { path.join(PathSegment::Element) };
         self.for_each(&self.open_loop(&path).unwrap_or_default(), |inner| {
             let holder = inner.open_loop(&path).and_then(|over| over.parent());
             Ok(match inner.presence(holder.as_ref().unwrap_or(&path))? {
@@ -230,11 +240,16 @@ impl<'m> Context<'m> {
         })
     }
 
-    pub fn map_parts(&self, map: &Path, are_keys: bool) -> Exported<Typed> {
+    pub fn map_parts(&self, map: &Path, are_keys: bool) -> ExportedCode<Typed> {
         if !are_keys {
-            return self.input(&map.join(Step::Entry));
+            return self.input(&map.join(PathSegment::Entry));
         }
-        let keys = Idiom::new("map_keys(#0)", Idiom::NONE, "map_keys(#0)", "[$keys(#0)]");
+        let keys = EngineTemplate::new(
+            "map_keys(#0)",
+            EngineTemplate::NONE,
+            "map_keys(#0)",
+            "[$keys(#0)]",
+        );
         if !self.has(keys) {
             return self.refuse("the order of a map's entries");
         }
@@ -242,11 +257,11 @@ impl<'m> Context<'m> {
         Ok(Repr::List(Repr::Text.into()).of(keys))
     }
 
-    pub fn map_entry(&self, map: &Path, key: &Code) -> Exported<Typed> {
-        let (over, mut block) = (map.join(Step::Entry), Block::new(self));
+    pub fn map_entry(&self, map: &Path, key: &Code) -> ExportedCode<Typed> {
+        let (over, mut block) = (map.join(PathSegment::Entry), Block::new(self));
         let place = self.source(&over)?;
         let postgres = if is_nested(place.ty) { "#0 -> #1" } else { "#0 ->> #1" };
-        let lookup = Idiom::new(
+        let lookup = EngineTemplate::new(
             "map_extract_value(#0, #1)",
             postgres,
             "try_element_at(#0, #1)",

@@ -1,11 +1,11 @@
 //! Builds the target's records and unions.
 
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
-use crate::dataflow::export::{Engine, Exported};
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
+use crate::dataflow::export::{Engine, ExportedCode};
 use crate::schema::model::{Field, Kind, Presence, Record, Type};
-use crate::schema::{Format, Path, Step};
-use crate::stl::checked::{Exists, Node, RecordNode};
+use crate::schema::{Format, Path, PathSegment};
+use crate::stl::checked::{ExistsWhen, Node, RecordNode};
 
 /// A function of PostgreSQL's takes at most 100 arguments.
 const POSTGRES_PAIRS: usize = 50;
@@ -13,17 +13,18 @@ const POSTGRES_PAIRS: usize = 50;
 const WITHOUT_NULLS: &str = "(SELECT coalesce(jsonb_object_agg(key, value), '{}') FROM jsonb_each(#0) \
     WHERE value <> 'null' OR key = ANY(#1))";
 
-impl<'m> Context<'m> {
+impl<'m> ExportContext<'m> {
     /// The value for this place, which is null where there is none.
-    pub fn node(&self, node: &Node, ty: &Type) -> Exported<Code> {
+    pub fn node(&self, node: &Node, ty: &Type) -> ExportedCode<Code> {
         match node {
             Node::Null | Node::Absent => self.no_value(ty),
             Node::AsIs(from) if self.is_jsonata() => Ok(self.without_null(&self.stored(from)?)),
             Node::AsIs(_) => self.refuse("a value that is taken as it is"),
             Node::Unless { refused, then } => {
                 let has_value = self.presence(refused)?.unwrap_or(Code::atom("true"));
-                let passes =
-                    self.raw(Idiom::sql("NOT #0", "$not(#0)"), &[&has_value]).nullable(false);
+                let passes = self
+                    .raw(EngineTemplate::sql("NOT #0", "$not(#0)"), &[&has_value])
+                    .nullable(false);
                 Ok(self.provided(
                     passes,
                     self.node(then, ty)?,
@@ -33,9 +34,11 @@ impl<'m> Context<'m> {
             Node::Missing => self.refuse("a field that is MISSING"),
             Node::Value(formula) => self.leaf(&formula.term, &formula.inputs, ty),
             Node::Record(record) => {
-                let Exists::WhenAny(paths) = &record.exists else { return self.record(record, ty) };
+                let ExistsWhen::WhenAny(paths) = &record.exists else {
+                    return self.record(record, ty);
+                };
                 let tests = paths.iter().map(|path| self.presence(path));
-                let tests = tests.collect::<Exported<Option<Vec<_>>>>()?;
+                let tests = tests.collect::<ExportedCode<Option<Vec<_>>>>()?;
                 let code = match &paths[..] {
                     [only] => self.knowing(only).record(record, ty)?,
                     _ => self.record(record, ty)?,
@@ -49,7 +52,7 @@ impl<'m> Context<'m> {
             Node::Items(items) => {
                 let (step, item_ty) = self.item_of(ty)?;
                 let items = items.iter().map(|item| self.at(step.clone()).node(item, item_ty));
-                self.listed(&items.collect::<Exported<Vec<_>>>()?, ty)
+                self.listed(&items.collect::<ExportedCode<Vec<_>>>()?, ty)
             }
             Node::Entries(entries) => {
                 let (step, item_ty) = self.item_of(ty)?;
@@ -57,12 +60,12 @@ impl<'m> Context<'m> {
                 let entries = (entries.iter()).map(|(key, item)| {
                     Ok((&**key, inner.filled(&inner.node(item, item_ty)?, item_ty)))
                 });
-                self.entries(entries.collect::<Exported<_>>()?, ty)
+                self.entries(entries.collect::<ExportedCode<_>>()?, ty)
             }
             Node::Union(arms) => self.union(ty, |position, inner, ty| {
                 let own = arms.iter().filter(|(own, _)| *own == position);
                 let own =
-                    own.map(|(_, node)| inner.node(node, ty)).collect::<Exported<Vec<_>>>()?;
+                    own.map(|(_, node)| inner.node(node, ty)).collect::<ExportedCode<Vec<_>>>()?;
                 Ok((!own.is_empty()).then(|| inner.first_of(&own)))
             }),
             Node::Or { first, otherwise } => {
@@ -73,7 +76,7 @@ impl<'m> Context<'m> {
             }
             Node::Repeat { from, routine } => {
                 let (name, from) = (Code::atom(format!("$record{routine}")), self.stored(from)?);
-                Ok(self.strict(Idiom::all("#0(#1)"), &[&name, &self.without_null(&from)]))
+                Ok(self.strict(EngineTemplate::all("#0(#1)"), &[&name, &self.without_null(&from)]))
             }
         }
     }
@@ -83,11 +86,11 @@ impl<'m> Context<'m> {
         if ty.nullable { self.or_null(code) } else { self.required(code) }
     }
 
-    pub(super) fn no_value(&self, ty: &Type) -> Exported<Code> {
+    pub(super) fn no_value(&self, ty: &Type) -> ExportedCode<Code> {
         if self.is_jsonata() { Ok(self.null()) } else { self.typed(&self.null(), ty) }
     }
 
-    pub fn declared(&self, ty: &Type) -> Exported<&'m Record> {
+    pub fn declared(&self, ty: &Type) -> ExportedCode<&'m Record> {
         match ty.kind {
             Kind::Record(id) => Ok(self.mapping.target.record(id)),
             _ => self.refuse(format_args!("a record as {}", ty.kind)),
@@ -95,11 +98,12 @@ impl<'m> Context<'m> {
     }
 
     /// The value of each field, with the checks of any `oneof` in the first of its members.
-    pub fn fields(&self, record: &RecordNode, declared: &[Field]) -> Exported<Vec<Code>> {
+    pub fn fields(&self, record: &RecordNode, declared: &[Field]) -> ExportedCode<Vec<Code>> {
         let each = record.fields.iter().zip(declared);
-        let each =
-            each.map(|(node, field)| self.at(Step::Field(field.name.clone())).field(node, field));
-        let mut codes = each.collect::<Exported<Vec<_>>>()?;
+        let each = each.map(|(node, field)| {
+            self.at(PathSegment::Field(field.name.clone())).field(node, field)
+        });
+        let mut codes = each.collect::<ExportedCode<Vec<_>>>()?;
         for (position, field) in declared.iter().enumerate().filter(|(_, it)| it.oneof.is_some()) {
             let members =
                 Vec::from_iter((0..declared.len()).filter(|&it| declared[it].oneof == field.oneof));
@@ -111,7 +115,7 @@ impl<'m> Context<'m> {
         Ok(codes)
     }
 
-    fn field(&self, node: &Node, field: &Field) -> Exported<Code> {
+    fn field(&self, node: &Node, field: &Field) -> ExportedCode<Code> {
         let ty = &field.ty;
         let is_optional = field.presence != Presence::Required;
         if self.is_jsonata() && ty.nullable {
@@ -161,7 +165,7 @@ impl<'m> Context<'m> {
         parents.take_while(|parent| parent.starts_with(&item)).filter(may_be_null).collect()
     }
 
-    pub fn record(&self, record: &RecordNode, ty: &Type) -> Exported<Code> {
+    pub fn record(&self, record: &RecordNode, ty: &Type) -> ExportedCode<Code> {
         let declared = &self.declared(ty)?.fields;
         let codes = self.fields(record, declared)?;
         let is_left_out = |(field, code): (&Field, &Code)| code.nullable && !field.ty.nullable;
@@ -183,7 +187,7 @@ impl<'m> Context<'m> {
         )?;
         let names = |fields: &mut dyn Iterator<Item = &Field>| {
             Ok(self.array_of(
-                &fields.map(|it| self.given_text(&it.name)).collect::<Exported<Vec<_>>>()?,
+                &fields.map(|it| self.given_text(&it.name)).collect::<ExportedCode<Vec<_>>>()?,
             ))
         };
         match &record.carries {
@@ -204,13 +208,13 @@ impl<'m> Context<'m> {
     }
 
     /// The names that a source record declares, as an array.
-    pub fn source_names(&self, record: &Path) -> Exported<Code> {
+    pub fn source_names(&self, record: &Path) -> ExportedCode<Code> {
         let fields = self.mapping.source.children(&self.source(record)?);
         let names = fields.iter().filter_map(|it| it.own_field()).map(|it| self.text(&it.name));
         Ok(self.array_of(&Vec::from_iter(names)))
     }
 
-    pub(super) fn object(&self, members: Vec<(String, Code)>) -> Exported<Code> {
+    pub(super) fn object(&self, members: Vec<(String, Code)>) -> ExportedCode<Code> {
         let pair = |(name, value): (String, Code)| {
             let key = if self.engine == Engine::Duckdb {
                 self.name(&name)
@@ -218,12 +222,13 @@ impl<'m> Context<'m> {
                 self.given_text(&name)
             };
             Ok(Code::fill(
-                Idiom::new("#0: #1", "#0, #1", "#0, #1", "#0: #1").of(self.engine),
+                EngineTemplate::new("#0: #1", "#0, #1", "#0, #1", "#0: #1").of(self.engine),
                 &[&key?, &value],
             ))
         };
-        let pairs = members.into_iter().map(pair).collect::<Exported<Vec<_>>>()?;
-        let idiom = Idiom::new("{#0}", "jsonb_build_object(#0)", "named_struct(#0)", "{#0}");
+        let pairs = members.into_iter().map(pair).collect::<ExportedCode<Vec<_>>>()?;
+        let idiom =
+            EngineTemplate::new("{#0}", "jsonb_build_object(#0)", "named_struct(#0)", "{#0}");
         let object = |pairs: &[Code]| self.raw(idiom, &[&Code::list(pairs)]);
         match self.engine {
             Engine::Duckdb | Engine::Spark if pairs.is_empty() => {
@@ -241,14 +246,14 @@ impl<'m> Context<'m> {
     pub(super) fn union(
         &self,
         ty: &Type,
-        arm: impl Fn(usize, &Self, &Type) -> Exported<Option<Code>>,
-    ) -> Exported<Code> {
+        arm: impl Fn(usize, &Self, &Type) -> ExportedCode<Option<Code>>,
+    ) -> ExportedCode<Code> {
         let Kind::Union(branches) = &ty.kind else {
             return self.refuse(format_args!("a union as {}", ty.kind));
         };
         let (mut block, mut members, mut values) = (Block::new(self), Vec::new(), Vec::new());
         for (position, branch) in branches.iter().enumerate() {
-            let inner = self.at(Step::Branch(branch.name.clone()));
+            let inner = self.at(PathSegment::Branch(branch.name.clone()));
             let value = arm(position, &inner, &branch.ty)?.map(|code| block.share(&code));
             values.extend(value.clone());
             members
@@ -263,7 +268,7 @@ impl<'m> Context<'m> {
     }
 
     fn at_most_one(&self, values: &[Code], result: Code) -> Code {
-        let count = Idiom::sql("CAST(#0 IS NOT NULL AS INTEGER)", "($exists(#0) ? 1 : 0)");
+        let count = EngineTemplate::sql("CAST(#0 IS NOT NULL AS INTEGER)", "($exists(#0) ? 1 : 0)");
         let counts =
             values.iter().filter(|it| **it != self.null()).map(|it| self.raw(count, &[it]));
         match (values.len(), Code::joined(counts, " + ")) {
@@ -281,7 +286,7 @@ impl<'m> Context<'m> {
 fn origins(node: &Node) -> Option<Vec<Path>> {
     match node {
         Node::Value(formula) => Some(vec![formula.inputs[formula.origin?].clone()]),
-        Node::Record(RecordNode { exists: Exists::WhenAny(paths), .. }) => Some(paths.clone()),
+        Node::Record(RecordNode { exists: ExistsWhen::WhenAny(paths), .. }) => Some(paths.clone()),
         Node::Each { over, .. } => Some(vec![over.parent()?]),
         Node::AsIs(from) | Node::Repeat { from, .. } => Some(vec![from.clone()]),
         Node::Unless { then, .. } => origins(then),

@@ -4,11 +4,11 @@ mod well_known;
 
 use indexmap::IndexMap;
 
-use super::shape::zero;
-use super::{Items, Reader, Shape, Shapes, Slot, utf8};
-use crate::dataflow::binary::{Cursor, Span, scalar_wire_type, unzigzag, wire};
+use super::tree::zero;
+use super::{Items, ReadNode, ReadTree, RecordReader, Slot, utf8};
+use crate::dataflow::binary::{ByteCursor, Span, scalar_wire_type, unzigzag, wire};
 use crate::dataflow::bounds::Depth;
-use crate::dataflow::error::{Outcome, RecordError};
+use crate::dataflow::error::{RecordError, RecordResult};
 use crate::schema::model::{Encoding, Enum, Kind, ProtoScalar, ProtoType};
 
 #[derive(Clone, Copy)]
@@ -17,21 +17,21 @@ struct Tag {
     wire_type: u8,
 }
 
-impl Reader<'_> {
-    pub fn protobuf(&mut self) -> Outcome<Slot> {
-        let root = &self.shapes[Shapes::ROOT];
-        self.message(&mut Cursor::new(self.input), root, Slot::Absent, None, Depth::default())
+impl RecordReader<'_> {
+    pub fn protobuf(&mut self) -> RecordResult<Slot> {
+        let root = &self.shapes[ReadTree::ROOT];
+        self.message(&mut ByteCursor::new(self.input), root, Slot::Absent, None, Depth::default())
     }
 
     /// A message that comes a second time adds to the `earlier` one. A group has an end tag.
     fn message(
         &mut self,
-        proto: &mut Cursor<'_>,
-        record: &Shape,
+        proto: &mut ByteCursor<'_>,
+        record: &ReadNode,
         earlier: Slot,
         group: Option<u32>,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         let ((fields, rest), depth) = (self.shapes.fields(record), depth.deeper()?);
         let frame = match earlier {
             Slot::Frame(frame) => frame,
@@ -39,7 +39,7 @@ impl Reader<'_> {
         };
         let mut has_maps = false;
         loop {
-            let ended = streak(proto, record, fields, self.slots.onward_mut(frame));
+            let ended = fast_fields(proto, record, fields, self.slots.onward_mut(frame));
             if ended.is_some() && group.is_none() {
                 break;
             }
@@ -77,12 +77,12 @@ impl Reader<'_> {
 
     fn field(
         &mut self,
-        proto: &mut Cursor<'_>,
+        proto: &mut ByteCursor<'_>,
         tag: Tag,
-        shape: &Shape,
+        shape: &ReadNode,
         earlier: Slot,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         let Encoding::Protobuf(encoding) = shape.ty.encoding else { return Ok(Slot::Absent) };
         if let ProtoType::Repeated { .. } = encoding {
             return self.repeated(proto, tag, self.shapes.item(shape), earlier.items(), depth);
@@ -103,7 +103,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn symbol_numbered(&mut self, number: i32, shape: &Shape) -> Outcome<Slot> {
+    pub(super) fn symbol_numbered(&mut self, number: i32, shape: &ReadNode) -> RecordResult<Slot> {
         match (shape.numbers.position(number.cast_unsigned()), &shape.ty.kind) {
             (Some(position), _) => Ok(Slot::Symbol(position as usize)),
             (None, Kind::Enum(Enum { is_open: true, .. })) => {
@@ -114,7 +114,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    fn scalar(&mut self, proto: &mut Cursor<'_>, ty: ProtoScalar) -> Outcome<Slot> {
+    fn scalar(&mut self, proto: &mut ByteCursor<'_>, ty: ProtoScalar) -> RecordResult<Slot> {
         Ok(match scalar(proto, ty)? {
             Slot::Integer(bits @ ..0) if is_unsigned(ty) => {
                 self.slots.decoded(i128::from(bits.cast_unsigned()).into())
@@ -126,13 +126,13 @@ impl Reader<'_> {
     /// Numbers may come packed or one by one, whatever the schema says.
     fn repeated(
         &mut self,
-        proto: &mut Cursor<'_>,
+        proto: &mut ByteCursor<'_>,
         tag: Tag,
-        item: &Shape,
+        item: &ReadNode,
         mut items: Items,
         depth: Depth,
-    ) -> Outcome<Slot> {
-        let mut read = |proto: &mut Cursor<'_>, tag| {
+    ) -> RecordResult<Slot> {
+        let mut read = |proto: &mut ByteCursor<'_>, tag| {
             let value = match item.wanted {
                 true => self.field(proto, tag, item, Slot::Absent, depth),
                 false => skip(proto, tag, depth).map(|()| Slot::Skipped),
@@ -154,12 +154,12 @@ impl Reader<'_> {
 
     fn entry(
         &mut self,
-        mut proto: Cursor<'_>,
+        mut proto: ByteCursor<'_>,
         key_type: ProtoScalar,
-        map: &Shape,
+        map: &ReadNode,
         mut entries: Items,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         let (item, mut key, mut value) = (self.shapes.item(map), Slot::Absent, Slot::Absent);
         while !proto.is_done() {
             let tag = tag(&mut proto)?;
@@ -197,13 +197,13 @@ impl Reader<'_> {
         Ok(Slot::Items(entries))
     }
 
-    fn empty_message(&mut self, shape: &Shape, depth: Depth) -> Outcome<Slot> {
+    fn empty_message(&mut self, shape: &ReadNode, depth: Depth) -> RecordResult<Slot> {
         let tag = Tag { number: 2, wire_type: wire::DELIMITED };
-        self.field(&mut Cursor::new(&[0]), tag, shape, Slot::Absent, depth)
+        self.field(&mut ByteCursor::new(&[0]), tag, shape, Slot::Absent, depth)
     }
 
     /// Of the entries of a map that share a key, the last counts.
-    fn keep_last_entries(&mut self, fields: &[Shape], frame: usize) -> Outcome {
+    fn keep_last_entries(&mut self, fields: &[ReadNode], frame: usize) -> RecordResult {
         for (_, at) in
             fields.iter().zip(frame..).filter(|(it, _)| matches!(it.ty.kind, Kind::Map(_)))
         {
@@ -227,10 +227,10 @@ impl Reader<'_> {
 
 /// Reads fields for as long as they are plain scalars. Gives `None` if it stops before the end.
 #[inline(always)]
-fn streak(
-    proto: &mut Cursor<'_>,
-    record: &Shape,
-    fields: &[Shape],
+fn fast_fields(
+    proto: &mut ByteCursor<'_>,
+    record: &ReadNode,
+    fields: &[ReadNode],
     slots: &mut [Slot],
 ) -> Option<()> {
     let mut ahead = *proto;
@@ -254,7 +254,7 @@ fn streak(
 
 /// An unsigned integer of 64 bits may come as a negative one.
 #[inline(always)]
-fn scalar(proto: &mut Cursor<'_>, ty: ProtoScalar) -> Outcome<Slot> {
+fn scalar(proto: &mut ByteCursor<'_>, ty: ProtoScalar) -> RecordResult<Slot> {
     use ProtoScalar::*;
     Ok(match ty {
         Double => Slot::double(f64::from_le_bytes(proto.array()?)),
@@ -279,14 +279,14 @@ fn is_unsigned(ty: ProtoScalar) -> bool {
 }
 
 #[inline(always)]
-fn tag(proto: &mut Cursor<'_>) -> Outcome<Tag> {
+fn tag(proto: &mut ByteCursor<'_>) -> RecordResult<Tag> {
     match u32::try_from(proto.varint()?) {
         Ok(tag) if tag >> 3 > 0 => Ok(Tag { number: tag >> 3, wire_type: tag as u8 & 7 }),
         _ => Err(RecordError::new("a field number is out of range")),
     }
 }
 
-fn expect(tag: Tag, wire_type: u8) -> Outcome {
+fn expect(tag: Tag, wire_type: u8) -> RecordResult {
     if tag.wire_type == wire_type {
         return Ok(());
     }
@@ -295,18 +295,18 @@ fn expect(tag: Tag, wire_type: u8) -> Outcome {
 }
 
 #[inline(always)]
-fn delimited(proto: &mut Cursor<'_>) -> Outcome<Span> {
+fn delimited(proto: &mut ByteCursor<'_>) -> RecordResult<Span> {
     let length = proto.varint()?;
     proto.take(length)
 }
 
 #[inline]
-fn nested<'a>(proto: &mut Cursor<'a>) -> Outcome<Cursor<'a>> {
+fn nested<'a>(proto: &mut ByteCursor<'a>) -> RecordResult<ByteCursor<'a>> {
     delimited(proto).map(|span| proto.within(span))
 }
 
 #[inline]
-fn skip(proto: &mut Cursor<'_>, start: Tag, depth: Depth) -> Outcome {
+fn skip(proto: &mut ByteCursor<'_>, start: Tag, depth: Depth) -> RecordResult {
     match start.wire_type {
         wire::VARINT => proto.varint().map(drop),
         wire::FIXED64 => proto.take(8).map(drop),
@@ -317,7 +317,7 @@ fn skip(proto: &mut Cursor<'_>, start: Tag, depth: Depth) -> Outcome {
     }
 }
 
-fn skip_group(proto: &mut Cursor<'_>, number: u32, depth: Depth) -> Outcome {
+fn skip_group(proto: &mut ByteCursor<'_>, number: u32, depth: Depth) -> RecordResult {
     loop {
         match tag(proto)? {
             end if end.wire_type == wire::GROUP_END && end.number == number => return Ok(()),

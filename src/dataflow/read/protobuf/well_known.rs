@@ -3,24 +3,24 @@
 use jiff::civil;
 
 use super::{expect, skip, tag};
-use crate::dataflow::binary::{Cursor, scalar_wire_type, unscaled};
+use crate::dataflow::binary::{ByteCursor, scalar_wire_type, unscaled};
 use crate::dataflow::bounds::Depth;
-use crate::dataflow::error::{Outcome, RecordError};
-use crate::dataflow::read::shape::zero;
-use crate::dataflow::read::{Reader, Shape, Slot};
+use crate::dataflow::error::{RecordError, RecordResult};
+use crate::dataflow::read::tree::zero;
+use crate::dataflow::read::{ReadNode, RecordReader, Slot};
 use crate::schema::model::{ProtoScalar, ProtoType};
-use crate::stl::value::{Date, Exact, Fault, Time, Timestamp, Value};
+use crate::stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
 
 const NANOS_A_SECOND: i32 = 1_000_000_000;
 
-impl Reader<'_> {
+impl RecordReader<'_> {
     pub(super) fn well_known(
         &mut self,
-        proto: Cursor<'_>,
+        proto: ByteCursor<'_>,
         encoding: ProtoType,
-        shape: &Shape,
+        shape: &ReadNode,
         depth: Depth,
-    ) -> Outcome<Slot> {
+    ) -> RecordResult<Slot> {
         use ProtoScalar::{Bytes, Int32, Int64, Uint32};
         let invalid =
             || RecordError::new(format_args!("the message is not a valid {}", shape.ty.kind));
@@ -51,7 +51,7 @@ impl Reader<'_> {
                 let digits =
                     if let Slot::Bytes(span) = digits { unscaled(span.of(self.input))? } else { 0 };
                 let exact = Exact::parse(&format!("{digits}e{}", -integer(scale)));
-                Value::Exact(exact.ok_or_else(Fault::overflow)?)
+                Value::Exact(exact.ok_or_else(ValueError::overflow)?)
             }
         };
         Ok(self.slots.decoded(value))
@@ -60,10 +60,10 @@ impl Reader<'_> {
     /// Reads a message whose fields are scalars numbered from 1.
     fn parts<const N: usize>(
         &mut self,
-        mut proto: Cursor<'_>,
+        mut proto: ByteCursor<'_>,
         types: [ProtoScalar; N],
         depth: Depth,
-    ) -> Outcome<[Slot; N]> {
+    ) -> RecordResult<[Slot; N]> {
         let mut parts = [Slot::Absent; N];
         while !proto.is_done() {
             let tag = tag(&mut proto)?;

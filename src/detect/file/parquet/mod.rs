@@ -1,6 +1,6 @@
 //! The rows of a Parquet file, as JSON.
 
-mod claims;
+mod preflight;
 mod thrift;
 
 use std::cell::Cell;
@@ -16,19 +16,19 @@ use parquet::record::reader::RowIter;
 use parquet::schema::types::Type;
 
 use super::input::too_large;
-use super::{Declared, JsonRecord, JsonSource};
+use super::{DeclaredType, JsonRecord, JsonSource};
 use crate::dataflow::Position;
-use crate::detect::Flaw;
+use crate::detect::DataFileError;
 use crate::detect::error::quoted;
-use crate::detect::shape::{Kind, TextFormat};
+use crate::detect::inferred_type::{InferredKind, TextFormat};
 use crate::schema::model::TimeUnit;
-use crate::stl::value::{Date, Exact, Fault, Time, Timestamp, Value};
+use crate::stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
 
 pub(super) const MAGIC: &[u8] = b"PAR1";
 
 pub(super) struct ParquetRecords {
     rows: RowIter<'static>,
-    declared: Declared,
+    declared: DeclaredType,
     passed: u64,
     promised: u64,
     json: String,
@@ -36,21 +36,23 @@ pub(super) struct ParquetRecords {
 
 impl ParquetRecords {
     /// Its pages may unpack to `max_bytes`.
-    pub fn open(file: File, max_bytes: u64) -> Result<Self, Flaw> {
+    pub fn open(file: File, max_bytes: u64) -> Result<Self, DataFileError> {
         let reader = without_panic(|| {
-            claims::check_nesting(&file)?;
+            preflight::check_nesting(&file)?;
             SerializedFileReader::new(file.try_clone()?)
         });
         let reader = reader.map_err(|cause| {
-            Flaw::new(format!("the footer at the end of the file is truncated or corrupt: {cause}"))
+            DataFileError::new(format!(
+                "the footer at the end of the file is truncated or corrupt: {cause}"
+            ))
         })?;
         let mut left = max_bytes;
         for chunk in reader.metadata().row_groups().iter().flat_map(|group| group.columns()) {
             let rest = left.checked_sub(chunk.uncompressed_size().unsigned_abs());
             left = rest.ok_or_else(|| too_large(max_bytes))?;
-            without_panic(|| Ok(claims::check_pages(&file, chunk)?)).map_err(|cause| {
+            without_panic(|| Ok(preflight::check_pages(&file, chunk)?)).map_err(|cause| {
                 let column = quoted(&chunk.column_path().string());
-                Flaw::new(format!("the pages of {column} are corrupt: {cause}"))
+                DataFileError::new(format!("the pages of {column} are corrupt: {cause}"))
             })?;
         }
         let metadata = reader.metadata().file_metadata();
@@ -61,27 +63,28 @@ impl ParquetRecords {
 }
 
 impl JsonSource for ParquetRecords {
-    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, Flaw> {
+    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError> {
         let position = Position::Record(self.passed + 1);
         let row = without_panic(|| self.rows.next().transpose());
-        let Some(row) =
-            row.map_err(|cause| Flaw::at(position, format!("the row is unreadable: {cause}")))?
+        let Some(row) = row.map_err(|cause| {
+            DataFileError::at(position, format!("the row is unreadable: {cause}"))
+        })?
         else {
             let cause = format!("the rows end, although the footer counts {}", self.promised);
             return if self.passed < self.promised {
-                Err(Flaw::at(position, cause))
+                Err(DataFileError::at(position, cause))
             } else {
                 Ok(None)
             };
         };
         self.passed += 1;
-        let row =
-            value(Field::Group(row), &self.declared).map_err(|fault| Flaw::at(position, fault))?;
+        let row = value(Field::Group(row), &self.declared)
+            .map_err(|fault| DataFileError::at(position, fault))?;
         self.json = row.to_json_text();
         Ok(Some(JsonRecord { text: &self.json, position }))
     }
 
-    fn declared(&self) -> Declared {
+    fn declared(&self) -> DeclaredType {
         self.declared.clone()
     }
 }
@@ -110,12 +113,12 @@ fn without_panic<T>(read: impl FnOnce() -> parquet::errors::Result<T>) -> Result
     }
 }
 
-fn record(group: &Type) -> Declared {
+fn record(group: &Type) -> DeclaredType {
     let field = |field: &Type| match is_repeated(field) {
-        true => Declared::Array(declare(field).into()),
+        true => DeclaredType::Array(declare(field).into()),
         false => declare(field),
     };
-    Declared::Record(
+    DeclaredType::Record(
         group.get_fields().iter().map(|it| (it.name().to_owned(), field(it))).collect(),
     )
 }
@@ -125,9 +128,9 @@ fn is_repeated(ty: &Type) -> bool {
     info.has_repetition() && info.repetition() == Repetition::REPEATED
 }
 
-fn declare(ty: &Type) -> Declared {
+fn declare(ty: &Type) -> DeclaredType {
     if ty.is_primitive() {
-        return Declared::Scalar(scalar(ty));
+        return DeclaredType::Scalar(scalar(ty));
     }
     let wrapper = ty.get_fields().first().filter(|wrapper| wrapper.is_group());
     match (
@@ -135,59 +138,63 @@ fn declare(ty: &Type) -> Declared {
         wrapper.map(|wrapper| (wrapper.name(), wrapper.get_fields())),
     ) {
         (ConvertedType::LIST, Some(("list", [element]))) => {
-            Declared::Array(declare(element).into())
+            DeclaredType::Array(declare(element).into())
         }
-        (ConvertedType::MAP, Some((_, [_, value]))) => Declared::Map(declare(value).into()),
+        (ConvertedType::MAP, Some((_, [_, value]))) => DeclaredType::Map(declare(value).into()),
         // Older writers nest these in other ways, so their values have to tell.
         (ConvertedType::LIST | ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE, _) => {
-            Declared::Nothing
+            DeclaredType::Nothing
         }
         _ => record(ty),
     }
 }
 
-fn scalar(ty: &Type) -> Kind {
+fn scalar(ty: &Type) -> InferredKind {
     let unit = |unit: &basic::TimeUnit| match unit {
         basic::TimeUnit::MILLIS => TimeUnit::Millis,
         basic::TimeUnit::MICROS => TimeUnit::Micros,
         basic::TimeUnit::NANOS => TimeUnit::Nanos,
     };
-    let instant = |unit| Kind::Timestamp { unit, local: false };
+    let instant = |unit| InferredKind::Timestamp { unit, local: false };
     let info = ty.get_basic_info();
     match (info.logical_type_ref(), info.converted_type(), ty.get_physical_type()) {
         (Some(LogicalType::Timestamp(it)), ..) => {
-            Kind::Timestamp { unit: unit(&it.unit), local: !it.is_adjusted_to_u_t_c }
+            InferredKind::Timestamp { unit: unit(&it.unit), local: !it.is_adjusted_to_u_t_c }
         }
-        (Some(LogicalType::Time(it)), ..) => Kind::Time(unit(&it.unit)),
-        (Some(LogicalType::Uuid), ..) => Kind::Text(Some(TextFormat::Uuid)),
-        (Some(LogicalType::Float16), ..) | (.., Physical::FLOAT | Physical::DOUBLE) => Kind::Double,
+        (Some(LogicalType::Time(it)), ..) => InferredKind::Time(unit(&it.unit)),
+        (Some(LogicalType::Uuid), ..) => InferredKind::Text(Some(TextFormat::Uuid)),
+        (Some(LogicalType::Float16), ..) | (.., Physical::FLOAT | Physical::DOUBLE) => {
+            InferredKind::Double
+        }
         (_, ConvertedType::TIMESTAMP_MILLIS, _) | (.., Physical::INT96) => {
             instant(TimeUnit::Millis)
         }
         (_, ConvertedType::TIMESTAMP_MICROS, _) => instant(TimeUnit::Micros),
         (_, ConvertedType::TIME_MILLIS | ConvertedType::TIME_MICROS, _) => {
-            Kind::Time(TimeUnit::Micros)
+            InferredKind::Time(TimeUnit::Micros)
         }
-        (_, ConvertedType::DATE, _) => Kind::Date,
-        (_, ConvertedType::DECIMAL, _) => Kind::Decimal {
+        (_, ConvertedType::DATE, _) => InferredKind::Date,
+        (_, ConvertedType::DECIMAL, _) => InferredKind::Decimal {
             precision: ty.get_precision().unsigned_abs(),
             scale: ty.get_scale().unsigned_abs(),
         },
-        (_, ConvertedType::UINT_64, _) => Kind::Decimal { precision: 20, scale: 0 },
-        (_, ConvertedType::UTF8 | ConvertedType::ENUM | ConvertedType::JSON, _) => Kind::Text(None),
-        (.., Physical::BOOLEAN) => Kind::Boolean,
-        (.., Physical::INT32 | Physical::INT64) => Kind::Integer,
-        _ => Kind::Bytes,
+        (_, ConvertedType::UINT_64, _) => InferredKind::Decimal { precision: 20, scale: 0 },
+        (_, ConvertedType::UTF8 | ConvertedType::ENUM | ConvertedType::JSON, _) => {
+            InferredKind::Text(None)
+        }
+        (.., Physical::BOOLEAN) => InferredKind::Boolean,
+        (.., Physical::INT32 | Physical::INT64) => InferredKind::Integer,
+        _ => InferredKind::Bytes,
     }
 }
 
-fn value(field: Field, declared: &Declared) -> Result<Value<'static>, Fault> {
+fn value(field: Field, declared: &DeclaredType) -> Result<Value<'static>, ValueError> {
     let (kind, item) = match declared {
-        Declared::Scalar(kind) => (Some(kind), &Declared::Nothing),
-        Declared::Array(item) | Declared::Map(item) => (None, &**item),
-        _ => (None, &Declared::Nothing),
+        DeclaredType::Scalar(kind) => (Some(kind), &DeclaredType::Nothing),
+        DeclaredType::Array(item) | DeclaredType::Map(item) => (None, &**item),
+        _ => (None, &DeclaredType::Nothing),
     };
-    let local = matches!(kind, Some(Kind::Timestamp { local: true, .. }));
+    let local = matches!(kind, Some(InferredKind::Timestamp { local: true, .. }));
     let timestamp = |count, unit| Value::Timestamp(Timestamp::from_count(count, unit, local));
     let time = |count: i64, unit: TimeUnit| {
         Time::from_nanos(i128::from(count) * i128::from(unit.nanos())).map(Value::Time)
@@ -203,19 +210,19 @@ fn value(field: Field, declared: &Declared) -> Result<Value<'static>, Fault> {
         Field::UInt(integer) => i128::from(integer).into(),
         Field::ULong(integer) => i128::from(integer).into(),
         Field::Long(count) => match kind {
-            Some(&Kind::Timestamp { unit, .. }) => timestamp(count, unit),
-            Some(&Kind::Time(unit)) => time(count, unit)?,
+            Some(&InferredKind::Timestamp { unit, .. }) => timestamp(count, unit),
+            Some(&InferredKind::Time(unit)) => time(count, unit)?,
             _ => Value::Integer(count),
         },
         Field::Float16(float) => Value::Float(float.into()),
         Field::Float(float) => Value::Float(float),
         Field::Double(double) => Value::Double(double),
         Field::Decimal(decimal) => {
-            exact(decimal.data(), decimal.scale()).ok_or_else(Fault::overflow)?.into()
+            exact(decimal.data(), decimal.scale()).ok_or_else(ValueError::overflow)?.into()
         }
         Field::Str(text) => text.into(),
         Field::Bytes(bytes) => match (kind, uuid::Uuid::from_slice(bytes.data())) {
-            (Some(Kind::Text(_)), Ok(uuid)) => uuid.to_string().into(),
+            (Some(InferredKind::Text(_)), Ok(uuid)) => uuid.to_string().into(),
             _ => Value::Bytes(bytes.data().to_vec().into()),
         },
         Field::Date(days) => Value::Date(Date(days)),
@@ -224,17 +231,18 @@ fn value(field: Field, declared: &Declared) -> Result<Value<'static>, Fault> {
         Field::TimestampMillis(count) => timestamp(count, TimeUnit::Millis),
         Field::TimestampMicros(count) => timestamp(count, TimeUnit::Micros),
         Field::Group(row) => {
-            let fields = if let Declared::Record(fields) = declared { &fields[..] } else { &[] };
+            let fields =
+                if let DeclaredType::Record(fields) = declared { &fields[..] } else { &[] };
             let columns = row.into_columns().into_iter().enumerate().map(|(at, (name, field))| {
                 Ok((
                     name.into(),
                     value(
                         field,
-                        fields.get(at).map_or(&Declared::Nothing, |(_, declared)| declared),
+                        fields.get(at).map_or(&DeclaredType::Nothing, |(_, declared)| declared),
                     )?,
                 ))
             });
-            Value::Map(columns.collect::<Result<_, Fault>>()?)
+            Value::Map(columns.collect::<Result<_, ValueError>>()?)
         }
         Field::ListInternal(list) => Value::Array(
             list.elements()
@@ -245,11 +253,11 @@ fn value(field: Field, declared: &Declared) -> Result<Value<'static>, Fault> {
         Field::MapInternal(map) => {
             let entries = map.entries().iter().map(|(key, entry)| {
                 Ok((
-                    value(key.clone(), &Declared::Nothing)?.into_text()?,
+                    value(key.clone(), &DeclaredType::Nothing)?.into_text()?,
                     value(entry.clone(), item)?,
                 ))
             });
-            Value::Map(entries.collect::<Result<_, Fault>>()?)
+            Value::Map(entries.collect::<Result<_, ValueError>>()?)
         }
     };
     match value {

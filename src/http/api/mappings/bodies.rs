@@ -4,12 +4,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::gate::{Document, End, Example};
+use crate::gate::{MappingDocument, MappingEnd, MappingExample};
 use crate::http::api::timestamp;
 use crate::registry::{
-    MappingStatus, Result, Revision, RouteStep, StoredCopy, StoredMapping, View,
+    MappingRevision, MappingStatus, Result, RouteStep, StoredCopy, StoredMapping, View,
 };
-use crate::report::{FieldReport, Report, Verdict};
+use crate::report::{Completeness, FieldReport, MappingReport};
 use crate::schema::Format;
 use crate::stl::JsonCommand;
 use crate::store::{MappingAction, MappingId, RevisionNumber};
@@ -20,8 +20,8 @@ pub struct MappingSummary {
     id: MappingId,
     url: String,
     subject: String,
-    source: End,
-    target: End,
+    source: MappingEnd,
+    target: MappingEnd,
     revision: RevisionNumber,
     /// Of this revision.
     status: MappingStatus,
@@ -30,7 +30,7 @@ pub struct MappingSummary {
     approved_revision: Option<RevisionNumber>,
     /// The length of its history. A decision names it to apply to this state alone.
     last_event: i32,
-    verdict: Verdict,
+    verdict: Completeness,
     /// How many fields a reviewer should look at.
     flagged: usize,
     #[schema(value_type = String)]
@@ -50,7 +50,7 @@ pub struct MappingBody {
     commands: Vec<JsonCommand>,
     fields: Vec<FieldReport>,
     warnings: Vec<String>,
-    examples: Vec<Example>,
+    examples: Vec<MappingExample>,
     /// The steps that it was composed from. It stops when one of them is revoked or replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     via: Vec<RouteStep>,
@@ -92,7 +92,12 @@ impl MappingSummary {
         Ok(Self::new(view, mapping, current, current.report()?))
     }
 
-    fn new(view: &View, mapping: &StoredMapping, revision: &Revision, report: &Report) -> Self {
+    fn new(
+        view: &View,
+        mapping: &StoredMapping,
+        revision: &MappingRevision,
+        report: &MappingReport,
+    ) -> Self {
         let last = mapping.events.last();
         Self {
             id: mapping.id,
@@ -115,8 +120,13 @@ impl MappingSummary {
 
 impl MappingBody {
     /// `report` is the revision's own, or that of a text which is not stored.
-    pub fn new(view: &View, mapping: &StoredMapping, revision: &Revision, report: &Report) -> Self {
-        let examples = Document::parse(&report.stl).into_iter().flat_map(|it| it.examples);
+    pub fn new(
+        view: &View,
+        mapping: &StoredMapping,
+        revision: &MappingRevision,
+        report: &MappingReport,
+    ) -> Self {
+        let examples = MappingDocument::parse(&report.stl).into_iter().flat_map(|it| it.examples);
         let history = mapping.events.iter().map(|event| MappingEvent {
             action: event.action,
             revision: event.revision,
@@ -125,7 +135,7 @@ impl MappingBody {
             at: timestamp(event.at_ms),
             note: event.note.clone(),
         });
-        let Report { stl, commands, fields, mut warnings, .. } = report.clone();
+        let MappingReport { stl, commands, fields, mut warnings, .. } = report.clone();
         warnings.extend(mapping.objection().map(ToString::to_string));
         warnings.extend(view.rule_warnings(mapping));
         Self {

@@ -7,13 +7,13 @@ use utoipa::ToSchema;
 use super::{MappingBody, MappingPath, show};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams};
-use crate::registry::{self, Decision, Registry, Seen, View};
+use crate::registry::{self, Registry, ReviewDecision, SeenMapping, View};
 use crate::store::{Actor, RevisionNumber};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(as = MappingDecision)]
-pub struct Reviewed {
+pub struct DecisionRequest {
     /// The revision that was read.
     revision: RevisionNumber,
     /// The `lastEvent` that was read. With it, any decision but a revocation fails if anything has
@@ -27,7 +27,7 @@ pub struct Reviewed {
 macro_rules! decision_route {
     ($(#[$summary:meta])+ $name:ident, $path:literal, $decision:ident) => {
         $(#[$summary])+
-        #[utoipa::path(post, path = $path, tag = "Mappings", request_body = Reviewed, params(MappingPath),
+        #[utoipa::path(post, path = $path, tag = "Mappings", request_body = DecisionRequest, params(MappingPath),
             responses((status = 200, body = MappingBody),
                 (status = 404, body = ApiError, description = "40460"),
                 (status = 409, body = ApiError, description = "40960 (there is a later revision or event), 40961 (it is in another state)"),
@@ -36,9 +36,9 @@ macro_rules! decision_route {
             registry: Registry,
             actor: Actor,
             PathParams(path): PathParams<MappingPath>,
-            JsonBody(reviewed): JsonBody<Reviewed>,
+            JsonBody(reviewed): JsonBody<DecisionRequest>,
         ) -> ApiResult<Json<MappingBody>> {
-            decide(&registry, actor, path, reviewed, Decision::$decision).await
+            decide(&registry, actor, path, reviewed, ReviewDecision::$decision).await
         }
     };
 }
@@ -67,10 +67,10 @@ async fn decide(
     registry: &Registry,
     actor: Actor,
     MappingPath { id }: MappingPath,
-    Reviewed { revision, last_event, note }: Reviewed,
-    decision: Decision,
+    DecisionRequest { revision, last_event, note }: DecisionRequest,
+    decision: ReviewDecision,
 ) -> ApiResult<Json<MappingBody>> {
-    let (by, seen) = (actor.clone(), Seen { id, revision, last_event });
+    let (by, seen) = (actor.clone(), SeenMapping { id, revision, last_event });
     let decide = move |view: &View| registry::decide(view, &by, seen, decision, &note);
     registry.write(actor, decide).await?;
     show(registry, id, None).await

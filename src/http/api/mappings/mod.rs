@@ -14,7 +14,7 @@ use crate::http::confluent::params::{PAGE_LIMIT, Page};
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams};
-use crate::registry::{Authoring, Edit, Error, MappingStatus, Registry, View};
+use crate::registry::{CheckedEdit, CheckedNewMapping, Error, MappingStatus, Registry, View};
 use crate::store::{Actor, Context, MappingId, RevisionNumber, Subject};
 
 #[derive(Deserialize, IntoParams)]
@@ -107,7 +107,7 @@ pub async fn create_mapping(
         let home = subject.context();
         let (source, target) =
             (new.source.stored_shape(view, home)?, new.target.stored_shape(view, home)?);
-        Authoring::new(view, &subject, source, target, new.stl.as_deref())
+        CheckedNewMapping::new(view, &subject, source, target, new.stl.as_deref())
     };
     let authoring = registry.compute_afresh(prepare).await?;
     let id = registry.write(actor.clone(), move |view| authoring.decide(view, &actor)).await?;
@@ -144,7 +144,8 @@ pub async fn edit_mapping(
     Params(DryRun { dry_run }): Params<DryRun>,
     JsonBody(MappingEdit { revision, stl, note }): JsonBody<MappingEdit>,
 ) -> ApiResult<Json<MappingBody>> {
-    let edit = registry.compute_afresh(move |view| Edit::new(view, id, revision, &stl)).await?;
+    let edit =
+        registry.compute_afresh(move |view| CheckedEdit::new(view, id, revision, &stl)).await?;
     if dry_run {
         let preview = move |view: &View| {
             let mapping = view.mapping(id)?;

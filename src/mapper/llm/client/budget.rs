@@ -7,7 +7,7 @@ use crate::mapper::llm::LlmError;
 
 const DAY: Duration = Duration::from_hours(24);
 
-pub(super) struct Budget {
+pub(super) struct SpendingBudget {
     most: Spent,
     today: Mutex<(Instant, Spent)>,
 }
@@ -20,12 +20,12 @@ pub(crate) struct Spent {
 
 /// The most that a call under way may cost. Unless it is settled, all of that counts as spent.
 pub(super) struct Reservation<'b> {
-    budget: &'b Budget,
+    budget: &'b SpendingBudget,
     day: Instant,
     tokens: u64,
 }
 
-impl Budget {
+impl SpendingBudget {
     pub fn new(most: Spent) -> Self {
         Self { most, today: Mutex::new((Instant::now(), Spent::default())) }
     }

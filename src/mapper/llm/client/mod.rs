@@ -3,7 +3,7 @@
 mod anthropic;
 mod budget;
 mod openai;
-mod refusal;
+mod status_error;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -15,8 +15,8 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use budget::Spent;
 
-use self::budget::Budget;
-use self::refusal::{Refusal, Retry};
+use self::budget::SpendingBudget;
+use self::status_error::{LlmStatusError, Retry};
 use super::LlmError;
 use super::error::quoted;
 
@@ -28,7 +28,7 @@ const MAX_REPLY_BYTES: usize = 4 << 20;
 const BYTES_PER_TOKEN: u64 = 2;
 
 /// It has no `Debug`, so that the key cannot be logged.
-pub(crate) struct Endpoint {
+pub(crate) struct LlmEndpoint {
     /// Up to and including the version, as in `/v1`, which a bare host is given.
     pub url: String,
     pub api: Api,
@@ -56,11 +56,11 @@ pub(super) struct Chat {
     pub name: &'static str,
 }
 
-pub(super) struct Client {
-    endpoint: Endpoint,
+pub(super) struct LlmClient {
+    endpoint: LlmEndpoint,
     url: Url,
     http: reqwest::Client,
-    budget: Budget,
+    budget: SpendingBudget,
     wants_new_limit: AtomicBool,
 }
 
@@ -76,8 +76,8 @@ impl Chat {
     }
 }
 
-impl Client {
-    pub fn new(endpoint: Endpoint) -> anyhow::Result<Self> {
+impl LlmClient {
+    pub fn new(endpoint: LlmEndpoint) -> anyhow::Result<Self> {
         let mut url = Url::parse(&endpoint.url)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
@@ -101,7 +101,7 @@ impl Client {
         Ok(Self {
             url,
             http: http.timeout(endpoint.timeout).build()?,
-            budget: Budget::new(endpoint.daily_cap),
+            budget: SpendingBudget::new(endpoint.daily_cap),
             wants_new_limit: AtomicBool::new(false),
             endpoint,
         })
@@ -158,7 +158,7 @@ impl Client {
         };
         if !status.is_success() {
             reservation.settle(0);
-            let refusal = Refusal::new(status, &headers, &body);
+            let refusal = LlmStatusError::new(status, &headers, &body);
             return Err(self.refused(status, refusal, sends_old_limit));
         }
         let reply = self.read(&body).map_err(last)?;
@@ -225,12 +225,17 @@ impl Client {
         (LlmError::Unreachable(error.root_cause().to_string()), Retry::BackOff)
     }
 
-    fn refused(&self, status: StatusCode, refusal: Refusal, old_limit: bool) -> (LlmError, Retry) {
+    fn refused(
+        &self,
+        status: StatusCode,
+        refusal: LlmStatusError,
+        old_limit: bool,
+    ) -> (LlmError, Retry) {
         // The message of a 401 quotes part of the key.
         if status == StatusCode::UNAUTHORIZED {
             return (LlmError::Unauthorized, Retry::Never);
         }
-        let Refusal { message, mut retry } = refusal;
+        let LlmStatusError { message, mut retry } = refusal;
         let names_new_limit =
             message.contains(openai::NEW_LIMIT) && message.contains("not supported");
         if old_limit && names_new_limit {

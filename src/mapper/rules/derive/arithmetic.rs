@@ -4,17 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::mapper::lexicon::Zone;
-use crate::mapper::profile::{Family, Profile};
-use crate::mapper::rules::scene::best;
-use crate::mapper::rules::{Recipe, notation, number};
-use crate::stl::checked::Class;
+use crate::mapper::lexicon::WordSource;
+use crate::mapper::profile::{ColumnProfile, ValueFamily};
+use crate::mapper::rules::context::best;
+use crate::mapper::rules::{CandidateBuilder, notation, number};
+use crate::stl::checked::TypeClass;
 use crate::units::{Unit, unit_named};
 
-type Words = &'static [&'static str];
+type OperandWords = &'static [&'static str];
 
 /// What a name says of how its value comes about: (result, left, operator, right).
-const IDENTITIES: [(Words, Words, char, Words); 9] = [
+const IDENTITIES: [(OperandWords, OperandWords, char, OperandWords); 9] = [
     (
         &["available", "free"],
         &["hand", "stock", "physical", "total"],
@@ -47,14 +47,16 @@ const IDENTITIES: [(Words, Words, char, Words); 9] = [
 ];
 
 /// The target's description is a formula: "Gross less the fee".
-pub(super) fn described<'t>(recipe: &mut Recipe<'t>) -> Option<()> {
+pub(super) fn described<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
     static OPERATOR: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r" (minus|less|net of|plus|times|multiplied by|divided by|over|[-−+*×/x]) ")
             .expect("a constant pattern")
     });
-    let (scene, target) = (recipe.scene, recipe.target);
-    (target.family == Family::Number && !target.column.is_list && !target.column.doc.is_empty())
-        .then_some(())?;
+    let (context, target) = (builder.context, builder.target);
+    (target.family == ValueFamily::Number
+        && !target.column.is_list
+        && !target.column.doc.is_empty())
+    .then_some(())?;
     let doc = target.column.doc.to_lowercase();
     let terms = doc
         .split_once("sum of ")
@@ -63,8 +65,9 @@ pub(super) fn described<'t>(recipe: &mut Recipe<'t>) -> Option<()> {
     let doc = terms.map_or(doc.clone(), |terms| terms.replace(" and ", " plus "));
     let formula =
         doc.split([';', ':', '=', '(', ')', '.', ',']).find(|clause| OPERATOR.is_match(clause))?;
-    let operand = |phrase| scene.named_by(phrase, target, |field| field.family == Family::Number);
-    let operands: Vec<&Profile> =
+    let operand =
+        |phrase| context.named_by(phrase, target, |field| field.family == ValueFamily::Number);
+    let operands: Vec<&ColumnProfile> =
         OPERATOR.split(formula).take(6).map(operand).collect::<Option<_>>()?;
     let operators = OPERATOR.captures_iter(formula).map(|found| match &found[1] {
         "plus" | "+" => '+',
@@ -72,22 +75,22 @@ pub(super) fn described<'t>(recipe: &mut Recipe<'t>) -> Option<()> {
         "divided by" | "over" | "/" => '/',
         _ => '-',
     });
-    if scene.partner_of(target).is_none_or(|source| is_among(source, &operands)) {
-        recipe.confidence = 1.0;
+    if context.partner_of(target).is_none_or(|source| is_among(source, &operands)) {
+        builder.confidence = 1.0;
     }
-    calculate(recipe, &operands, operators)
+    calculate(builder, &operands, operators)
 }
 
-pub(super) fn named<'t>(recipe: &mut Recipe<'t>) -> Option<()> {
-    let (scene, target) = (recipe.scene, recipe.target);
-    (target.family == Family::Number && !target.column.is_list).then_some(())?;
-    let says = |field: &Profile, words| {
+pub(super) fn named<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    (target.family == ValueFamily::Number && !target.column.is_list).then_some(())?;
+    let says = |field: &ColumnProfile, words| {
         let is_cryptic = field.column.name().len() < 3;
-        field.wording.says(if is_cryptic { Zone::ALL } else { Zone::PATH }, words)
+        field.wording.says(if is_cryptic { WordSource::ALL } else { WordSource::PATH }, words)
     };
-    let operand = |anchor, own: Words, others: Words| {
-        scene.nearest(anchor, target, |field| {
-            field.family == Family::Number && says(field, own) && !says(field, others)
+    let operand = |anchor, own: OperandWords, others: OperandWords| {
+        context.nearest(anchor, target, |field| {
+            field.family == ValueFamily::Number && says(field, own) && !says(field, others)
         })
     };
     let (result, operands, operator) =
@@ -95,33 +98,34 @@ pub(super) fn named<'t>(recipe: &mut Recipe<'t>) -> Option<()> {
             target.is_named(result).then_some(())?;
             let second = operand(target, right, &[])?;
             let first = operand(second, left, right)?;
-            let depth = |field: &Profile| field.path().loops().count();
+            let depth = |field: &ColumnProfile| field.path().loops().count();
             let on_one_line =
                 first.path().parent() == second.path().parent() && depth(first) == depth(target);
             (operator != '*' || on_one_line).then_some((result, [first, second], operator))
         })?;
     // A price is not the total of its line, however alike they look.
-    if scene
+    if context
         .partner_of(target)
         .is_some_and(|source| is_among(source, &operands) && !source.is_named(result))
     {
-        recipe.confidence = 1.0;
+        builder.confidence = 1.0;
     }
-    calculate(recipe, &operands, [operator].into_iter())
+    calculate(builder, &operands, [operator].into_iter())
 }
 
-fn is_among(field: &Profile, operands: &[&Profile]) -> bool {
+fn is_among(field: &ColumnProfile, operands: &[&ColumnProfile]) -> bool {
     operands.iter().any(|operand| operand.path() == field.path())
 }
 
 fn calculate<'t>(
-    recipe: &mut Recipe<'t>,
-    operands: &[&'t Profile],
+    builder: &mut CandidateBuilder<'t>,
+    operands: &[&'t ColumnProfile],
     operators: impl Iterator<Item = char>,
 ) -> Option<()> {
     let paths: Vec<_> = operands.iter().map(|field| field.path()).collect();
     paths.iter().enumerate().all(|(at, path)| !paths[..at].contains(path)).then_some(())?;
-    let unit_of = |field: &Profile| field.measure.as_ref().map(|measure| measure.unit.clone());
+    let unit_of =
+        |field: &ColumnProfile| field.measure.as_ref().map(|measure| measure.unit.clone());
     let mut unit: Option<Unit> = unit_of(operands[0]);
     let (mut body, mut said) = (notation::expression(operands[0], "$1"), paths[0].to_string());
     for ((operand, operator), at) in operands[1..].iter().zip(operators).zip(2..) {
@@ -139,32 +143,32 @@ fn calculate<'t>(
         body = format!("{body} {operator} {value}");
         said = format!("{said} {operator} {}", operand.path());
     }
-    let is_exact = operands
-        .iter()
-        .all(|field| !matches!(Class::of(&field.column.ty), Class::Float | Class::Double));
+    let is_exact = operands.iter().all(|field| {
+        !matches!(TypeClass::of(&field.column.ty), TypeClass::Float | TypeClass::Double)
+    });
     let is_whole =
         operands.iter().all(|field| field.column.is_integer()) && !body.contains(['/', '.']);
-    recipe.compute(
+    builder.compute(
         &paths,
         &body,
         if is_whole {
-            Class::LONG
+            TypeClass::LONG
         } else if is_exact {
-            Class::Exact { scale: None }
+            TypeClass::Exact { scale: None }
         } else {
-            Class::Double
+            TypeClass::Double
         },
     );
-    recipe.doubt(format!("it is computed as {said}"));
-    let target_unit = recipe.target.measure.as_ref().map(|measure| measure.unit.dimension);
-    number::write_in(recipe, unit.as_ref().filter(|unit| Some(unit.dimension) == target_unit))
+    builder.doubt(format!("it is computed as {said}"));
+    let target_unit = builder.target.measure.as_ref().map(|measure| measure.unit.dimension);
+    number::write_in(builder, unit.as_ref().filter(|unit| Some(unit.dimension) == target_unit))
 }
 
 /// The target names the unit of a value beside it, and the source states that unit once and for all.
-pub(super) fn unit_name(recipe: &mut Recipe<'_>) -> Option<()> {
-    let (scene, target) = (recipe.scene, recipe.target);
-    let codes = target.codes.as_ref().filter(|_| recipe.is_for(&["unit"]))?;
-    let beside = scene.pairs.iter().filter(|(_, other)| {
+pub(super) fn unit_name(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    let codes = target.codes.as_ref().filter(|_| builder.is_for(&["unit"]))?;
+    let beside = context.pairs.iter().filter(|(_, other)| {
         other.measure.is_none() && other.path().parent() == target.path().parent()
     });
     let named = beside.filter_map(|(source, other)| {
@@ -175,7 +179,7 @@ pub(super) fn unit_name(recipe: &mut Recipe<'_>) -> Option<()> {
         Some(((source, code), other.wording.align(&target.wording, false).likeness()))
     });
     let (source, code) = best(named, -1.0)?;
-    recipe.add(Some(&code.value));
-    recipe.doubt(format!("it is the unit that {} is in", source.path()));
+    builder.add(Some(&code.value));
+    builder.doubt(format!("it is the unit that {} is in", source.path()));
     Some(())
 }

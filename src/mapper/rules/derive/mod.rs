@@ -2,19 +2,19 @@
 
 mod arithmetic;
 mod collections;
-mod moments;
 mod pieces;
 mod states;
 mod strings;
+mod temporal;
 
-use super::{Recipe, Scene};
-use crate::mapper::profile::Profile;
+use super::{CandidateBuilder, RuleContext};
+use crate::mapper::profile::ColumnProfile;
 
-/// A rule fills in the recipe, or gives `None` where it does not apply.
-type Rule = for<'t> fn(&mut Recipe<'t>) -> Option<()>;
+/// A rule fills in the builder, or gives `None` where it does not apply.
+type DerivationRule = for<'t> fn(&mut CandidateBuilder<'t>) -> Option<()>;
 
 /// Each rule, with how often it is right where it applies.
-const RULES: [(Rule, f32); 24] = [
+const RULES: [(DerivationRule, f32); 24] = [
     (strings::full_name, 0.85),
     (strings::part_of_name, 0.7),
     (strings::joined, 0.8),
@@ -22,10 +22,10 @@ const RULES: [(Rule, f32); 24] = [
     (pieces::one_of_a_field, 0.6),
     (pieces::from_fields, 0.6),
     (pieces::domain, 0.7),
-    (moments::from_parts, 0.85),
-    (moments::part, 0.6),
-    (moments::duration, 0.6),
-    (moments::end, 0.6),
+    (temporal::from_parts, 0.85),
+    (temporal::part, 0.6),
+    (temporal::duration, 0.6),
+    (temporal::end, 0.6),
     (arithmetic::described, 0.6),
     (arithmetic::named, 0.5),
     (arithmetic::unit_name, 0.6),
@@ -43,19 +43,19 @@ const RULES: [(Rule, f32); 24] = [
 
 /// Every way to compute `target` that a rule finds. Each has a doubt, since none is declared.
 pub(crate) fn derivations<'t>(
-    scene: &'t Scene<'t>,
-    target: &'t Profile,
-) -> impl Iterator<Item = Recipe<'t>> {
+    context: &'t RuleContext<'t>,
+    target: &'t ColumnProfile,
+) -> impl Iterator<Item = CandidateBuilder<'t>> {
     RULES.into_iter().filter_map(move |(rule, confidence)| {
-        let mut recipe = Recipe::new(scene, target);
-        recipe.confidence = confidence;
-        rule(&mut recipe)?;
-        recipe.keeps_values = false;
-        Some(recipe)
+        let mut builder = CandidateBuilder::new(context, target);
+        builder.confidence = confidence;
+        rule(&mut builder)?;
+        builder.keeps_values = false;
+        Some(builder)
     })
 }
 
-impl Recipe<'_> {
+impl CandidateBuilder<'_> {
     /// Whether the target is a single value with one of these words in its name.
     fn is_for(&self, words: &[&str]) -> bool {
         !self.target.column.is_list && self.target.is_named(words)

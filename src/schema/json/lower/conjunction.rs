@@ -3,11 +3,11 @@
 use foldhash::HashSet;
 
 use crate::schema::SchemaError;
-use crate::schema::json::graph::Notes;
-use crate::schema::json::{Combinator, Graph, Node, NodeId, ObjectRules, Shape};
-use crate::schema::model::Allowance;
+use crate::schema::json::graph::Annotations;
+use crate::schema::json::{Combinator, Graph, Node, NodeId, NodeKind, ObjectRules};
+use crate::schema::model::LoweringBudget;
 
-type Choice<'g> = (Combinator, &'g [NodeId]);
+type BranchChoice<'g> = (Combinator, &'g [NodeId]);
 
 /// Schemas that must all hold of one value.
 #[derive(Clone)]
@@ -18,9 +18,9 @@ pub(super) struct Conjunction<'g> {
     /// Where the members of the branch chosen last begin.
     chosen: usize,
     /// The branches of each `anyOf` and `oneOf` that is still to be decided.
-    choices: Vec<Choice<'g>>,
+    choices: Vec<BranchChoice<'g>>,
     /// Those that are left as they are, since the type is the same whichever branch is taken.
-    undecided: Vec<Choice<'g>>,
+    undecided: Vec<BranchChoice<'g>>,
     /// Whether a branch of a `oneOf` was taken, so that no other may fit.
     pub is_exclusive: bool,
 }
@@ -29,14 +29,14 @@ impl<'g> Conjunction<'g> {
     pub fn of(
         graph: &'g Graph,
         ids: &[NodeId],
-        allowance: &mut Allowance,
+        allowance: &mut LoweringBudget,
     ) -> Result<Self, SchemaError> {
         let (members, choices, undecided) = Default::default();
         Self { graph, members, chosen: 0, choices, undecided, is_exclusive: false }
             .and(ids, allowance)
     }
 
-    fn and(&self, ids: &[NodeId], allowance: &mut Allowance) -> Result<Self, SchemaError> {
+    fn and(&self, ids: &[NodeId], allowance: &mut LoweringBudget) -> Result<Self, SchemaError> {
         allowance.spend(self.members.len())?;
         let mut all = Self { chosen: self.members.len(), ..self.clone() };
         let mut seen: HashSet<NodeId> = all.members.iter().copied().collect();
@@ -48,10 +48,10 @@ impl<'g> Conjunction<'g> {
             }
             all.members.push(id);
             match &self.graph[id].shape {
-                Shape::Ref(target) => pending.push(*target),
-                Shape::Combined(Combinator::All, parts) => pending.extend(parts.iter().rev()),
-                Shape::Combined(how, branches) => all.choices.push((*how, branches)),
-                Shape::Unresolved(reference) => {
+                NodeKind::Ref(target) => pending.push(*target),
+                NodeKind::Combined(Combinator::All, parts) => pending.extend(parts.iter().rev()),
+                NodeKind::Combined(how, branches) => all.choices.push((*how, branches)),
+                NodeKind::Unresolved(reference) => {
                     return Err(SchemaError::new(format!(
                         "the schema cannot be mapped, since `{reference}` is not among its references"
                     )));
@@ -63,7 +63,7 @@ impl<'g> Conjunction<'g> {
     }
 
     /// One conjunction for each way to decide the choices, in the order written.
-    pub fn alternatives(&self, allowance: &mut Allowance) -> Result<Vec<Self>, SchemaError> {
+    pub fn alternatives(&self, allowance: &mut LoweringBudget) -> Result<Vec<Self>, SchemaError> {
         let (mut decided, mut pending) = (Vec::new(), vec![self.clone()]);
         while let Some(mut next) = pending.pop() {
             let Some((how, branches)) = next.choices.pop() else {
@@ -89,9 +89,9 @@ impl<'g> Conjunction<'g> {
             |name: &String| self.objects().any(|(_, it)| it.properties.contains_key(name));
         let adds_nothing = |branch: &Self| {
             branch.members[branch.chosen..].iter().all(|&id| match &self.graph[id].shape {
-                Shape::Object(object) => object.properties.keys().all(is_known),
-                Shape::Any | Shape::Not(_) | Shape::Conditional | Shape::Ref(_) => true,
-                shape => matches!(shape, Shape::Combined(Combinator::All, _)),
+                NodeKind::Object(object) => object.properties.keys().all(is_known),
+                NodeKind::Any | NodeKind::Not(_) | NodeKind::Conditional | NodeKind::Ref(_) => true,
+                shape => matches!(shape, NodeKind::Combined(Combinator::All, _)),
             })
         };
         self.objects().any(|(_, object)| !object.properties.is_empty())
@@ -106,7 +106,7 @@ impl<'g> Conjunction<'g> {
         &self.members
     }
 
-    pub fn undecided(&self) -> &[Choice<'g>] {
+    pub fn undecided(&self) -> &[BranchChoice<'g>] {
         &self.undecided
     }
 
@@ -114,19 +114,19 @@ impl<'g> Conjunction<'g> {
         self.members.iter().map(|&id| &self.graph[id])
     }
 
-    pub fn shapes(&self) -> impl Iterator<Item = &'g Shape> + Clone {
+    pub fn shapes(&self) -> impl Iterator<Item = &'g NodeKind> + Clone {
         self.nodes().map(|node| &node.shape)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = (NodeId, &'g ObjectRules)> {
         self.members.iter().filter_map(|&id| match &self.graph[id].shape {
-            Shape::Object(object) => Some((id, &**object)),
+            NodeKind::Object(object) => Some((id, &**object)),
             _ => None,
         })
     }
 
     /// The outermost note of a kind, so that a property overrides the definition it refers to.
-    pub fn note<T>(&self, pick: impl Fn(&'g Notes) -> Option<T>) -> Option<T> {
+    pub fn note<T>(&self, pick: impl Fn(&'g Annotations) -> Option<T>) -> Option<T> {
         self.nodes().filter_map(|node| node.notes.as_deref()).find_map(pick)
     }
 
@@ -138,9 +138,9 @@ impl<'g> Conjunction<'g> {
     }
 
     /// A note on the type itself: that of its branch first, and never one that stands beside a `$ref`.
-    pub fn type_note<T>(&self, pick: impl Fn(&'g Notes) -> Option<T>) -> Option<T> {
+    pub fn type_note<T>(&self, pick: impl Fn(&'g Annotations) -> Option<T>) -> Option<T> {
         let in_order = self.nodes().skip(self.chosen).chain(self.nodes().take(self.chosen));
-        let own = in_order.filter(|node| !matches!(node.shape, Shape::Ref(_)));
+        let own = in_order.filter(|node| !matches!(node.shape, NodeKind::Ref(_)));
         own.filter_map(|node| node.notes.as_deref()).find_map(pick)
     }
 }

@@ -10,25 +10,25 @@ use super::conjunction::Conjunction;
 use crate::schema::SchemaError;
 use crate::schema::document::Json;
 use crate::schema::json::keywords::type_of;
-use crate::schema::json::resolve::{Located, Resolver};
-use crate::schema::json::rules::{Rule, Rules, rules};
-use crate::schema::json::{NodeId, Shape};
+use crate::schema::json::resolve::{LocatedSchema, RefResolver};
+use crate::schema::json::rules::{Keyword, Keywords, rules};
+use crate::schema::json::{NodeId, NodeKind};
 use crate::schema::model::{Constraint, Kind, Type};
 
 /// References have no depth limit of their own.
 const MAX_DEPTH: usize = 300;
 
 pub(super) struct Constraints<'r, 'j> {
-    resolver: &'r Resolver<'j>,
+    resolver: &'r RefResolver<'j>,
     /// The text of each node that has one of its own.
-    sources: HashMap<NodeId, Located<'j>>,
+    sources: HashMap<NodeId, LocatedSchema<'j>>,
     digests: HashMap<*const Json<'j>, String>,
     /// The subschemas whose digests are being made, outermost first.
     within: Vec<*const Json<'j>>,
 }
 
 impl<'r, 'j> Constraints<'r, 'j> {
-    pub fn new(resolver: &'r Resolver<'j>, sources: HashMap<NodeId, Located<'j>>) -> Self {
+    pub fn new(resolver: &'r RefResolver<'j>, sources: HashMap<NodeId, LocatedSchema<'j>>) -> Self {
         Self { resolver, sources, digests: HashMap::default(), within: Vec::new() }
     }
 
@@ -65,15 +65,17 @@ impl<'r, 'j> Constraints<'r, 'j> {
         ids: &[NodeId],
     ) -> Result<Constraint, SchemaError> {
         let list = ids.iter().filter_map(|id| self.sources.get(id).copied()).collect();
-        Ok(Constraint { keyword, value: self.value(keyword, &Rule::List(list))? })
+        Ok(Constraint { keyword, value: self.value(keyword, &Keyword::List(list))? })
     }
 
-    fn value(&mut self, keyword: &str, rule: &Rule<'j>) -> Result<Value, SchemaError> {
+    fn value(&mut self, keyword: &str, rule: &Keyword<'j>) -> Result<Value, SchemaError> {
         let mut value = match rule {
-            Rule::Value(value) => value.clone(),
-            Rule::Reference(inner) | Rule::Schema(inner) => self.digest(*inner)?.into(),
-            Rule::List(list) => list.iter().map(|it| self.digest(*it)).collect::<Result<_, _>>()?,
-            Rule::Named(named) => named
+            Keyword::Value(value) => value.clone(),
+            Keyword::Reference(inner) | Keyword::Schema(inner) => self.digest(*inner)?.into(),
+            Keyword::List(list) => {
+                list.iter().map(|it| self.digest(*it)).collect::<Result<_, _>>()?
+            }
+            Keyword::Named(named) => named
                 .iter()
                 .map(|(name, it)| Ok((*name, self.digest(*it)?)))
                 .collect::<Result<_, _>>()?,
@@ -88,7 +90,7 @@ impl<'r, 'j> Constraints<'r, 'j> {
     }
 
     /// The same for two subschemas that differ only in their wording, draft or use of `$ref`.
-    fn digest(&mut self, schema: Located<'j>) -> Result<String, SchemaError> {
+    fn digest(&mut self, schema: LocatedSchema<'j>) -> Result<String, SchemaError> {
         let address = ptr::from_ref(schema.json);
         if let Some(distance) = self.within.iter().rev().position(|outer| *outer == address) {
             return Ok(format!("the schema {distance} levels out"));
@@ -102,7 +104,7 @@ impl<'r, 'j> Constraints<'r, 'j> {
         self.within.push(address);
         let rules = rules(schema, self.resolver);
         let digest = match rules.get("$ref") {
-            Some(Rule::Reference(target)) if rules.len() == 1 => self.digest(*target)?,
+            Some(Keyword::Reference(target)) if rules.len() == 1 => self.digest(*target)?,
             _ => {
                 let mut hash =
                     Sha256::new_with_prefix([u8::from(schema.json.as_bool() == Some(false))]);
@@ -129,20 +131,21 @@ fn applies(keyword: &str, kind: &Kind) -> bool {
 
 fn is_expressed(
     keyword: &str,
-    rule: &Rule<'_>,
-    siblings: &Rules<'_>,
+    rule: &Keyword<'_>,
+    siblings: &Keywords<'_>,
     ty: &Type,
     all: &Conjunction<'_>,
 ) -> bool {
-    let number = if let Rule::Value(value) = rule { value.as_f64() } else { None };
-    let allows_all =
-        |it: &Located<'_>| it.json.as_bool().unwrap_or_else(|| it.json.members().next().is_none());
+    let number = if let Keyword::Value(value) = rule { value.as_f64() } else { None };
+    let allows_all = |it: &LocatedSchema<'_>| {
+        it.json.as_bool().unwrap_or_else(|| it.json.members().next().is_none())
+    };
     match (keyword, rule, &ty.kind) {
         ("$ref" | "allOf" | "anyOf" | "oneOf" | "type" | "enum" | "const", ..) => true,
-        ("uniqueItems", Rule::Value(Value::Bool(false)), _) => true,
+        ("uniqueItems", Keyword::Value(Value::Bool(false)), _) => true,
         (
             "items" | "additionalProperties" | "unevaluatedProperties" | "unevaluatedItems",
-            Rule::Schema(inner),
+            Keyword::Schema(inner),
             _,
         ) if allows_all(inner) => true,
         (.., Kind::Any) => false,
@@ -150,15 +153,15 @@ fn is_expressed(
         ("exclusiveMinimum", ..) => ty.limits.minimum > number,
         ("exclusiveMaximum", ..) => ty.limits.maximum.is_some() && ty.limits.maximum < number,
         ("minLength" | "maxLength", _, kind) => *kind == Kind::String,
-        ("pattern", Rule::Value(pattern), _) => pattern.as_str() == ty.limits.pattern.as_deref(),
+        ("pattern", Keyword::Value(pattern), _) => pattern.as_str() == ty.limits.pattern.as_deref(),
         ("items", ..) => !siblings.contains_key("prefixItems"),
         ("additionalProperties" | "unevaluatedProperties", _, Kind::Map(_)) => {
             !siblings.contains_key("patternProperties")
         }
-        ("additionalProperties" | "unevaluatedProperties", Rule::Schema(inner), _) => {
+        ("additionalProperties" | "unevaluatedProperties", Keyword::Schema(inner), _) => {
             // A closed part of an `allOf` also refuses what the other parts declare.
             let mut declared = all.objects().flat_map(|(_, object)| object.properties.keys());
-            let is_own = |name: &String| matches!(siblings.get("properties"), Some(Rule::Named(own)) if own.contains_key(name.as_str()));
+            let is_own = |name: &String| matches!(siblings.get("properties"), Some(Keyword::Named(own)) if own.contains_key(name.as_str()));
             inner.json.as_bool() == Some(false)
                 && !siblings.contains_key("patternProperties")
                 && (keyword == "unevaluatedProperties" || declared.all(is_own))
@@ -175,7 +178,7 @@ fn about_property_names(all: &Conjunction<'_>) -> Vec<Constraint> {
     let required = all.objects().flat_map(|(_, object)| &object.required);
     let declared = all.objects().flat_map(|(_, object)| &object.properties);
     let forbidden =
-        declared.filter(|(_, id)| matches!(all.graph().target(**id).shape, Shape::Never));
+        declared.filter(|(_, id)| matches!(all.graph().target(**id).shape, NodeKind::Never));
     (required.filter(|name| !is_declared(name)).map(|name| named("required", name)))
         .chain(forbidden.map(|(name, _)| named("properties", name)))
         .collect()

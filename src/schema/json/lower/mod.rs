@@ -10,25 +10,28 @@ mod union;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::graph::Notes;
+use super::graph::Annotations;
 use super::load::Loaded;
-use super::resolve::Resolver;
-use super::{Extra, Graph, NodeId, ObjectRules, Shape};
+use super::resolve::RefResolver;
+use super::{AdditionalRule, Graph, NodeId, NodeKind, ObjectRules};
 use crate::schema::model::{
-    Allowance, Branch, Constraint, Encoding, Field, Kind, Presence, Record, RecordId, Type,
+    Branch, Constraint, Encoding, Field, Kind, LoweringBudget, Presence, Record, RecordId, Type,
 };
 use crate::schema::{Format, Model, SchemaError};
 use conjunction::Conjunction;
 use constraints::Constraints;
 use scalar::JsonType;
 
-pub(super) fn lower<'j>(loaded: Loaded<'j>, resolver: &Resolver<'j>) -> Result<Model, SchemaError> {
+pub(super) fn lower<'j>(
+    loaded: Loaded<'j>,
+    resolver: &RefResolver<'j>,
+) -> Result<Model, SchemaError> {
     let mut lowering = Lowering {
         graph: &loaded.graph,
         constraints: Constraints::new(resolver, loaded.sources),
         met: IndexMap::new(),
         inside: Vec::new(),
-        allowance: Allowance::new(),
+        allowance: LoweringBudget::new(),
     };
     let (root, all) = lowering.value(&[Graph::ROOT])?;
     let root = root.ok_or_else(|| SchemaError::new("no value is valid under this schema"))?;
@@ -53,7 +56,7 @@ struct Lowering<'g, 'j> {
     met: IndexMap<Vec<NodeId>, Conjunction<'g>>,
     /// The elements and map values that are being lowered, outermost first.
     inside: Vec<Vec<NodeId>>,
-    allowance: Allowance,
+    allowance: LoweringBudget,
 }
 
 impl<'g> Lowering<'g, '_> {
@@ -143,7 +146,7 @@ impl<'g> Lowering<'g, '_> {
 
     fn array(&mut self, all: &Conjunction<'g>) -> Result<Type, SchemaError> {
         let rules = all.shapes().filter_map(|shape| match shape {
-            Shape::Array(rules) => Some(rules),
+            NodeKind::Array(rules) => Some(rules),
             _ => None,
         });
         let element = self.inner(rules.clone().filter_map(|rules| rules.items).collect())?;
@@ -246,18 +249,18 @@ fn is_closed(object: &ObjectRules) -> bool {
 
 /// Other than the properties that it declares or has a pattern for.
 fn forbids_others(object: &ObjectRules) -> bool {
-    [object.additional, object.unevaluated].contains(&Extra::Forbidden)
+    [object.additional, object.unevaluated].contains(&AdditionalRule::Forbidden)
 }
 
 fn schema_of_every_value(object: &ObjectRules) -> Option<NodeId> {
     match &object.patterns[..] {
         [] => object.additional.schema().or(object.unevaluated.schema()),
-        [(_, schema)] if object.additional == Extra::Forbidden => Some(*schema),
+        [(_, schema)] if object.additional == AdditionalRule::Forbidden => Some(*schema),
         _ => None,
     }
 }
 
-fn name(notes: &Notes) -> Option<String> {
+fn name(notes: &Annotations) -> Option<String> {
     notes.title.clone().or_else(|| notes.definition.clone())
 }
 

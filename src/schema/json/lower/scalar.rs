@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::conjunction::Conjunction;
 use super::plain;
-use crate::schema::json::{Bounds, NumberRules, Shape};
+use crate::schema::json::{Bounds, NodeKind, NumberRules};
 use crate::schema::model::{Enum, IntegerType, Kind, Limits, Symbol, TimeUnit, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,15 +24,15 @@ impl JsonType {
         [String, Integer, Number, Boolean, Array, Object, Null]
     };
 
-    fn of_shape(shape: &Shape) -> Option<Self> {
+    fn of_shape(shape: &NodeKind) -> Option<Self> {
         match shape {
-            Shape::Null => Some(Self::Null),
-            Shape::Boolean => Some(Self::Boolean),
-            Shape::Number(rules) if rules.is_integer => Some(Self::Integer),
-            Shape::Number(_) => Some(Self::Number),
-            Shape::String(_) => Some(Self::String),
-            Shape::Array(_) => Some(Self::Array),
-            Shape::Object(_) => Some(Self::Object),
+            NodeKind::Null => Some(Self::Null),
+            NodeKind::Boolean => Some(Self::Boolean),
+            NodeKind::Number(rules) if rules.is_integer => Some(Self::Integer),
+            NodeKind::Number(_) => Some(Self::Number),
+            NodeKind::String(_) => Some(Self::String),
+            NodeKind::Array(_) => Some(Self::Array),
+            NodeKind::Object(_) => Some(Self::Object),
             _ => None,
         }
     }
@@ -59,7 +59,7 @@ pub(super) fn json_types(
     all: &Conjunction<'_>,
     values: Option<&[&Value]>,
 ) -> Option<Vec<JsonType>> {
-    if all.shapes().any(|shape| matches!(shape, Shape::Never)) {
+    if all.shapes().any(|shape| matches!(shape, NodeKind::Never)) {
         return Some(Vec::new());
     }
     let types = |implied| {
@@ -92,8 +92,8 @@ pub(super) fn json_types(
 /// The values that every `enum` and `const` allows, if there is one.
 pub(super) fn listed_values<'g>(all: &Conjunction<'g>) -> Option<Vec<&'g Value>> {
     let lists = all.shapes().filter_map(|shape| match shape {
-        Shape::Enum(values) => Some(indexmap::IndexSet::<&Value>::from_iter(values)),
-        Shape::Const(value) => Some([&**value].into()),
+        NodeKind::Enum(values) => Some(indexmap::IndexSet::<&Value>::from_iter(values)),
+        NodeKind::Const(value) => Some([&**value].into()),
         _ => None,
     });
     lists.reduce(|common, next| &common & &next).map(Vec::from_iter)
@@ -119,7 +119,7 @@ pub(super) fn string(all: &Conjunction<'_>, values: Option<&[&Value]>) -> Type {
         Some("time" | "time-local") => plain(Kind::Time(TimeUnit::Nanos)),
         _ => {
             let rules = all.shapes().filter_map(|shape| match shape {
-                Shape::String(rules) => Some(rules),
+                NodeKind::String(rules) => Some(rules),
                 _ => None,
             });
             let limits = Limits {
@@ -141,7 +141,7 @@ pub(super) fn number(all: &Conjunction<'_>, is_integer: bool) -> Type {
         (_, false) => Kind::Double,
     };
     let ranges = all.shapes().flat_map(|shape| match shape {
-        Shape::Number(rules) => ranges(rules, is_integer),
+        NodeKind::Number(rules) => ranges(rules, is_integer),
         _ => Default::default(),
     });
     let Bounds { min: minimum, max: maximum } = tightest(ranges);

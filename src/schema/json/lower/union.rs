@@ -33,7 +33,7 @@ pub(super) fn loses_rules(alternatives: &[Branch]) -> bool {
             && !members.clone().all(|it| is_list(it) && it.ty.constraints.is_empty())
     };
     alternatives.len() > 1 && alternatives.iter().any(|branch| branch.ty.kind == Kind::Any)
-        || [Family::Text, Family::Number].into_iter().any(merges_inexactly)
+        || [JsonFamily::Text, JsonFamily::Number].into_iter().any(merges_inexactly)
 }
 
 /// Whether two of the alternatives are arrays, or two are objects.
@@ -44,24 +44,24 @@ pub(super) fn may_overlap(alternatives: &[Branch]) -> bool {
 
 /// What a JSON value tells of its branch. Two branches of one family cannot be told apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Family {
+enum JsonFamily {
     Text,
     Number,
     Boolean,
 }
 
-fn family(kind: &Kind) -> Option<Family> {
+fn family(kind: &Kind) -> Option<JsonFamily> {
     match kind {
         Kind::Array(_) | Kind::Map(_) | Kind::Record(_) => None,
-        Kind::Integer(_) | Kind::Float | Kind::Double => Some(Family::Number),
-        Kind::Boolean => Some(Family::Boolean),
-        _ => Some(Family::Text),
+        Kind::Integer(_) | Kind::Float | Kind::Double => Some(JsonFamily::Number),
+        Kind::Boolean => Some(JsonFamily::Boolean),
+        _ => Some(JsonFamily::Text),
     }
 }
 
 fn merged(alternatives: impl Iterator<Item = Branch>) -> Vec<Branch> {
     let mut branches: Vec<Branch> = Vec::new();
-    let mut scalars: Vec<(Family, usize)> = Vec::new();
+    let mut scalars: Vec<(JsonFamily, usize)> = Vec::new();
     let mut records = HashSet::default();
     for branch in alternatives {
         match (family(&branch.ty.kind), &branch.ty.kind) {
@@ -85,11 +85,11 @@ fn merged(alternatives: impl Iterator<Item = Branch>) -> Vec<Branch> {
     branches
 }
 
-fn widen(branch: &mut Branch, other: Type, family: Family) {
+fn widen(branch: &mut Branch, other: Type, family: JsonFamily) {
     match (&mut branch.ty.kind, other.kind) {
         (Kind::Enum(listed), Kind::Enum(more)) => listed.symbols.extend(more.symbols),
         (kind, other) if *kind == other => {}
-        (kind, _) if family == Family::Number => {
+        (kind, _) if family == JsonFamily::Number => {
             (*kind, branch.name) = (Kind::Double, "number".into())
         }
         (kind, _) => (*kind, branch.name) = (Kind::String, "string".into()),

@@ -1,78 +1,80 @@
 //! Functions on arrays and maps.
 
 use super::Call;
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
 use crate::dataflow::export::formula::exact::WIDEN;
 use crate::dataflow::export::formula::{Repr, Typed};
 use crate::schema::Path;
-use crate::stl::checked::{Class, Op};
+use crate::stl::checked::{Op, TypeClass};
 use crate::stl::syntax::Operator;
 use crate::stl::value::Cast;
 
-const ARRAY: Idiom = Idiom::new("[#0]", "ARRAY[#0]", "array(#0)", "[#0]");
+const ARRAY: EngineTemplate = EngineTemplate::new("[#0]", "ARRAY[#0]", "array(#0)", "[#0]");
 /// The array `#0`, with `#2` for each item `#1`.
-const TRANSFORM: Idiom = Idiom::new(
+const TRANSFORM: EngineTemplate = EngineTemplate::new(
     "list_transform(#0, lambda #1: #2)",
     "ARRAY(SELECT #2 FROM unnest(#0) WITH ORDINALITY AS _(#1, n) ORDER BY n)",
     "transform(#0, #1 -> #2)",
     "[$map(#0, function(#1) { #2 })]",
 );
-const COMPACT: Idiom = Idiom::new(
+const COMPACT: EngineTemplate = EngineTemplate::new(
     "list_filter(#0, lambda item: item IS NOT NULL)",
     "array_remove(#0, NULL)",
     "filter(#0, item -> item IS NOT NULL)",
     "[$filter(#0, $has)]",
 );
-const DISTINCT: Idiom = Idiom::new(
+const DISTINCT: EngineTemplate = EngineTemplate::new(
     "list_filter(#0, lambda item, n: list_position(#0, item) = n)",
     "ARRAY(SELECT item FROM unnest(#0) WITH ORDINALITY AS _(item, n) GROUP BY item ORDER BY min(n))",
     "array_distinct(#0)",
     "[$distinct(#0)]",
 );
-const ELEMENT: Idiom = Idiom::new(
+const ELEMENT: EngineTemplate = EngineTemplate::new(
     "list_extract(#0, #1)",
     "(#0)[CASE WHEN #1 < 0 THEN cardinality(#0) + 1 + #1 ELSE #1 END]",
     "CASE WHEN #1 <> 0 THEN try_element_at(#0, #1) END",
     "$element(#0, #1)",
 );
-const SIZE: Idiom = Idiom::new("len(#0)", "cardinality(#0)", "array_size(#0)", "$count(#0)");
+const SIZE: EngineTemplate =
+    EngineTemplate::new("len(#0)", "cardinality(#0)", "array_size(#0)", "$count(#0)");
 // These take arrays without nulls.
-const SUM: Idiom = Idiom::new(
+const SUM: EngineTemplate = EngineTemplate::new(
     "list_reduce(list_prepend(#1, #0), lambda total, item: total + item)",
     "(SELECT coalesce(sum(item), #1) FROM unnest(#0) AS item)",
     "aggregate(#0, #1, (total, item) -> total + item)",
     "$sum(#0)",
 );
-const MIN: Idiom = Idiom::new(
+const MIN: EngineTemplate = EngineTemplate::new(
     "list_min(#0)",
     "(SELECT min(item) FROM unnest(#0) AS item)",
     "array_min(#0)",
     "$sort(#0)[0]",
 );
-const MAX: Idiom = Idiom::new(
+const MAX: EngineTemplate = EngineTemplate::new(
     "list_max(#0)",
     "(SELECT max(item) FROM unnest(#0) AS item)",
     "array_max(#0)",
     "$sort(#0)[-1]",
 );
-const JOIN: Idiom = Idiom::new(
+const JOIN: EngineTemplate = EngineTemplate::new(
     "coalesce(list_reduce(list_concat(#0, CASE WHEN len(#0) = 0 THEN [''] ELSE [] END), lambda text, item: text || #1 || item), '')",
     "array_to_string(#0, #1)",
     "array_join(#0, #1)",
     "$join(#0, #1)",
 );
-const HAS_TRUE: Idiom = Idiom::new(
+const HAS_TRUE: EngineTemplate = EngineTemplate::new(
     "list_contains(#0, true)",
     "true = ANY(#0)",
     "array_contains(#0, true)",
     "true in #0",
 );
 
-pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
+pub(super) fn call(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
     let cx = call.context;
-    let is_of_map = call.arguments.first().is_some_and(|it| matches!(it.ty.class, Class::Map(_)));
+    let is_of_map =
+        call.arguments.first().is_some_and(|it| matches!(it.ty.class, TypeClass::Map(_)));
     match call.name {
         "map_keys" | "map_values" => {
             return cx.map_parts(map(call)?, call.name == "map_keys").map(Some);
@@ -102,7 +104,7 @@ pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
         "sum" => sum(cx, &list)?,
         "avg" => {
             let (total, count) = (cx.as_double(&sum(cx, &list)?)?, cx.size(&present(list)));
-            let mean = Idiom::sql("#0 / nullif(#1, 0)", "#1 > 0 ? #0 / #1");
+            let mean = EngineTemplate::sql("#0 / nullif(#1, 0)", "#1 > 0 ? #0 / #1");
             Repr::Double.of(cx.raw(mean, &[&total, &count]).nullable(true))
         }
         "min" | "max" => {
@@ -126,7 +128,7 @@ pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
 }
 
 /// Maps are only ever read from the source.
-fn map<'c>(call: &Call<'c, '_>) -> Exported<&'c Path> {
+fn map<'c>(call: &Call<'c, '_>) -> ExportedCode<&'c Path> {
     match call.arguments[0].op {
         Op::Input(position) => Ok(&call.inputs[position]),
         _ => call.context.refuse(format_args!("{} of a computed map", call.name)),
@@ -137,7 +139,7 @@ fn item_of(list: &Typed) -> Repr {
     if let Repr::List(item) = &list.repr { (**item).clone() } else { Repr::Null }
 }
 
-fn sum(cx: &Context<'_>, list: &Typed) -> Exported<Typed> {
+fn sum(cx: &ExportContext<'_>, list: &Typed) -> ExportedCode<Typed> {
     let is_exact = item_of(list).is_exact();
     let terms = cx.each(list, |item| match is_exact {
         true => {
@@ -152,15 +154,15 @@ fn sum(cx: &Context<'_>, list: &Typed) -> Exported<Typed> {
         // The sum of no decimals has no places.
         Repr::Ratio { denominator, is_uneven } => {
             let is_uneven = is_uneven || denominator.literal != Some(1);
-            let total = cx.raw(Idiom::sql("#0", "$exact(#0)"), &[&total]);
+            let total = cx.raw(EngineTemplate::sql("#0", "$exact(#0)"), &[&total]);
             Repr::Ratio { denominator, is_uneven }.of(total.wide())
         }
         _ => Repr::Double.of(total),
     })
 }
 
-impl Context<'_> {
-    pub fn array(&self, items: Vec<Typed>) -> Exported<Typed> {
+impl ExportContext<'_> {
+    pub fn array(&self, items: Vec<Typed>) -> ExportedCode<Typed> {
         let (items, repr) = self.unified(items)?;
         let items = Vec::from_iter(items.iter().map(|item| self.or_null(item)));
         Ok(self.list_of(repr)?.of(self.array_of(&items)))
@@ -168,13 +170,13 @@ impl Context<'_> {
 
     pub fn array_of(&self, items: &[Code]) -> Code {
         match items {
-            [] => Code::atom(Idiom::new("[]", "'{}'", "array()", "[]").of(self.engine)),
+            [] => Code::atom(EngineTemplate::new("[]", "'{}'", "array()", "[]").of(self.engine)),
             _ => self.raw(ARRAY, &[&Code::list(items)]),
         }
     }
 
     /// Items share one way of being held, which must not depend on any of them.
-    pub fn list_of(&self, item: Repr) -> Exported<Repr> {
+    pub fn list_of(&self, item: Repr) -> ExportedCode<Repr> {
         match &item {
             Repr::List(_) => self.refuse("a formula over arrays of arrays"),
             Repr::Ratio { denominator, .. } if denominator.literal.is_none() => {
@@ -185,7 +187,11 @@ impl Context<'_> {
     }
 
     /// The array with a new value for each item.
-    pub fn each(&self, list: &Typed, of: impl FnOnce(Typed) -> Exported<Typed>) -> Exported<Typed> {
+    pub fn each(
+        &self,
+        list: &Typed,
+        of: impl FnOnce(Typed) -> ExportedCode<Typed>,
+    ) -> ExportedCode<Typed> {
         let variable = self.variable();
         let item = self.without_null(&variable.clone().nullable(true));
         let result = of(item_of(list).of(item.clone()))?;

@@ -7,41 +7,46 @@ mod time;
 mod time_format;
 
 use super::{FROM_BASE64, NOT, Repr, Typed, known};
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
 use crate::schema::Path;
 use crate::stl::checked::Term;
 use crate::stl::syntax::Operator;
 use crate::stl::value::{Cast, Rounding, Value};
 
-pub(in crate::dataflow::export) const TO_BASE64: Idiom = Idiom::new(
+pub(in crate::dataflow::export) const TO_BASE64: EngineTemplate = EngineTemplate::new(
     "to_base64(#0)",
     "replace(encode(#0, 'base64'), chr(10), '')",
     "regexp_replace(base64(#0), '[^!-z]', '')",
     "#0",
 );
-const TO_HEX: Idiom =
-    Idiom::new("lower(hex(#0))", "encode(#0, 'hex')", "lower(hex(#0))", Idiom::NONE);
-const FROM_HEX: Idiom = Idiom::new("unhex(#0)", "decode(#0, 'hex')", "unhex(#0)", Idiom::NONE);
+const TO_HEX: EngineTemplate = EngineTemplate::new(
+    "lower(hex(#0))",
+    "encode(#0, 'hex')",
+    "lower(hex(#0))",
+    EngineTemplate::NONE,
+);
+const FROM_HEX: EngineTemplate =
+    EngineTemplate::new("unhex(#0)", "decode(#0, 'hex')", "unhex(#0)", EngineTemplate::NONE);
 const BASE64: &str =
     "^([A-Za-z0-9+\\x2f]{4})*([A-Za-z0-9+\\x2f][AQgw]==|[A-Za-z0-9+\\x2f]{2}[AEIMQUYcgkosw048]=)?$";
 
 /// A call whose arguments are turned into code as its function asks for them.
 struct Call<'c, 'm> {
-    context: &'c Context<'m>,
+    context: &'c ExportContext<'m>,
     name: &'static str,
     arguments: &'c [Term],
     inputs: &'c [Path],
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     pub(super) fn function(
         &self,
         name: &'static str,
         arguments: &[Term],
         inputs: &[Path],
-    ) -> Exported<Typed> {
+    ) -> ExportedCode<Typed> {
         let call = Call { context: self, name, arguments, inputs };
         for family in [text::call, number::call, array::call, time::call, general] {
             if let Some(result) = family(&call)? {
@@ -57,7 +62,7 @@ impl Context<'_> {
 }
 
 impl Call<'_, '_> {
-    fn refuse<T>(&self) -> Exported<T> {
+    fn refuse<T>(&self) -> ExportedCode<T> {
         self.context.refuse(format_args!("the function {}", self.name))
     }
 
@@ -65,28 +70,28 @@ impl Call<'_, '_> {
         position < self.arguments.len()
     }
 
-    fn value(&self, position: usize) -> Exported<Typed> {
+    fn value(&self, position: usize) -> ExportedCode<Typed> {
         self.context.term(&self.arguments[position], self.inputs)
     }
 
-    fn values(&self) -> Exported<Vec<Typed>> {
+    fn values(&self) -> ExportedCode<Vec<Typed>> {
         (0..self.arguments.len()).map(|position| self.value(position)).collect()
     }
 
-    fn code(&self, position: usize) -> Exported<Code> {
+    fn code(&self, position: usize) -> ExportedCode<Code> {
         Ok(self.value(position)?.code)
     }
 
-    fn text(&self, position: usize) -> Exported<Code> {
+    fn text(&self, position: usize) -> ExportedCode<Code> {
         Ok(self.context.cast_term(&self.arguments[position], Cast::Text, self.inputs)?.code)
     }
 
-    fn integer(&self, position: usize) -> Exported<Code> {
+    fn integer(&self, position: usize) -> ExportedCode<Code> {
         self.context.unscaled(&self.value(position)?, 0, Rounding::Nearest)
     }
 
     /// An argument that shapes the code, such as a format.
-    fn constant(&self, position: usize) -> Exported<Value<'_>> {
+    fn constant(&self, position: usize) -> ExportedCode<Value<'_>> {
         known(&self.arguments[position]).ok_or_else(|| {
             let (name, number) = (self.name, position + 1);
             self.context
@@ -94,11 +99,11 @@ impl Call<'_, '_> {
         })
     }
 
-    fn constant_text(&self, position: usize) -> Exported<String> {
+    fn constant_text(&self, position: usize) -> ExportedCode<String> {
         self.constant(position)?.into_text().map(Into::into).or_else(|_| self.refuse())
     }
 
-    fn constant_count(&self, position: usize) -> Exported<u32> {
+    fn constant_count(&self, position: usize) -> ExportedCode<u32> {
         match self.constant(position)? {
             Value::Integer(count) => u32::try_from(count).or_else(|_| self.refuse()),
             _ => self.refuse(),
@@ -106,12 +111,12 @@ impl Call<'_, '_> {
     }
 
     /// Applies an idiom that some engine may lack.
-    fn apply(&self, idiom: Idiom, operands: &[&Code]) -> Exported<Code> {
+    fn apply(&self, idiom: EngineTemplate, operands: &[&Code]) -> ExportedCode<Code> {
         if self.context.has(idiom) { Ok(self.context.call(idiom, operands)) } else { self.refuse() }
     }
 }
 
-fn general(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
+fn general(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
     let cx = call.context;
     let checked =
         |regex, complaint| Ok(cx.checked(&call.code(0)?, |it| cx.fits(it, regex), complaint));
@@ -129,12 +134,12 @@ fn general(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
         "least" | "greatest" => {
             let (codes, repr) = cx.unified(call.values()?)?;
             let ordered = codes.into_iter().map(|code| cx.comparable(repr.clone().of(code), true));
-            let mut ordered = ordered.collect::<Exported<Vec<_>>>()?;
+            let mut ordered = ordered.collect::<ExportedCode<Vec<_>>>()?;
             let codes = Vec::from_iter(ordered.iter().map(|value| value.code.clone()));
             let idiom = match call.name {
                 _ if codes.len() == 1 => return Ok(ordered.pop()),
-                "least" => Idiom::sql("least(#0)", "$sort([#0])[0]"),
-                _ => Idiom::sql("greatest(#0)", "$sort([#0])[-1]"),
+                "least" => EngineTemplate::sql("least(#0)", "$sort([#0])[0]"),
+                _ => EngineTemplate::sql("greatest(#0)", "$sort([#0])[-1]"),
             };
             let extreme = cx.raw(idiom, &[&Code::list(&codes)]);
             ordered[0].with(extreme.nullable(codes.iter().all(|code| code.nullable)))

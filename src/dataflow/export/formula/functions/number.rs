@@ -1,25 +1,32 @@
 //! Functions on numbers.
 
 use super::Call;
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Code, Idiom};
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Code, EngineTemplate};
 use crate::dataflow::export::formula::exact::{ABS, Ratio, SIGN, WIDEN};
 use crate::dataflow::export::formula::{Repr, Typed};
 use crate::stl::value::Rounding;
 
-const SQRT: Idiom = Idiom::sql("sqrt(#0)", "$sqrt(#0)");
+const SQRT: EngineTemplate = EngineTemplate::sql("sqrt(#0)", "$sqrt(#0)");
 // DuckDB and PostgreSQL call the C library, as a plan does. Java's and JavaScript's own versions
 // differ from it in the last digit.
-const POWER: Idiom = Idiom::new("power(#0, #1)", "power(#0, #1)", Idiom::NONE, Idiom::NONE);
-const LN: Idiom = Idiom::new("ln(#0)", "ln(#0)", Idiom::NONE, Idiom::NONE);
-const LOG10: Idiom = Idiom::new("log10(#0)", "log10(#0)", Idiom::NONE, Idiom::NONE);
+const POWER: EngineTemplate = EngineTemplate::new(
+    "power(#0, #1)",
+    "power(#0, #1)",
+    EngineTemplate::NONE,
+    EngineTemplate::NONE,
+);
+const LN: EngineTemplate =
+    EngineTemplate::new("ln(#0)", "ln(#0)", EngineTemplate::NONE, EngineTemplate::NONE);
+const LOG10: EngineTemplate =
+    EngineTemplate::new("log10(#0)", "log10(#0)", EngineTemplate::NONE, EngineTemplate::NONE);
 
-pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
+pub(super) fn call(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
     let cx = call.context;
     let integer = |rounding| Ok(Repr::integer().of(cx.unscaled(&call.value(0)?, 0, rounding)?));
     let double = |position| cx.as_double(&call.value(position)?);
     let checked = |code: &Code, test| {
-        cx.checked(code, |it| cx.raw(Idiom::all(test), &[it]), "has no finite result")
+        cx.checked(code, |it| cx.raw(EngineTemplate::all(test), &[it]), "has no finite result")
     };
     Ok(Some(match call.name {
         "abs" => match call.value(0)? {

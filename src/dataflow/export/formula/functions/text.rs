@@ -1,75 +1,94 @@
 //! Functions on text.
 
 use super::Call;
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Block, Code, Idiom};
-use crate::dataflow::export::context::Context;
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Block, Code, EngineTemplate};
+use crate::dataflow::export::context::ExportContext;
 use crate::dataflow::export::formula::{Repr, Typed};
 
-pub(in crate::dataflow::export::formula) const LOWER_ASCII: Idiom =
-    Idiom::sql("lower(#0)", "$lowercase(#0)");
-pub(in crate::dataflow::export::formula) const TRIM_SPACES: Idiom =
-    Idiom::sql("trim(#0)", "$ltrim($rtrim(#0, \" \"), \" \")");
-pub(in crate::dataflow::export::formula) const RTRIM: Idiom =
-    Idiom::new("rtrim(#0, #1)", "rtrim(#0, #1)", "trim(TRAILING #1 FROM #0)", "$rtrim(#0, #1)");
-const LTRIM: Idiom =
-    Idiom::new("ltrim(#0, #1)", "ltrim(#0, #1)", "trim(LEADING #1 FROM #0)", "$ltrim(#0, #1)");
-const TRIM: Idiom =
-    Idiom::new("trim(#0, #1)", "btrim(#0, #1)", "btrim(#0, #1)", "$ltrim($rtrim(#0, #1), #1)");
+pub(in crate::dataflow::export::formula) const LOWER_ASCII: EngineTemplate =
+    EngineTemplate::sql("lower(#0)", "$lowercase(#0)");
+pub(in crate::dataflow::export::formula) const TRIM_SPACES: EngineTemplate =
+    EngineTemplate::sql("trim(#0)", "$ltrim($rtrim(#0, \" \"), \" \")");
+pub(in crate::dataflow::export::formula) const RTRIM: EngineTemplate = EngineTemplate::new(
+    "rtrim(#0, #1)",
+    "rtrim(#0, #1)",
+    "trim(TRAILING #1 FROM #0)",
+    "$rtrim(#0, #1)",
+);
+const LTRIM: EngineTemplate = EngineTemplate::new(
+    "ltrim(#0, #1)",
+    "ltrim(#0, #1)",
+    "trim(LEADING #1 FROM #0)",
+    "$ltrim(#0, #1)",
+);
+const TRIM: EngineTemplate = EngineTemplate::new(
+    "trim(#0, #1)",
+    "btrim(#0, #1)",
+    "btrim(#0, #1)",
+    "$ltrim($rtrim(#0, #1), #1)",
+);
 /// DuckDB changes the case of one character at a time, which is wrong for the few that are refused.
-const UPPER: Idiom = Idiom::new(
+const UPPER: EngineTemplate = EngineTemplate::new(
     "CASE WHEN regexp_matches(#0, '[ŉǰΐΰևẖ-ẚὐ-ῼﬀ-ﬗ]') THEN error('upper: unsupported letter') \
      ELSE upper(replace(#0, 'ß', 'SS')) END",
     "upper(#0 COLLATE \"und-x-icu\") COLLATE \"C\"",
     "upper(#0)",
     "$uppercase(#0)",
 );
-const LOWER: Idiom = Idiom::new(
+const LOWER: EngineTemplate = EngineTemplate::new(
     "CASE WHEN regexp_matches(#0, '[İΣ]') THEN error('lower: unsupported letter') \
      ELSE lower(#0) END",
     "lower(#0 COLLATE \"und-x-icu\") COLLATE \"C\"",
     "lower(#0)",
     "$lower(#0)",
 );
-const LENGTH: Idiom = Idiom::sql("length(#0)", "$length(#0)");
+const LENGTH: EngineTemplate = EngineTemplate::sql("length(#0)", "$length(#0)");
 /// From a position of at least 1, and at least no characters.
-pub(super) const SUBSTRING: Idiom = Idiom::sql("substr(#0, #1, #2)", "$substring(#0, #1 - 1, #2)");
-const SUFFIX: Idiom = Idiom::sql("substr(#0, #1)", "$substring(#0, #1 - 1)");
-const REPLACE: Idiom =
-    Idiom::sql("replace(#0, #1, #2)", "#1 = \"\" ? #0 : $join($split(#0, #1), #2)");
-const SPLIT: Idiom = Idiom::new(
+pub(super) const SUBSTRING: EngineTemplate =
+    EngineTemplate::sql("substr(#0, #1, #2)", "$substring(#0, #1 - 1, #2)");
+const SUFFIX: EngineTemplate = EngineTemplate::sql("substr(#0, #1)", "$substring(#0, #1 - 1)");
+const REPLACE: EngineTemplate =
+    EngineTemplate::sql("replace(#0, #1, #2)", "#1 = \"\" ? #0 : $join($split(#0, #1), #2)");
+const SPLIT: EngineTemplate = EngineTemplate::new(
     "CASE WHEN #0 = '' THEN [] WHEN #1 = '' THEN [#0] ELSE string_split(#0, #1) END",
     "string_to_array(#0, #1)",
     r"CASE WHEN #0 = '' THEN array() WHEN #1 = '' THEN array(#0) ELSE split(#0, regexp_replace(#1, '\\p{Punct}', '\\\\$0')) END",
     "#0 = \"\" ? [] : #1 = \"\" ? [#0] : $split(#0, #1)",
 );
-pub(super) const POSITION: Idiom = Idiom::new(
+pub(super) const POSITION: EngineTemplate = EngineTemplate::new(
     "strpos(#0, #1)",
     "strpos(#0, #1)",
     "instr(#0, #1)",
     "#1 = \"\" ? 1 : $contains(#0, #1) ? $length($substringBefore(#0, #1)) + 1 : 0",
 );
-const STARTS_WITH: Idiom =
-    Idiom::sql("left(#0, length(#1)) = #1", "$substring(#0, 0, $length(#1)) = #1");
-const ENDS_WITH: Idiom =
-    Idiom::sql("right(#0, length(#1)) = #1", "#1 = \"\" or $substring(#0, -$length(#1)) = #1");
-const CONTAINS: Idiom =
-    Idiom::new("contains(#0, #1)", "strpos(#0, #1) > 0", "contains(#0, #1)", "$contains(#0, #1)");
-const LPAD: Idiom = Idiom::sql(
+const STARTS_WITH: EngineTemplate =
+    EngineTemplate::sql("left(#0, length(#1)) = #1", "$substring(#0, 0, $length(#1)) = #1");
+const ENDS_WITH: EngineTemplate = EngineTemplate::sql(
+    "right(#0, length(#1)) = #1",
+    "#1 = \"\" or $substring(#0, -$length(#1)) = #1",
+);
+const CONTAINS: EngineTemplate = EngineTemplate::new(
+    "contains(#0, #1)",
+    "strpos(#0, #1) > 0",
+    "contains(#0, #1)",
+    "$contains(#0, #1)",
+);
+const LPAD: EngineTemplate = EngineTemplate::sql(
     "CASE WHEN length(#0) >= #1 OR #2 = '' THEN #0 ELSE lpad(#0, #1, #2) END",
     "$padding(#0, #1, #2) & #0",
 );
-const RPAD: Idiom = Idiom::sql(
+const RPAD: EngineTemplate = EngineTemplate::sql(
     "CASE WHEN length(#0) >= #1 OR #2 = '' THEN #0 ELSE rpad(#0, #1, #2) END",
     "#0 & $padding(#0, #1, #2)",
 );
-const CONCAT_WS: Idiom = Idiom::sql("concat_ws(#0, #1)", "$join([#1], #0)");
+const CONCAT_WS: EngineTemplate = EngineTemplate::sql("concat_ws(#0, #1)", "$join([#1], #0)");
 
-pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
+pub(super) fn call(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
     let cx = call.context;
     let on_texts = |idiom| {
         let texts =
-            (0..call.arguments.len()).map(|at| call.code(at)).collect::<Exported<Vec<_>>>()?;
+            (0..call.arguments.len()).map(|at| call.code(at)).collect::<ExportedCode<Vec<_>>>()?;
         Ok(cx.call(idiom, &Vec::from_iter(&texts)))
     };
     let split = || {
@@ -114,7 +133,10 @@ pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
             let first = usize::from(call.name == "concat_ws");
             let separator = if first == 0 { cx.text("") } else { call.code(0)? };
             let parts = (first..call.arguments.len()).map(|at| call.text(at));
-            cx.call(CONCAT_WS, &[&separator, &Code::list(&parts.collect::<Exported<Vec<_>>>()?)])
+            cx.call(
+                CONCAT_WS,
+                &[&separator, &Code::list(&parts.collect::<ExportedCode<Vec<_>>>()?)],
+            )
         }
         "regexp_extract" => {
             let group = if call.has(2) { call.constant_count(2)? } else { 0 };
@@ -142,7 +164,7 @@ pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
 }
 
 /// Engines differ on positions before the first and on negative lengths, so neither reaches them.
-fn substring(call: &Call<'_, '_>) -> Exported<Code> {
+fn substring(call: &Call<'_, '_>) -> ExportedCode<Code> {
     let (cx, one) = (call.context, Code::integer(1));
     let mut block = Block::new(cx);
     let (text, number) = (block.share(&call.code(0)?), block.share(&call.integer(1)?));
@@ -165,14 +187,14 @@ fn substring(call: &Call<'_, '_>) -> Exported<Code> {
     }))
 }
 
-impl Context<'_> {
+impl ExportContext<'_> {
     /// Null if any part is.
     pub fn concat(&self, parts: &[&Code]) -> Code {
         let (block, parts) = match self.is_jsonata() {
             true => Block::unless_null(self, parts),
             false => (Block::new(self), parts.iter().map(|&part| part.clone()).collect()),
         };
-        let joined = Code::joined(parts, Idiom::sql(" || ", " & ").of(self.engine));
+        let joined = Code::joined(parts, EngineTemplate::sql(" || ", " & ").of(self.engine));
         block.end(joined.unwrap_or_else(|| self.text("")))
     }
 
@@ -188,12 +210,12 @@ impl Context<'_> {
     pub fn small(&self, integer: &Code) -> Code {
         match integer.literal {
             Some(known) if i32::try_from(known).is_ok() => integer.clone(),
-            _ => self.raw(Idiom::sql("CAST(#0 AS INTEGER)", "#0"), &[integer]),
+            _ => self.raw(EngineTemplate::sql("CAST(#0 AS INTEGER)", "#0"), &[integer]),
         }
     }
 
     fn at_least(&self, integer: &Code, least: i128) -> Code {
-        let idiom = Idiom::sql("CASE WHEN #0 < #1 THEN #1 ELSE #0 END", "$max([#0, #1])");
+        let idiom = EngineTemplate::sql("CASE WHEN #0 < #1 THEN #1 ELSE #0 END", "$max([#0, #1])");
         match integer.literal {
             Some(known) => Code::integer(known.max(least)),
             None => self.call(idiom, &[integer, &Code::integer(least)]),

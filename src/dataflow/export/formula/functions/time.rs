@@ -2,8 +2,8 @@
 
 use super::Call;
 use super::time_format::{PARTS, format, parse, rfc_3339, since_monday};
-use crate::dataflow::export::Exported;
-use crate::dataflow::export::code::{Code, Idiom};
+use crate::dataflow::export::ExportedCode;
+use crate::dataflow::export::code::{Code, EngineTemplate};
 use crate::dataflow::export::formula::exact::{DIGITS, Ratio};
 use crate::dataflow::export::formula::time::{Count, SECOND};
 use crate::dataflow::export::formula::{DAY, Form, Repr, Sort, Typed};
@@ -12,7 +12,7 @@ use crate::stl::value::Cast;
 
 pub(super) const INSTANT: Sort = Sort::Timestamp { local: false };
 
-pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
+pub(super) fn call(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
     let cx = call.context;
     let days = |position| cx.floor(&call.value(position)?, DAY);
     let later = |start: Typed, elapsed: Typed| {
@@ -21,7 +21,8 @@ pub(super) fn call(call: &Call<'_, '_>) -> Exported<Option<Typed>> {
     };
     if let Some(&(_, _, start, width)) = PARTS.iter().find(|part| part.0 == call.name) {
         let digits = cx.part_of(&cx.clock(&cx.floor(&call.value(0)?, SECOND)?), start, width);
-        let number = cx.call(Idiom::sql("CAST(#0 AS INTEGER)", "$parseDouble(#0)"), &[&digits]);
+        let number =
+            cx.call(EngineTemplate::sql("CAST(#0 AS INTEGER)", "$parseDouble(#0)"), &[&digits]);
         return Ok(Some(Repr::integer().of(number)));
     }
     Ok(Some(match call.name {

@@ -1,0 +1,367 @@
+//! What a check comes to, ready for each format to print.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde::{Deserialize, Serialize};
+
+use super::file_changes::{FileChange, FileChangeKind};
+use super::findings::{CheckFinding, Severity, findings, removed_schema};
+use crate::cli::failure::{FAILED, REFUSED};
+use crate::cli::mappings::page_url;
+use crate::cli::project::{MappingFile, ProjectSchema};
+use crate::cli::terminal::count;
+use crate::gate::{
+    DifferenceKind, GateVerdict, GivenState, MappingEnd, NeedStatus, NeededMapping,
+    SchemaDifference,
+};
+use crate::report;
+
+/// One result of `POST /api/v1/check`.
+#[derive(Default, Serialize, Deserialize)]
+pub struct SchemaVerdict {
+    /// The number that the schema has, or would get.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<i32>,
+    pub registered: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<CheckError>,
+    #[serde(flatten)]
+    pub verdict: GateVerdict,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CheckError {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_code: Option<u32>,
+    pub message: String,
+}
+
+pub struct CheckedSchema {
+    pub judgement: SchemaVerdict,
+    pub basis: Baseline,
+    /// The mapping files that have changed.
+    pub files: Vec<FileChange>,
+}
+
+/// What a schema was checked against.
+pub enum Baseline {
+    /// Its URL.
+    Registry(String),
+    /// The files or revisions that stand for versions 1, 2 and so on.
+    Files(Vec<String>),
+}
+
+#[derive(Serialize)]
+pub struct CheckReport {
+    pub accepted: bool,
+    pub results: Vec<SubjectReport>,
+}
+
+#[derive(Serialize)]
+pub struct SubjectReport {
+    pub subject: String,
+    pub file: PathBuf,
+    pub status: CheckStatus,
+    #[serde(flatten)]
+    pub judgement: SchemaVerdict,
+    pub findings: Vec<CheckFinding>,
+    /// The mapping files that have changed, or the schema's own if it is gone.
+    #[serde(rename = "fileChanges")]
+    pub files: Vec<FileChange>,
+    #[serde(skip)]
+    pub basis: Baseline,
+    #[serde(skip)]
+    pub mappings: Vec<DisplayedMapping>,
+    /// What `--write` did, in sentences.
+    #[serde(skip)]
+    pub written: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckStatus {
+    Unchanged,
+    Accepted,
+    Refused,
+    /// It could not be checked.
+    Failed,
+}
+
+/// A mapping that the version needs.
+pub struct DisplayedMapping {
+    /// `Mapping from … to …`
+    pub title: String,
+    pub state: String,
+    pub status: NeedStatus,
+    /// Of the page to review it on.
+    pub url: Option<String>,
+    /// The proposal or the file, without the pins, which tell a reader nothing.
+    pub stl: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl CheckedSchema {
+    pub fn new(judgement: SchemaVerdict, basis: Baseline) -> Self {
+        Self { judgement, basis, files: Vec::new() }
+    }
+
+    /// The files whose older schema the check does not know.
+    pub fn unchecked<'e>(&self, entry: &'e ProjectSchema) -> Vec<&'e MappingFile> {
+        let stale = self.judgement.verdict.given.iter().filter(|it| it.state == GivenState::Stale);
+        let files = stale
+            .filter_map(|it| entry.mappings.named(&it.name).filter(|file| !file.is_outdated(it)));
+        files.collect()
+    }
+
+    pub fn is_changed(&self, file: &MappingFile) -> bool {
+        self.files.iter().any(|it| it.file == file.path && it.kind != FileChangeKind::Removed)
+    }
+
+    pub fn is_first_version(&self) -> bool {
+        !self.judgement.registered && self.judgement.version == Some(1)
+    }
+
+    pub fn outdated<'e>(&self, entry: &'e ProjectSchema) -> Vec<&'e MappingFile> {
+        let given = self.judgement.verdict.given.iter();
+        let files = given
+            .filter_map(|it| entry.mappings.named(&it.name).filter(|file| file.is_outdated(it)));
+        files.collect()
+    }
+
+    /// A file with a mistake may be meant for any of the needs, so it is to be mended first.
+    pub fn has_invalid_file(&self) -> bool {
+        self.judgement.verdict.given.iter().any(|given| given.state == GivenState::Invalid)
+    }
+
+    pub fn write_proposals(&self, entry: &ProjectSchema) -> anyhow::Result<Vec<String>> {
+        let needs = self.judgement.verdict.mappings.iter();
+        let needs =
+            needs.filter(|it| !self.has_invalid_file() && entry.mappings.meeting(it).is_none());
+        let proposals = needs.filter_map(|need| Some((need, need.proposal.as_ref()?.stl.as_str())));
+        entry.mappings.write(&Vec::from_iter(proposals), &self.outdated(entry))
+    }
+
+    fn show(&self, need: &NeededMapping, entry: &ProjectSchema) -> DisplayedMapping {
+        let file = entry.mappings.meeting(need);
+        let proposal = need.proposal.as_ref();
+        let flagged =
+            proposal.map_or(0, |it| it.fields.iter().filter(|field| field.review).count());
+        let document = file.and_then(|file| file.document.as_ref());
+        let mut state = match (need.status, file) {
+            (NeedStatus::Given, Some(file)) if document.is_some_and(|it| it.is_waiver) => {
+                format!("waived in {}", file.name())
+            }
+            (NeedStatus::Given, Some(file)) => match document.map_or(0, |it| it.examples.len()) {
+                0 => format!("in {}", file.name()),
+                examples => format!("in {}, {} passed", file.name(), count(examples, "example")),
+            },
+            (NeedStatus::Given | NeedStatus::Approved, _) => "approved".to_owned(),
+            (NeedStatus::Waived, _) => "waived".to_owned(),
+            (NeedStatus::Routine, _) => "routine, so it approves itself".to_owned(),
+            (NeedStatus::Needed, _) => "needed".to_owned(),
+            (NeedStatus::Proposed, _) => "awaits approval".to_owned(),
+            (NeedStatus::Rejected, _) => "rejected".to_owned(),
+        };
+        if proposal.is_some_and(|it| it.verdict != report::Completeness::Complete) {
+            state += ", incomplete";
+        }
+        if flagged > 0 {
+            state += &format!(", {} to review", count(flagged, "field"));
+        }
+        let given = file.filter(|_| need.status == NeedStatus::Given).map(|file| &file.text);
+        let stl = given.or(proposal.map(|it| &it.stl)).into_iter().flat_map(|stl| stl.lines());
+        let is_pin =
+            |line: &str| line.starts_with("-- @source ") || line.starts_with("-- @target ");
+        let (from, to) = (self.basis.end(&need.source), self.basis.end(&need.target));
+        DisplayedMapping {
+            title: format!("Mapping from {from} to {to}"),
+            state,
+            status: need.status,
+            url: match (&self.basis, &need.stored) {
+                (Baseline::Registry(registry), Some(stored)) => Some(page_url(registry, stored.id)),
+                _ => None,
+            },
+            stl: stl.filter(|line| !is_pin(line)).map(str::to_owned).collect(),
+            warnings: proposal.map(|it| it.warnings.clone()).unwrap_or_default(),
+        }
+    }
+}
+
+impl Baseline {
+    pub fn version(&self, number: i32) -> String {
+        let name = match self {
+            Self::Files(names) => (1..).zip(names).find(|(at, _)| *at == number),
+            Self::Registry(_) => None,
+        };
+        name.map_or_else(|| format!("version {number}"), |(_, name)| name.clone())
+    }
+
+    fn end(&self, end: &MappingEnd) -> String {
+        match (end.version, &end.message) {
+            (Some(number), Some(message)) => format!("{} ({message})", self.version(number)),
+            (Some(number), None) => self.version(number),
+            (None, _) => end.to_string(),
+        }
+    }
+}
+
+impl SubjectReport {
+    pub fn new(entry: &ProjectSchema, checked_schema: CheckedSchema, written: Vec<String>) -> Self {
+        let findings = findings(entry, &checked_schema, !written.is_empty());
+        let needs = checked_schema.judgement.verdict.mappings.iter();
+        let needs = needs.filter(|need| need.status.is_met() || !checked_schema.has_invalid_file());
+        let mappings = needs.map(|need| checked_schema.show(need, entry)).collect();
+        let needs = checked_schema.judgement.verdict.mappings.iter();
+        let mut told = Vec::from_iter(needs.filter_map(|need| entry.mappings.meeting(need)));
+        told.extend(checked_schema.outdated(entry));
+        let CheckedSchema { mut judgement, basis, mut files } = checked_schema;
+        // A file that comes with its version is shown as the mapping that it is.
+        files.retain(|change| {
+            change.kind != FileChangeKind::Added || told.iter().all(|it| it.path != change.file)
+        });
+        judgement.verdict.accepted &= findings.iter().all(|it| it.severity != Severity::Error);
+        let status = match &judgement {
+            SchemaVerdict { error: Some(_), .. } => CheckStatus::Failed,
+            SchemaVerdict { verdict: GateVerdict { accepted: false, .. }, .. } => {
+                CheckStatus::Refused
+            }
+            SchemaVerdict { registered: true, .. } if files.is_empty() => CheckStatus::Unchanged,
+            _ => CheckStatus::Accepted,
+        };
+        let (subject, file) = (entry.subject.clone(), entry.path().to_owned());
+        Self { subject, file, status, judgement, findings, files, basis, mappings, written }
+    }
+
+    /// It is accepted, since a registry keeps the subject as it is.
+    pub fn removed(subject: &str, file: PathBuf) -> Self {
+        let verdict = GateVerdict { accepted: true, ..GateVerdict::default() };
+        Self {
+            subject: subject.to_owned(),
+            status: CheckStatus::Accepted,
+            judgement: SchemaVerdict { verdict, ..SchemaVerdict::default() },
+            findings: vec![removed_schema(subject, &file)],
+            files: vec![FileChange::new(file.clone(), Some(""), None)],
+            file,
+            basis: Baseline::Files(Vec::new()),
+            mappings: Vec::new(),
+            written: Vec::new(),
+        }
+    }
+
+    fn is_removed(&self) -> bool {
+        self.files.iter().any(|change| change.file == self.file)
+    }
+
+    /// The status, and what it rests on.
+    pub fn headline(&self) -> String {
+        let SchemaVerdict { version, verdict, .. } = &self.judgement;
+        let [level, evolution] =
+            [serde_json::json!(verdict.compatibility), serde_json::json!(verdict.evolution)]
+                .map(|name| name.as_str().unwrap_or_default().to_owned());
+        let version = version.unwrap_or(1);
+        match (self.status, &self.basis) {
+            (CheckStatus::Failed, _) => "could not be checked".to_owned(),
+            (CheckStatus::Unchanged, basis) => format!("the same as {}", basis.version(version)),
+            (CheckStatus::Refused, _) => format!("refused ({level}, {evolution})"),
+            (CheckStatus::Accepted, _) if self.is_removed() => "removed".to_owned(),
+            (CheckStatus::Accepted, basis) if self.judgement.registered => {
+                format!("the same as {}, and its mappings have changed", basis.version(version))
+            }
+            (CheckStatus::Accepted, _) if version == 1 => "accepted as new".to_owned(),
+            (CheckStatus::Accepted, Baseline::Files(_)) => {
+                format!("accepted ({level}, {evolution})")
+            }
+            (CheckStatus::Accepted, _) => {
+                format!("accepted as version {version} ({level}, {evolution})")
+            }
+        }
+    }
+
+    /// The file, unless the subject is only its path.
+    pub fn file_if_telling(&self) -> Option<String> {
+        let is_path = std::path::Path::new(&self.subject).ends_with(&self.file);
+        Some(self.file.display().to_string()).filter(|_| !is_path)
+    }
+
+    /// Without the changes of meaning that are findings too.
+    pub fn changes(&self) -> impl Iterator<Item = &SchemaDifference> {
+        let verdict = &self.judgement.verdict;
+        verdict.changes.iter().filter(|change| {
+            let mut drifts = verdict.meaning_changes.iter();
+            change.kind != DifferenceKind::Meaning
+                || drifts.all(|it| Some(&it.to) != change.to.as_ref())
+        })
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.status == CheckStatus::Unchanged && self.findings.is_empty()
+    }
+
+    fn next_step(&self) -> Option<&'static str> {
+        let verdict = &self.judgement.verdict;
+        let has = |status| self.mappings.iter().any(|it| it.status == status && !it.stl.is_empty());
+        let is_online = matches!(self.basis, Baseline::Registry(_));
+        Some(match () {
+            _ if self.status != CheckStatus::Refused => return None,
+            _ if !self.written.is_empty() => {
+                "Review the .stl files, above all at `-- review:` and MISSING. Then commit them, and check again."
+            }
+            _ if has(NeedStatus::Needed) && is_online => {
+                "`compound check --write` saves the proposals to review and commit; `--propose` sends them to the registry for review."
+            }
+            _ if has(NeedStatus::Needed) => {
+                "`compound check --write` saves the proposals to review and commit."
+            }
+            _ if has(NeedStatus::Rejected) => {
+                "A rejected mapping must change. `compound mappings show ID` says why it was rejected."
+            }
+            _ if has(NeedStatus::Proposed) => {
+                "The check passes once the mappings are approved, or saved with `compound check --write` and committed."
+            }
+            _ if verdict.is_mapped() || verdict.incompatibilities.is_empty() => return None,
+            _ if is_online => {
+                "After `compound config SUBJECT --evolution mapped`, a breaking change passes with a mapping each way."
+            }
+            _ => "With `--evolution mapped`, a breaking change passes with a mapping each way.",
+        })
+    }
+}
+
+impl CheckReport {
+    pub fn new(results: Vec<SubjectReport>) -> Self {
+        Self { accepted: results.iter().all(|it| it.status <= CheckStatus::Accepted), results }
+    }
+
+    pub fn count(&self, status: CheckStatus) -> usize {
+        self.results.iter().filter(|outcome| outcome.status == status).count()
+    }
+
+    /// `3 schemas: 1 refused, 2 unchanged`
+    pub fn summary(&self) -> String {
+        let removed = self.results.iter().filter(|outcome| outcome.is_removed()).count();
+        let parts = [
+            (self.count(CheckStatus::Failed), "not checked"),
+            (self.count(CheckStatus::Refused), "refused"),
+            (self.count(CheckStatus::Accepted) - removed, "accepted"),
+            (removed, "removed"),
+            (self.count(CheckStatus::Unchanged), "unchanged"),
+        ];
+        let parts = parts.into_iter().filter(|(number, _)| *number > 0);
+        let parts = parts.map(|(number, word)| format!("{number} {word}"));
+        format!("{}: {}", count(self.results.len(), "schema"), Vec::from_iter(parts).join(", "))
+    }
+
+    pub fn next_steps(&self) -> impl Iterator<Item = &'static str> {
+        indexmap::IndexSet::<_>::from_iter(self.results.iter().filter_map(SubjectReport::next_step))
+            .into_iter()
+    }
+
+    pub fn exit_code(&self) -> ExitCode {
+        match self.results.iter().map(|outcome| outcome.status).max() {
+            Some(CheckStatus::Failed) => FAILED.into(),
+            Some(CheckStatus::Refused) => REFUSED.into(),
+            _ => ExitCode::SUCCESS,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The mappings and consumers of each subject.
+
+use std::sync::{Arc, OnceLock};
+
+use rpds::RedBlackTreeMapSync;
+
+use super::{MappingRevision, StoredCopy, StoredMapping, View};
+use crate::gate::{MappingStates, RecordSchemaId};
+use crate::mapper::Precedents;
+use crate::registry::{Error, Result};
+use crate::store::{ConsumerRow, EventRow, MappingId, MappingRow, RevisionRow, Subject, now_ms};
+
+#[derive(Clone, Default)]
+pub(super) struct MappingsBySubject {
+    by_subject: RedBlackTreeMapSync<Subject, Arc<SubjectMappings>>,
+    subjects_by_id: RedBlackTreeMapSync<MappingId, Subject>,
+    pub max_id: MappingId,
+    precedents: Arc<OnceLock<Option<Precedents>>>,
+}
+
+/// Like a history, it gets a new address with each edit.
+#[derive(Clone, Default)]
+pub struct SubjectMappings {
+    mappings: RedBlackTreeMapSync<MappingId, Arc<StoredMapping>>,
+    consumers: RedBlackTreeMapSync<String, Arc<StoredConsumer>>,
+}
+
+pub struct StoredConsumer {
+    pub subject: Subject,
+    pub name: String,
+    pub reader: StoredCopy,
+    pub actor: String,
+    pub at_ms: i64,
+}
+
+impl View {
+    pub(in crate::registry) fn subject_mappings(
+        &self,
+        subject: &Subject,
+    ) -> Option<&Arc<SubjectMappings>> {
+        self.mappings_by_subject.by_subject.get(subject)
+    }
+
+    pub fn mapping(&self, id: MappingId) -> Result<&Arc<StoredMapping>> {
+        let found =
+            self.mappings_by_subject.get(id).filter(|mapping| !mapping.has_expired(now_ms()));
+        let found = found.ok_or_else(|| Error::MappingNotFound(id.to_string()))?;
+        if self.shows(&found.subject) {
+            Ok(found)
+        } else {
+            Err(self.hidden(&format!("mapping {id}")))
+        }
+    }
+
+    /// Oldest first, with those that have expired and are not yet removed.
+    pub(in crate::registry) fn every_mapping(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = &Arc<StoredMapping>> {
+        self.mappings_by_subject
+            .subjects_by_id
+            .keys()
+            .filter_map(|id| self.mappings_by_subject.get(*id))
+    }
+
+    /// Oldest first.
+    pub fn mappings(&self) -> impl DoubleEndedIterator<Item = &Arc<StoredMapping>> {
+        let now = now_ms();
+        self.every_mapping().filter(move |it| !it.has_expired(now) && self.shows(&it.subject))
+    }
+
+    /// Oldest first.
+    pub fn mappings_of(
+        &self,
+        subject: &Subject,
+    ) -> impl DoubleEndedIterator<Item = &Arc<StoredMapping>> + use<'_> {
+        let now = now_ms();
+        let all = self
+            .subject_mappings(subject)
+            .into_iter()
+            .flat_map(|subject_mappings| subject_mappings.mappings.values());
+        all.filter(move |mapping| !mapping.has_expired(now))
+    }
+
+    pub fn mapping_between(
+        &self,
+        subject: &Subject,
+        source: &RecordSchemaId,
+        target: &RecordSchemaId,
+    ) -> Option<&Arc<StoredMapping>> {
+        self.mappings_of(subject).find(|it| it.source.id == *source && it.target.id == *target)
+    }
+
+    /// By name.
+    pub fn consumers(
+        &self,
+        subject: &Subject,
+    ) -> impl Iterator<Item = &Arc<StoredConsumer>> + use<'_> {
+        self.subject_mappings(subject)
+            .into_iter()
+            .flat_map(|subject_mappings| subject_mappings.consumers.values())
+    }
+
+    pub fn consumer(&self, subject: &Subject, name: &str) -> Result<&Arc<StoredConsumer>> {
+        let found = self
+            .subject_mappings(subject)
+            .and_then(|subject_mappings| subject_mappings.consumers.get(name));
+        found.ok_or_else(|| {
+            Error::ReaderNotFound(format!("Subject '{subject}' has no consumer '{name}'"))
+        })
+    }
+
+    /// What people have approved, in any subject. The first call after a change parses it all.
+    pub fn precedents(&self) -> Option<&Precedents> {
+        let learn = || {
+            let mut precedents: Option<Precedents> = None;
+            for mapping in self.every_mapping() {
+                if let Some(Ok(document)) = mapping.reviewed().map(|it| it.document()) {
+                    precedents.get_or_insert_default().learn(document.mapping());
+                }
+            }
+            precedents
+        };
+        self.mappings_by_subject.precedents.get_or_init(learn).as_ref()
+    }
+
+    pub(in crate::registry) fn mapping_states(&self, subject: &Subject) -> MappingStates {
+        let mut mapping_states = MappingStates::default();
+        for mapping in self.mappings_of(subject) {
+            mapping_states.set(&mapping.source.id, &mapping.target.id, mapping.mapping_state());
+        }
+        mapping_states
+    }
+
+    pub(in crate::registry) fn max_mapping_id(&self) -> MappingId {
+        self.mappings_by_subject.max_id
+    }
+}
+
+impl MappingsBySubject {
+    fn get(&self, id: MappingId) -> Option<&Arc<StoredMapping>> {
+        self.by_subject.get(self.subjects_by_id.get(&id)?)?.mappings.get(&id)
+    }
+
+    pub fn add_mapping(&mut self, row: MappingRow) {
+        self.subjects_by_id.insert_mut(row.id, row.subject.clone());
+        self.put(StoredMapping::new(row));
+    }
+
+    pub fn remove_mapping(&mut self, id: MappingId) {
+        let Some(subject) = self.subjects_by_id.get(&id).cloned() else { return };
+        self.subjects_by_id.remove_mut(&id);
+        self.edit(&subject, |subject_mappings| _ = subject_mappings.mappings.remove_mut(&id));
+        self.precedents = Arc::default();
+    }
+
+    pub fn add_revision(&mut self, row: RevisionRow) {
+        let Some(mut mapping) = self.get(row.mapping).map(|it| StoredMapping::clone(it)) else {
+            return;
+        };
+        mapping.revisions.push(Arc::new(MappingRevision::new(row)));
+        self.put(mapping);
+    }
+
+    pub fn add_event(&mut self, row: EventRow) {
+        let Some(mut mapping) = self.get(row.mapping).map(|it| StoredMapping::clone(it)) else {
+            return;
+        };
+        mapping.events.push(Arc::new(row));
+        self.put(mapping);
+        self.precedents = Arc::default();
+    }
+
+    pub fn set_consumer(&mut self, row: ConsumerRow) {
+        let ConsumerRow { subject, name, reader, actor, at_ms } = row;
+        let reader = StoredCopy::new(reader);
+        let consumer =
+            StoredConsumer { subject: subject.clone(), name: name.clone(), reader, actor, at_ms };
+        self.edit(&subject, |subject_mappings| {
+            subject_mappings.consumers.insert_mut(name, Arc::new(consumer))
+        });
+    }
+
+    pub fn remove_consumer(&mut self, subject: &Subject, name: &str) {
+        self.edit(subject, |subject_mappings| _ = subject_mappings.consumers.remove_mut(name));
+    }
+
+    fn put(&mut self, mapping: StoredMapping) {
+        let subject = mapping.subject.clone();
+        self.edit(&subject, |subject_mappings| {
+            subject_mappings.mappings.insert_mut(mapping.id, Arc::new(mapping))
+        });
+    }
+
+    fn edit(&mut self, subject: &Subject, edit: impl FnOnce(&mut SubjectMappings)) {
+        let mut subject_mappings =
+            self.by_subject.get(subject).map(|it| SubjectMappings::clone(it)).unwrap_or_default();
+        edit(&mut subject_mappings);
+        if subject_mappings.mappings.is_empty() && subject_mappings.consumers.is_empty() {
+            self.by_subject.remove_mut(subject);
+        } else {
+            self.by_subject.insert_mut(subject.clone(), Arc::new(subject_mappings));
+        }
+    }
+}
