@@ -3,44 +3,70 @@
 //! The library is the data path: parse two [`schema`]s, check a mapping between them written in
 //! [`stl`], and compile it to a [`dataflow`] that converts records. With `default-features = false`
 //! it has no async runtime, database or network code.
+//!
+//! ```
+//! use compound::dataflow::{Plan, RecordFormat};
+//! use compound::schema::{Format, Schema};
+//! use compound::stl::{Environment, Mapping};
+//!
+//! let model = |field: &str| {
+//!     let text = format!(r#"{{"type": "record", "name": "Reading", "fields": [
+//!         {{"name": "{field}", "type": "double"}}]}}"#);
+//!     Schema::parse(Format::Avro, &text)?.model()
+//! };
+//! let mapping = Mapping::parse("RENAME temp_f TO temp_c\nSHIFT temp_c BY -32\nSCALE temp_c BY 5/9")?;
+//! let checked = mapping.check(&model("temp_f")?, &model("temp_c")?, &Environment::default())?;
+//!
+//! let mut runner = Plan::compile(&checked, RecordFormat::Json, RecordFormat::Json)?.runner();
+//! let mut converted = Vec::new();
+//! runner.convert(br#"{"temp_f": 212}"#, &mut converted)?;
+//! assert_eq!(converted, br#"{"temp_c":100.0}"#);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! These modules are the supported API. The `compound-*` crates behind them export more, for one
+//! another, and that may change in any release.
 
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "parts of the data path serve only the program")
-)]
+/// Avro, JSON Schema and Protobuf: parsed, put in canonical text, and lowered to one model.
+pub mod schema {
+    pub use compound_schema::{Fingerprint, Format, Import, Model, Path, Schema, SchemaError};
+}
 
-pub mod compat;
-#[warn(missing_docs)]
-pub mod dataflow;
-pub mod schema;
-#[warn(missing_docs)]
-pub mod stl;
+pub use compound_schema::compat;
+
+/// STL, the Schema Transformation Language.
+pub mod stl {
+    pub use compound_stl::{Checked, Environment, Mapping, Mistake, StlError, parse_path};
+}
+
+/// Compiles a checked mapping to a plan that converts records, bytes in and bytes out.
+pub mod dataflow {
+    pub use compound_dataflow::{
+        AvroCodec, BadRecord, Frame, ModelError, Plan, PlanError, Position, RecordError,
+        RecordFormat, Runner, SchemaId, Stream, StreamError, TrainedModel,
+    };
+}
+
+/// Converts messages with the mappings that a registry has approved.
+#[cfg(feature = "client")]
+pub mod client {
+    pub use compound_client::{Client, ClientError, ResolveError, Resolver, ResolverBuilder};
+}
 
 #[cfg(feature = "kafka")]
 mod bridge;
 #[cfg(feature = "cli")]
+mod choices;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "client")]
-#[warn(missing_docs)]
-pub mod client;
 #[cfg(feature = "cli")]
-mod detect;
-#[cfg(feature = "cli")]
-mod gate;
+mod data_flags;
 #[cfg(feature = "cli")]
 mod http;
-#[cfg(feature = "cli")]
-mod mapper;
 #[cfg(feature = "cli")]
 mod proposer;
 #[cfg(feature = "cli")]
 mod registry;
 #[cfg(feature = "cli")]
-mod report;
-#[cfg(feature = "cli")]
-mod resolve;
-#[cfg(feature = "cli")]
 mod store;
-#[cfg(feature = "cli")]
-mod units;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::gate::{
-    self, Environments, Gate, GateDecision, GateVerdict, MappingDocument, MappingDraft,
-    RecordSchema, Renames, SchemaDifference, WantedMapping,
+use compound_api::{GateVerdict, MappingReport, SchemaDifference};
+use compound_gate::{
+    self, Environments, Gate, GateDecision, MappingDocument, MappingDraft, RecordSchema, Renames,
+    WantedMapping,
 };
-use crate::mapper::{Mapper, MapperRequest, Precedents, Proposal};
-use crate::report::MappingReport;
-use crate::schema::Schema;
+use compound_mapper::{Mapper, MapperRequest, Precedents, Proposal};
+use compound_schema::Schema;
 
 const SKIPS_VERSIONS: &str = "There are versions between these two, and this does not follow their steps. A field \
                               that one of them dropped or converted may mean something else now, although it has the same name or number.";
@@ -97,9 +97,9 @@ pub(crate) fn diff(
             .collect()
     };
     if is_picked {
-        gate::diff(old, new, &renames)
+        compound_gate::diff(old, new, &renames)
     } else {
-        gate::diff_files(&old.schema, &new.schema, &renames)
+        compound_gate::diff_files(&old.schema, &new.schema, &renames)
     }
 }
 

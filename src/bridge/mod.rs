@@ -19,7 +19,7 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
 pub use settings::KafkaSettings;
 
-use crate::client::Resolver;
+use compound_client::Resolver;
 use offsets::OffsetTracker;
 use producer::{OutputTopic, RecordProducer};
 use relay::{Relay, RelayOutcome};

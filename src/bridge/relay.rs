@@ -9,7 +9,7 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use super::headers::{self, RawRecord};
 use super::offsets::OffsetTracker;
 use super::producer::{OutputTopic, RecordProducer};
-use crate::client::Resolver;
+use compound_client::Resolver;
 
 pub struct Relay {
     resolver: Resolver,

@@ -13,7 +13,8 @@ use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::service::{GRACE, Logging, stop_signal};
 use crate::bridge::{self, KafkaSettings, Topics};
-use crate::dataflow::{RecordFormat, SchemaId};
+use crate::choices::record_format;
+use compound_dataflow::{RecordFormat, SchemaId};
 
 /// Copy a Kafka topic of mixed versions to one in a single schema
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ pub struct Bridge {
     #[arg(long, env = "COMPOUND_TARGET_ID", value_name = "ID")]
     target_id: Option<SchemaId>,
     /// How to write values
-    #[arg(long, env = "COMPOUND_TO", value_name = "FORMAT", default_value = "confluent")]
+    #[arg(long, env = "COMPOUND_TO", value_name = "FORMAT", default_value = "confluent", value_parser = record_format())]
     to: RecordFormat,
     /// The subject of the input's values [default: INPUT-value]
     #[arg(long, env = "COMPOUND_SUBJECT")]

@@ -9,10 +9,14 @@ use super::data_file;
 use super::failure::REFUSED;
 use super::models::ModelOptions;
 use super::schema_source::SchemaSource;
-use crate::dataflow::{AvroCodec, Plan, RecordFormat, Stream, StreamError, TrainedModel};
-use crate::detect::{CleaningMapping, InferenceScope, ReadOptions, SchemaNames};
-use crate::schema::Format;
-use crate::stl::Mapping;
+use crate::choices::record_format;
+use crate::data_flags::NameFlags;
+use crate::data_flags::ReadFlags;
+use crate::data_flags::ScopeFlags;
+use compound_dataflow::{AvroCodec, Plan, RecordFormat, Stream, StreamError, TrainedModel};
+use compound_detect::{CleaningMapping, InferenceScope, ReadOptions, SchemaNames};
+use compound_schema::Format;
+use compound_stl::Mapping;
 
 /// Write a data file's records in the types that `infer` detects
 #[derive(clap::Args)]
@@ -20,7 +24,7 @@ pub struct Clean {
     /// CSV, TSV, JSON, JSON Lines, Avro or Parquet, which may be gzipped; `-` is standard input
     file: PathBuf,
     /// How to write the output: json, csv, avro or protobuf
-    #[arg(long, value_name = "FORMAT", default_value_t, hide_possible_values = true)]
+    #[arg(long, value_name = "FORMAT", default_value = "json", hide_possible_values = true, value_parser = record_format())]
     to: RecordFormat,
     /// Run this STL, such as an edited `infer --output stl`, in place of the inferred one
     #[arg(long, value_name = "FILE")]
@@ -31,13 +35,13 @@ pub struct Clean {
     #[command(flatten)]
     models: ModelOptions,
     #[command(flatten)]
-    scope: InferenceScope,
+    scope: ScopeFlags,
     #[command(flatten)]
-    naming: SchemaNames,
+    naming: NameFlags,
     #[command(flatten)]
     schemas: SchemaSource,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
 }
 
 impl Clean {
@@ -51,12 +55,13 @@ impl Clean {
             }
         };
         let models = self.models.load()?;
-        let inference = data_file::infer(&self.file, &self.reading, &self.scope)?;
+        let inference = data_file::infer(&self.file, &self.reading.get(), &self.scope.get())?;
         let name = inference.file_name().to_owned();
         inference.ensure_unambiguous().context(name.clone())?;
 
         let fitted = if self.target.is_none() { &models[..] } else { &[] };
-        let cleaning = inference.cleaning(format, &self.naming, fitted).context(name.clone())?;
+        let cleaning =
+            inference.cleaning(format, &self.naming.get(), fitted).context(name.clone())?;
         let (records, from) = inference.raw_records().context(name.clone())?;
         match self.stream(cleaning, models, from)?.run(records, io::stdout().lock()) {
             Ok(_) => Ok(ExitCode::SUCCESS),

@@ -7,8 +7,8 @@ use serde_json::{Map, Value as Json, json};
 use super::project::{named, upper_case};
 use super::remote::{RegistryOptions, block_on};
 use super::terminal::print_json;
-use crate::compat::Level;
-use crate::store::Evolution;
+use compound_api::Evolution;
+use compound_schema::compat::Level;
 
 /// Print the config that applies to a subject, after changing what the options name
 #[derive(clap::Args)]

@@ -4,14 +4,16 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::mappings::{ListedMapping, page_url};
+use super::mappings::page_url;
 use super::project::schema_reference;
 use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
-use crate::gate::{MappingLink, NeededMapping};
+use crate::http::api::Consumer;
+use crate::http::api::MappingSummary;
 use crate::registry::MappingStatus;
-use crate::schema::Format;
+use compound_api::{MappingLink, NeededMapping};
+use compound_schema::Format;
 
 /// Declare who reads a subject and with what schema, so that the gate protects them by name
 #[derive(clap::Args)]
@@ -48,18 +50,6 @@ enum ConsumerAction {
     Remove { subject: String, name: String },
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ListedConsumer {
-    name: String,
-    schema_type: Format,
-    version: Option<i32>,
-    declared_by: String,
-    mappings: Vec<ListedMapping>,
-    #[serde(default)]
-    missing: Vec<NeededMapping>,
-}
-
 impl Consumers {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let client = self.source.remote.client()?;
@@ -69,8 +59,7 @@ impl Consumers {
                 body["readsVersion"] = json!(reads_version);
                 body["readsMessage"] = json!(reads_message);
                 let path = ["api", "v1", "subjects", subject, "consumers", name];
-                let consumer: ListedConsumer =
-                    block_on(client.write(Method::PUT, &path, &[], &body))?;
+                let consumer: Consumer = block_on(client.write(Method::PUT, &path, &[], &body))?;
                 let declared = format!("{name} reads {subject} with {}", consumer.reads());
                 let mappings = consumer.mappings.iter().map(|it| match it.status {
                     MappingStatus::Proposed => {
@@ -92,8 +81,8 @@ impl Consumers {
                 if *output == TextOrJson::Json {
                     print_json(&block_on(client.get::<Json>(&path, &[]))?)?;
                 } else {
-                    let all: Vec<ListedConsumer> = block_on(client.get(&path, &[]))?;
-                    let rows = all.into_iter().map(ListedConsumer::row);
+                    let all: Vec<Consumer> = block_on(client.get(&path, &[]))?;
+                    let rows = all.into_iter().map(Consumer::row);
                     print_lines(table(["NAME", "READS WITH", "MAPPINGS", "DECLARED BY"], rows))?;
                 }
             }
@@ -107,11 +96,11 @@ impl Consumers {
     }
 }
 
-impl ListedConsumer {
+impl Consumer {
     fn reads(&self) -> String {
         match self.version {
             Some(version) => format!("version {version}"),
-            None => format!("its own {} schema", self.schema_type),
+            None => format!("its own {} schema", self.text.schema_type),
         }
     }
 

@@ -3,8 +3,8 @@
 use anyhow::Context;
 
 use super::schema_source::SchemaSource;
-use crate::client::{Client, MessageSchema, Resolver, ResolverBuilder};
-use crate::dataflow::{RecordFormat, SchemaId};
+use compound_client::{Client, MessageSchema, Resolver, ResolverBuilder};
+use compound_dataflow::{RecordFormat, SchemaId};
 
 pub struct ConversionSchema {
     pub side: MessageSchema,

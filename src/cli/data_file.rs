@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use crate::detect::{FileInput, Inference, InferenceScope, ReadOptions};
+use compound_detect::{FileInput, Inference, InferenceScope, ReadOptions};
 
 /// A file can have as many warnings as columns.
 const SHOWN_WARNINGS: usize = 20;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
-use crate::schema::{Description, DescriptionRow};
+use compound_schema::{Description, DescriptionRow};
 
 /// A longer cell is cut short in the table, unless it is a path or a doc.
 const MAX_CELL_CHARS: usize = 48;
@@ -28,43 +28,39 @@ impl Describe {
         let model = self.source.model(&self.schema)?;
         let description = Description::of(&model);
         match self.output {
-            TextOrJson::Text => print_lines(description.lines())?,
+            TextOrJson::Text => print_lines(lines(&description))?,
             TextOrJson::Json => print_json(&description)?,
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-impl Description<'_> {
-    fn lines(&self) -> Vec<String> {
-        let rows = Vec::from_iter(self.fields.iter().map(DescriptionRow::cells));
-        let is_used = |column: usize| rows.iter().any(|cells| !cells[column].is_empty());
-        let headings = std::array::from_fn(|at| if is_used(at) { HEADINGS[at] } else { "" });
-        let mut lines = vec![one_line(&format!("{} ({})", self.name, self.format))];
-        lines.extend(self.doc.map(one_line));
-        lines.push(String::new());
-        lines.extend(table(headings, rows));
-        lines
-    }
+fn lines(description: &Description<'_>) -> Vec<String> {
+    let rows = Vec::from_iter(description.fields.iter().map(cells));
+    let is_used = |column: usize| rows.iter().any(|cells| !cells[column].is_empty());
+    let headings = std::array::from_fn(|at| if is_used(at) { HEADINGS[at] } else { "" });
+    let mut lines = vec![one_line(&format!("{} ({})", description.name, description.format))];
+    lines.extend(description.doc.map(one_line));
+    lines.push(String::new());
+    lines.extend(table(headings, rows));
+    lines
 }
 
-impl DescriptionRow<'_> {
-    fn cells(&self) -> [String; HEADINGS.len()] {
-        let limit = |(name, value): (&String, &Value)| match value {
-            Value::String(text) => format!("{name} {text}"),
-            other => format!("{name} {other}"),
-        };
-        [
-            self.path.to_string(),
-            short(&self.kind),
-            if self.optional { "yes" } else { "no" }.to_owned(),
-            short(&self.default.map(Value::to_string).unwrap_or_default()),
-            short(self.unit.unwrap_or_default()),
-            short(&Vec::from_iter(self.range.iter().map(limit)).join(", ")),
-            short(&self.aliases.join(", ")),
-            one_line(self.doc.unwrap_or_default()),
-        ]
-    }
+fn cells(row: &DescriptionRow<'_>) -> [String; HEADINGS.len()] {
+    let limit = |(name, value): (&String, &Value)| match value {
+        Value::String(text) => format!("{name} {text}"),
+        other => format!("{name} {other}"),
+    };
+    [
+        row.path.to_string(),
+        short(&row.kind),
+        if row.optional { "yes" } else { "no" }.to_owned(),
+        short(&row.default.map(Value::to_string).unwrap_or_default()),
+        short(row.unit.unwrap_or_default()),
+        short(&Vec::from_iter(row.range.iter().map(limit)).join(", ")),
+        short(&row.aliases.join(", ")),
+        one_line(row.doc.unwrap_or_default()),
+    ]
 }
 
 fn one_line(text: &str) -> String {

@@ -7,8 +7,8 @@ use super::failure::REFUSED;
 use super::mapper_options::MapperOptions;
 use super::schema_source::{SchemaSource, split_message};
 use super::terminal::{TextOrJson, print_json, print_lines};
-use crate::gate::RecordSchema;
 use crate::proposer;
+use compound_gate::RecordSchema;
 
 /// Say what differs between two schemas, with a rename shown as a rename
 #[derive(clap::Args)]

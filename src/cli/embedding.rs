@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use crate::mapper::Mapper;
+use compound_mapper::Mapper;
 
 #[derive(clap::Args)]
 pub struct EmbeddingSettings {
@@ -37,9 +37,9 @@ impl EmbeddingSettings {
     fn load(&self, model: &str) -> anyhow::Result<Mapper> {
         let usual = || Some(dirs::cache_dir()?.join("compound").join("models"));
         let cache = self.embedding_cache.clone().or_else(usual);
-        Mapper::with_embedding(
+        compound_embed::mapper_with(
             model,
-            &crate::mapper::embed::Hub { url: self.embedding_hub.clone(), cache },
+            &compound_embed::Hub { url: self.embedding_hub.clone(), cache },
         )
     }
 

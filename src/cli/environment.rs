@@ -8,7 +8,7 @@ use super::libraries;
 use super::models::ModelOptions;
 use super::remote::RegistryOptions;
 use super::schema_source::read_text;
-use crate::stl::{Environment, Mapping};
+use compound_stl::{Environment, Mapping};
 
 #[derive(clap::Args)]
 pub struct EnvironmentOptions {

@@ -11,8 +11,8 @@ use anyhow::{Context, ensure};
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
 use super::schema_source::read_text;
-use crate::mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, Training};
-use crate::mapper::llm::{Llm, Spent};
+use compound_mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, Training};
+use compound_mapper::llm::{Llm, Spent};
 
 /// Score the mapper on a folder of labelled cases
 #[derive(clap::Args)]

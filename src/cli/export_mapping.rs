@@ -7,13 +7,14 @@ use super::conversion_schema::ConversionSchema;
 use super::failure::REFUSED;
 use super::mapping_source::MappingSource;
 use super::schema_source::SchemaSource;
-use crate::dataflow::export::{DEFAULT_TABLE, Engine, export};
+use crate::choices::engine;
+use compound_export::{DEFAULT_TABLE, Engine, export};
 
 /// Print a mapping as SQL or JSONata, to run where the data is
 #[derive(clap::Args)]
 pub struct ExportMapping {
     /// What is to run it
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = engine())]
     engine: Engine,
     /// The schema that the records have
     #[arg(long, value_name = "SCHEMA")]

@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use crate::stl::StlError;
+use compound_stl::StlError;
 
 /// The exit code of a command that ran and whose answer is "no", such as a refused schema.
 pub const REFUSED: u8 = 1;

@@ -2,9 +2,9 @@
 
 use jiff::SignedDuration;
 
-use crate::gate::Gate;
-use crate::mapper::Mapper;
 use crate::registry::GateSettings;
+use compound_gate::Gate;
+use compound_mapper::Mapper;
 
 #[derive(clap::Args)]
 pub struct GateOptions {

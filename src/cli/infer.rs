@@ -5,7 +5,11 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::data_file;
-use crate::detect::{InferFormat, InferenceScope, ReadOptions, SchemaNames};
+use crate::data_flags::NameFlags;
+use crate::data_flags::ReadFlags;
+use crate::data_flags::ScopeFlags;
+use crate::data_flags::infer_format;
+use compound_detect::{InferFormat, InferenceScope, ReadOptions, SchemaNames};
 
 /// Detect the schema and statistics of a data file
 #[derive(clap::Args)]
@@ -13,21 +17,22 @@ pub struct Infer {
     /// CSV, TSV, JSON, JSON Lines, Avro or Parquet, which may be gzipped; `-` is standard input
     file: PathBuf,
     /// What to print
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "profile", value_parser = infer_format())]
     output: InferFormat,
     #[command(flatten)]
-    scope: InferenceScope,
+    scope: ScopeFlags,
     #[command(flatten)]
-    naming: SchemaNames,
+    naming: NameFlags,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
 }
 
 impl Infer {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let inference = data_file::infer(&self.file, &self.reading, &self.scope)?;
-        let text =
-            inference.print(self.output, &self.naming).context(inference.file_name().to_owned())?;
+        let inference = data_file::infer(&self.file, &self.reading.get(), &self.scope.get())?;
+        let text = inference
+            .print(self.output, &self.naming.get())
+            .context(inference.file_name().to_owned())?;
         io::stdout().write_all(text.as_bytes())?;
         Ok(ExitCode::SUCCESS)
     }

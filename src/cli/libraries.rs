@@ -9,8 +9,9 @@ use serde_json::json;
 use super::remote::{RegistryOptions, block_on};
 use super::schema_source::{read_text, split_version};
 use super::terminal::{print, print_lines, table};
-use crate::client::Client;
-use crate::stl::{Environment, Mapping};
+use crate::http::api::{Library, LibraryVersions};
+use compound_client::Client;
+use compound_stl::{Environment, Mapping};
 
 /// Publish and read the function libraries that mappings call as NAME@VERSION.function
 #[derive(clap::Args)]
@@ -41,19 +42,6 @@ enum LibraryAction {
     },
 }
 
-#[derive(Deserialize)]
-pub struct Library {
-    name: String,
-    version: u32,
-    pub stl: String,
-}
-
-#[derive(Deserialize)]
-struct LibraryVersionList {
-    name: String,
-    versions: Vec<u32>,
-}
-
 impl Libraries {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let client = self.remote.client()?;
@@ -74,10 +62,10 @@ impl Libraries {
                 print_lines([format!("{}@{}", library.name, library.version)])?;
             }
             LibraryAction::List => {
-                let all: Vec<LibraryVersionList> =
+                let all: Vec<LibraryVersions> =
                     block_on(client.get(&["api", "v1", "libraries"], &[]))?;
-                let rows = all.into_iter().map(|LibraryVersionList { name, versions }| {
-                    [name, Vec::from_iter(versions.iter().map(u32::to_string)).join(", ")]
+                let rows = all.into_iter().map(|LibraryVersions { name, versions }| {
+                    [name, Vec::from_iter(versions.iter().map(i32::to_string)).join(", ")]
                 });
                 print_lines(table(["NAME", "VERSIONS"], rows))?;
             }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use crate::mapper::llm::{Api, Llm, LlmEndpoint, LlmMode, LlmOptions, Spent};
+use crate::choices::llm_api;
+use crate::choices::llm_mode;
+use compound_mapper::llm::{Api, Llm, LlmEndpoint, LlmMode, LlmOptions, Spent};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "LLM")]
@@ -17,13 +19,13 @@ pub struct LlmSettings {
     #[arg(long, env = "COMPOUND_LLM_MODEL", value_name = "NAME")]
     llm_model: Option<String>,
     /// Which API it speaks
-    #[arg(long, env = "COMPOUND_LLM_API", value_name = "API", default_value = "openai")]
+    #[arg(long, env = "COMPOUND_LLM_API", value_name = "API", default_value = "openai", value_parser = llm_api())]
     llm_api: Api,
     /// Its key; prefer the variable, since other users can read a command line
     #[arg(long, env = "COMPOUND_LLM_KEY", value_name = "KEY", hide_env_values = true)]
     llm_key: Option<String>,
     /// What it is asked to write
-    #[arg(long, env = "COMPOUND_LLM_MODE", value_name = "MODE", default_value = "assist")]
+    #[arg(long, env = "COMPOUND_LLM_MODE", value_name = "MODE", default_value = "assist", value_parser = llm_mode())]
     llm_mode: LlmMode,
     /// Let up to five sample records of each side go to it
     #[arg(long, env = "COMPOUND_LLM_SEND_SAMPLES")]

@@ -9,9 +9,10 @@ use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
 use super::sampled::SampledSchema;
 use super::schema_source::{SchemaSource, split_version};
-use crate::detect::ReadOptions;
-use crate::mapper::{MapperRequest, Proposal};
-use crate::report::Completeness;
+use crate::data_flags::ReadFlags;
+use compound_api::Completeness;
+use compound_detect::ReadOptions;
+use compound_mapper::{MapperRequest, Proposal};
 
 /// Propose a mapping from one schema to another
 ///
@@ -42,7 +43,7 @@ pub struct Map {
     #[command(flatten)]
     schemas: SchemaSource,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
     #[command(flatten)]
     llm_settings: LlmSettings,
 }
@@ -61,7 +62,7 @@ impl Map {
         let mapper = self.mapper.mapper()?;
         let llm = self.llm.then(|| self.llm_settings.required()).transpose()?;
         let load = |argument, samples: &Option<PathBuf>| {
-            SampledSchema::load(argument, samples.as_deref(), &self.schemas, &self.reading)
+            SampledSchema::load(argument, samples.as_deref(), &self.schemas, &self.reading.get())
         };
         let (source, target) =
             (load(&self.source, &self.source_samples)?, load(&self.target, &self.target_samples)?);

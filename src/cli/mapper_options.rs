@@ -10,10 +10,10 @@ use anyhow::Context;
 use super::data_file;
 use super::embedding::EmbeddingSettings;
 use super::schema_source::read_text;
-use crate::dataflow::RecordFormat;
-use crate::detect::{ReadOptions, tidy};
-use crate::mapper::{Glossary, Mapper};
-use crate::schema::{Format, Schema};
+use compound_dataflow::RecordFormat;
+use compound_detect::{ReadOptions, tidy};
+use compound_mapper::{Glossary, Mapper};
+use compound_schema::{Format, Schema};
 
 #[derive(clap::Args)]
 pub struct GlossaryOptions {

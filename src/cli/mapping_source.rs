@@ -8,9 +8,9 @@ use super::conversion_schema::ConversionSchema;
 use super::environment::EnvironmentOptions;
 use super::remote::{RegistryOptions, block_on};
 use super::schema_source::{SchemaSource, read_text};
-use crate::client::{MappingFetcher, MessageSchema};
-use crate::gate::{MappingDocument, RecordSchema};
-use crate::stl::{Checked, Mapping};
+use compound_client::{MappingFetcher, MessageSchema};
+use compound_gate::{MappingDocument, RecordSchema};
+use compound_stl::{Checked, Mapping};
 
 #[derive(clap::Args)]
 pub struct MappingSource {

@@ -13,7 +13,9 @@ use serde_json::value::RawValue;
 
 use super::remote::{RegistryOptions, block_on};
 use super::schema_source::split_version;
-use crate::dataflow::TrainedModel;
+use crate::http::api::ModelVersions;
+use compound_api::StoredModel;
+use compound_dataflow::TrainedModel;
 
 #[derive(clap::Args)]
 pub struct ModelOptions {
@@ -53,17 +55,6 @@ pub enum StoredModels {
     },
 }
 
-#[derive(Deserialize)]
-struct ListedModel {
-    name: String,
-    versions: Vec<u32>,
-}
-
-#[derive(Deserialize)]
-struct FetchedModel {
-    model: Box<RawValue>,
-}
-
 impl StoredModels {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         const ROUTE: &[&str] = &["api", "v1", "models"];
@@ -76,15 +67,15 @@ impl StoredModels {
                 writeln!(out, "{}", model.pin())?;
             }
             Self::List(remote) => {
-                let all: Vec<ListedModel> = block_on(remote.client()?.get(ROUTE, &[]))?;
-                for ListedModel { name, versions } in all {
+                let all: Vec<ModelVersions> = block_on(remote.client()?.get(ROUTE, &[]))?;
+                for ModelVersions { name, versions } in all {
                     versions.iter().try_for_each(|version| writeln!(out, "{name}@{version}"))?;
                 }
             }
             Self::Show { model, remote } => {
                 let (name, version) = split_version(&model).unwrap_or((&model, "latest"));
                 let route = [ROUTE, &[name, "versions", version]].concat();
-                let FetchedModel { model } = block_on(remote.client()?.get(&route, &[]))?;
+                let StoredModel { model, .. } = block_on(remote.client()?.get(&route, &[]))?;
                 writeln!(out, "{model}")?;
             }
         }

@@ -14,9 +14,9 @@ use super::project::{FileSelection, Project};
 use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARY, print_lines, printable, styled};
-use crate::client::{Client, ClientError, StatusError};
-use crate::gate::MappingLink;
 use crate::registry::MappingStatus;
+use compound_api::MappingLink;
+use compound_client::{Client, ClientError, StatusError};
 
 /// Publish schema files, references first, with the mappings beside them
 ///

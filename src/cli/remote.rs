@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use anyhow::Context;
 use tokio::runtime::Runtime;
 
-use crate::client::Client;
+use compound_client::Client;
 
 /// Where `compound serve` listens unless it is told otherwise.
 const LOCAL: &str = "http://127.0.0.1:8081";

@@ -10,11 +10,11 @@ use serde_json::Value as Json;
 
 use super::data_file;
 use super::schema_source::{SchemaSource, read_text, split_message, split_version};
-use crate::dataflow::{Plan, RecordFormat, Stream};
-use crate::detect::{InferenceScope, ReadOptions, tidy};
-use crate::mapper::MapperSchema;
-use crate::schema::{Format, Model};
-use crate::stl::{Environment, Mapping};
+use compound_dataflow::{Plan, RecordFormat, Stream};
+use compound_detect::{InferenceScope, ReadOptions, tidy};
+use compound_mapper::MapperSchema;
+use compound_schema::{Format, Model};
+use compound_stl::{Environment, Mapping};
 
 const MOST_SAMPLES: usize = 200;
 /// Reading a file of samples stops at this much JSON.

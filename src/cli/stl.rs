@@ -9,8 +9,9 @@ use super::environment::EnvironmentOptions;
 use super::failure::REFUSED;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{count, print, print_lines, printable};
-use crate::gate::{Environments, MappingDocument, MappingTextError, RecordSchema};
-use crate::stl::{Mapping, StlError};
+use compound_api::MappingTextError;
+use compound_gate::{Environments, MappingDocument, RecordSchema};
+use compound_stl::{Mapping, StlError};
 
 /// Check and format STL files
 #[derive(clap::Subcommand)]

@@ -5,8 +5,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::data_file;
-use crate::dataflow::imputer::{ModelFile, ScoreMetric};
-use crate::detect::{InferenceScope, ReadOptions, TrainOptions, identifier};
+use crate::data_flags::ReadFlags;
+use crate::data_flags::ScopeFlags;
+use compound_dataflow::imputer::{ModelFile, ScoreMetric};
+use compound_detect::{InferenceScope, ReadOptions, TrainOptions, identifier};
 
 /// Fit a model that fills a column's nulls from the other columns, and print it
 #[derive(clap::Args)]
@@ -26,21 +28,23 @@ pub struct Train {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     version: u32,
     #[command(flatten)]
-    scope: InferenceScope,
+    scope: ScopeFlags,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
 }
 
 impl Train {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut with_target = self.scope.clone();
+        let mut with_target = self.scope.get();
         if !with_target.columns.is_empty() {
             with_target.columns.push(self.target.clone());
         }
-        let infer =
-            |file: &PathBuf, scope: &InferenceScope| data_file::infer(file, &self.reading, scope);
+        let infer = |file: &PathBuf, scope: &InferenceScope| {
+            data_file::infer(file, &self.reading.get(), scope)
+        };
         let teacher = infer(self.reference.as_ref().unwrap_or(&self.file), &with_target)?;
-        let pupil = self.reference.is_some().then(|| infer(&self.file, &self.scope)).transpose()?;
+        let pupil =
+            self.reference.is_some().then(|| infer(&self.file, &self.scope.get())).transpose()?;
         let name =
             self.name.unwrap_or_else(|| identifier(self.target.trim_start_matches('_'), "model"));
         let train_options = TrainOptions {

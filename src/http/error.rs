@@ -7,9 +7,10 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::gate::{AffectedConsumer, MappingTextError, NeededMapping};
 use crate::registry::Error;
 use crate::store::StoreError;
+use compound_api::error_code;
+use compound_api::{AffectedConsumer, MappingTextError, NeededMapping};
 
 pub type ApiResult<T> = Result<T, ApiError>;
 
@@ -56,40 +57,40 @@ impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         let code = match error {
             Error::Forbidden(_) => 403,
-            Error::SubjectNotFound(_) => 40401,
-            Error::VersionNotFound(_) => 40402,
-            Error::SchemaNotFound | Error::IdNotFound(_) => 40403,
-            Error::SubjectSoftDeleted(_) => 40404,
-            Error::SubjectNotSoftDeleted(_) => 40405,
-            Error::VersionSoftDeleted(..) => 40406,
-            Error::VersionNotSoftDeleted(..) => 40407,
-            Error::NoConfig(_) => 40408,
-            Error::NoMode(_) => 40409,
-            Error::MappingNotFound(_) => 40460,
-            Error::NotMapped(_) => 40461,
-            Error::ReaderNotFound(_) => 40462,
-            Error::LibraryNotFound(_) => 40463,
-            Error::ModelNotFound(_) => 40470,
-            Error::Incompatible { .. } | Error::Held(_) => 40901,
-            Error::StaleRevision { .. } | Error::StaleHistory { .. } => 40960,
-            Error::MappingState(_) => 40961,
-            Error::TooManyProposals(..) => 40962,
-            Error::ModelExists { .. } => 40970,
-            Error::InvalidSchema(_) | Error::BadReference { .. } => 42201,
-            Error::InvalidVersion(_) => 42202,
-            Error::InvalidConfig(_) => 42203,
-            Error::InvalidMode(_) => 42204,
-            Error::NotPermitted(_) => 42205,
+            Error::SubjectNotFound(_) => error_code::SUBJECT_NOT_FOUND,
+            Error::VersionNotFound(_) => error_code::VERSION_NOT_FOUND,
+            Error::SchemaNotFound | Error::IdNotFound(_) => error_code::SCHEMA_NOT_FOUND,
+            Error::SubjectSoftDeleted(_) => error_code::SUBJECT_SOFT_DELETED,
+            Error::SubjectNotSoftDeleted(_) => error_code::SUBJECT_NOT_SOFT_DELETED,
+            Error::VersionSoftDeleted(..) => error_code::VERSION_SOFT_DELETED,
+            Error::VersionNotSoftDeleted(..) => error_code::VERSION_NOT_SOFT_DELETED,
+            Error::NoConfig(_) => error_code::NO_CONFIG,
+            Error::NoMode(_) => error_code::NO_MODE,
+            Error::MappingNotFound(_) => error_code::MAPPING_NOT_FOUND,
+            Error::NotMapped(_) => error_code::NOT_APPROVED,
+            Error::ReaderNotFound(_) => error_code::READER_NOT_FOUND,
+            Error::LibraryNotFound(_) => error_code::LIBRARY_NOT_FOUND,
+            Error::ModelNotFound(_) => error_code::MODEL_NOT_FOUND,
+            Error::Incompatible { .. } | Error::Held(_) => error_code::INCOMPATIBLE,
+            Error::StaleRevision { .. } | Error::StaleHistory { .. } => error_code::STALE_DECISION,
+            Error::MappingState(_) => error_code::WRONG_MAPPING_STATE,
+            Error::TooManyProposals(..) => error_code::TOO_MANY_PROPOSALS,
+            Error::ModelExists { .. } => error_code::MODEL_EXISTS,
+            Error::InvalidSchema(_) | Error::BadReference { .. } => error_code::INVALID_SCHEMA,
+            Error::InvalidVersion(_) => error_code::INVALID_VERSION,
+            Error::InvalidConfig(_) => error_code::INVALID_CONFIG,
+            Error::InvalidMode(_) => error_code::INVALID_MODE,
+            Error::NotPermitted(_) => error_code::NOT_PERMITTED,
             Error::StillReferenced { .. } | Error::StillRouted { .. } | Error::StillRead { .. } => {
-                42206
+                error_code::STILL_IN_USE
             }
-            Error::InvalidSubject { .. } => 42208,
-            Error::InvalidRuleSet(_) => 42210,
-            Error::ContextNotEmpty(_) => 42211,
-            Error::InvalidMapping(_) => 42230,
-            Error::InvalidRequest(_) => 42260,
-            Error::Store(StoreError::Timeout) => 50002,
-            Error::Store(_) => 50001,
+            Error::InvalidSubject { .. } => error_code::INVALID_SUBJECT,
+            Error::InvalidRuleSet(_) => error_code::INVALID_RULE_SET,
+            Error::ContextNotEmpty(_) => error_code::CONTEXT_NOT_EMPTY,
+            Error::InvalidMapping(_) => error_code::INVALID_MAPPING,
+            Error::InvalidRequest(_) => error_code::INVALID_REQUEST,
+            Error::Store(StoreError::Timeout) => error_code::STORE_TIMEOUT,
+            Error::Store(_) => error_code::STORE_FAILED,
             Error::Internal(_) => 500,
         };
         let mut answer = Self::new(code, error.to_string());

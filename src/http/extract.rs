@@ -17,6 +17,7 @@ use super::error::{ApiError, ApiResult};
 use super::limits::SMALL_BODY_BYTES;
 use crate::registry::Registry;
 use crate::store::{Actor, Context, Subject};
+use compound_api::error_code;
 
 /// The request's body, if it is within the limit.
 pub struct RawBody(pub Bytes);
@@ -31,7 +32,7 @@ impl FromRequest<App> for RawBody {
             }
             let limit = app.0.limits.max_body_bytes;
             ApiError::new(
-                42209,
+                error_code::BODY_TOO_LARGE,
                 format!("The body is over the limit of {limit} bytes (--max-body-bytes)"),
             )
         })

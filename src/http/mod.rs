@@ -1,7 +1,7 @@
 //! The server: Confluent's API at the root, ours under `/api/v1`. Handlers hold no rules.
 
 mod access;
-mod api;
+pub(crate) mod api;
 mod confluent;
 mod error;
 mod extract;
@@ -31,9 +31,9 @@ pub(crate) use self::limits::RequestLimits;
 use self::metrics::Metrics;
 use self::pre_router::PreRouter;
 pub(crate) use self::tls::TlsOptions;
-use crate::mapper::Mapper;
-use crate::mapper::llm::Llm;
 use crate::registry::Replica;
+use compound_mapper::Mapper;
+use compound_mapper::llm::Llm;
 
 /// What handlers share. They take the registry as a `Registry`, which has only the caller's rights.
 #[derive(Clone)]

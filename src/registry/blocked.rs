@@ -6,11 +6,9 @@ use std::sync::Arc;
 use super::error::incompatible;
 use super::mappings::MappingChanges;
 use super::{Error, MappingStatus, PendingWrite, RegistrationVerdict, Result, View};
-use crate::gate::{
-    self, AffectedConsumer, GateDecision, MappingDocument, NeedStatus, NeededMapping,
-};
-use crate::report::MappingReport;
 use crate::store::{Actor, Change, Subject};
+use compound_api::{AffectedConsumer, MappingReport, NeedStatus, NeededMapping};
+use compound_gate::{self, GateDecision, MappingDocument};
 
 /// A refusal that names mappings or consumers.
 #[derive(Debug)]
@@ -65,7 +63,11 @@ pub(super) fn refuse<T>(
 }
 
 /// Points each needed mapping at the stored one, and shows the text that awaits approval.
-pub(super) fn link(view: &View, subject: &Subject, verdict: &mut gate::GateVerdict) -> Result<()> {
+pub(super) fn link(
+    view: &View,
+    subject: &Subject,
+    verdict: &mut compound_api::GateVerdict,
+) -> Result<()> {
     for need in &mut verdict.mappings {
         let (source, target) = (need.source.id(), need.target.id());
         let Some(mapping) = view.mapping_between(subject, &source, &target) else { continue };
@@ -83,7 +85,7 @@ pub(super) fn link(view: &View, subject: &Subject, verdict: &mut gate::GateVerdi
 }
 
 /// What the gate adds to the classic check's findings.
-pub(super) fn reasons(verdict: &gate::GateVerdict) -> Vec<String> {
+pub(super) fn reasons(verdict: &compound_api::GateVerdict) -> Vec<String> {
     let mut reasons = Vec::from_iter(verdict.consumers.iter().map(ToString::to_string));
     if verdict.is_mapped() {
         let unmet = verdict.mappings.iter().filter(|need| !need.status.is_met());

@@ -5,8 +5,8 @@ use super::view::copy_of;
 use super::{
     Caller, DeletedFilter, Error, PendingWrite, ReaderSpec, Result, VersionSpec, View, WriterSpec,
 };
-use crate::gate::{MappingDraft, RecordSchema, WantedMapping};
 use crate::store::{Actor, Change, ConsumerRow, Right, Subject, now_ms};
+use compound_gate::{MappingDraft, RecordSchema, WantedMapping};
 
 const MAX_NAME_BYTES: usize = 255;
 

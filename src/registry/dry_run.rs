@@ -3,8 +3,9 @@
 use super::blocked::link;
 use super::mappings::MappingChanges;
 use super::{Caller, Error, PendingWrite, Registration, Result, Submission, View};
-use crate::gate::{self, GivenMapping, MappingDraft};
 use crate::store::{Actor, Subject, VersionNumber};
+use compound_api::GivenMapping;
+use compound_gate::{self as gate, MappingDraft};
 
 #[derive(Clone)]
 pub struct DryRunEntry {
@@ -22,7 +23,7 @@ pub struct DryRunResult {
     pub is_registered: bool,
     /// What registering would fail with, before any verdict.
     pub error: Option<Error>,
-    pub verdict: gate::GateVerdict,
+    pub verdict: compound_api::GateVerdict,
     drafts: Vec<MappingDraft>,
     given: Vec<(usize, MappingDraft)>,
 }
@@ -65,7 +66,11 @@ impl DryRunResult {
     }
 
     /// Stores the given mappings and the proposals, and gives the verdict with links to them.
-    pub fn propose(&self, view: &View, actor: &Actor) -> Result<PendingWrite<gate::GateVerdict>> {
+    pub fn propose(
+        &self,
+        view: &View,
+        actor: &Actor,
+    ) -> Result<PendingWrite<compound_api::GateVerdict>> {
         let (mut mapping_changes, mut verdict) =
             (MappingChanges::new(view, &self.subject, actor), self.verdict.clone());
         for (position, draft) in &self.given {

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use super::{BlockedRegistration, RegistrationVerdict};
-use crate::gate::{MappingTextError, NeededMapping};
 use crate::store::{Context, MappingId, RevisionNumber, StoreError, Subject, VersionNumber};
+use compound_api::{MappingTextError, NeededMapping};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

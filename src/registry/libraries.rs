@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::mappings::storable;
 use super::{Error, PendingWrite, Result, VersionSpec, View};
-use crate::gate::MappingTextError;
-use crate::stl::syntax::Pin;
-use crate::stl::{Environment, Mapping, StlError};
 use crate::store::{Actor, Change, Context, LibraryRow, Subject, now_ms};
+use compound_api::MappingTextError;
+use compound_stl::syntax::Pin;
+use compound_stl::{Environment, Mapping, StlError};
 
 const MAX_NAME_BYTES: usize = 128;
 

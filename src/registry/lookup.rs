@@ -7,8 +7,8 @@ use super::migration::{differ_only_by_decisions, given_rules};
 use super::submission::{ParsedSubmission, SubmissionParser};
 use super::view::SubjectHistory;
 use super::{DeletedFilter, Error, Result, Submission, Version, View};
-use crate::schema::Format;
 use crate::store::{Config, Content, Metadata, Subject};
+use compound_schema::Format;
 
 /// `POST /subjects/{subject}`.
 pub struct Lookup {

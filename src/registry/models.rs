@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Error, PendingWrite, Result, VersionSpec, View};
-use crate::dataflow::TrainedModel;
-use crate::stl::syntax::Pin;
-use crate::stl::{Environment, Mapping};
 use crate::store::{Actor, Change, Context, ModelRow, Subject, now_ms};
+use compound_dataflow::TrainedModel;
+use compound_stl::syntax::Pin;
+use compound_stl::{Environment, Mapping};
 
 impl View {
     pub fn trained_model(&self, name: &str, spec: VersionSpec) -> Result<&Arc<ModelRow>> {

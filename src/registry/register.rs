@@ -15,12 +15,13 @@ use super::view::SubjectHistory;
 use super::{
     Caller, Deletion, Error, PendingWrite, Result, StoredSchema, Submission, Version, View,
 };
-use crate::compat::Level;
-use crate::gate::{GateDecision, GivenMapping};
 use crate::store::{
-    Change, Config, Content, Context, Evolution, SchemaId, SchemaRow, Subject, VersionNumber,
-    VersionRow, now_ms,
+    Change, Config, Content, Context, SchemaId, SchemaRow, Subject, VersionNumber, VersionRow,
+    now_ms,
 };
+use compound_api::{Evolution, GivenMapping};
+use compound_gate::GateDecision;
+use compound_schema::compat::Level;
 
 /// `POST /subjects/{subject}/versions`.
 pub struct Registration {

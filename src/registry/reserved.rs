@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::inherit::property;
-use crate::schema::Schema;
-use crate::schema::model::Kind;
 use crate::store::Content;
+use compound_schema::Schema;
+use compound_schema::model::Kind;
 
 /// A message for each reserved name that `new` uses as a top-level field, or no longer reserves.
 pub fn reserved_field_problems(

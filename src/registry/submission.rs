@@ -6,10 +6,10 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Error, Result, Tagged, View};
-use crate::schema::{Format, Import, Schema, SchemaError, Strictness};
 use crate::store::{
     Config, Content, Context, Metadata, Reference, RuleSet, maybe_quoted, null_as_default,
 };
+use compound_schema::{Format, Import, Schema, SchemaError, Strictness};
 
 /// A schema to register, look up or check.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
@@ -19,7 +19,7 @@ pub struct Submission {
     /// latest version's.
     #[serde(deserialize_with = "null_as_default")]
     pub schema: String,
-    #[schema(value_type = Option<Format>)]
+    #[schema(value_type = Option<compound_api::openapi::Format>)]
     pub schema_type: Option<String>,
     #[serde(deserialize_with = "null_as_default")]
     pub references: Vec<Reference>,

@@ -8,13 +8,14 @@ use utoipa::ToSchema;
 
 use super::inherit::merge_rules;
 use super::{DeletedFilter, Error, Result, Submission, VersionSpec, View};
-use crate::schema::Schema;
-use crate::schema::tags::{Entity, visit_tags};
 use crate::store::{Metadata, RuleSet, Subject, maybe_quoted, null_as_default};
+use compound_schema::Schema;
+use compound_schema::tags::{Entity, visit_tags};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Tagged {
+    #[schema(value_type = compound_api::openapi::Entity)]
     schema_entity: Entity,
     tags: Vec<String>,
 }

@@ -10,10 +10,11 @@ use super::reserved::reserved_field_problems;
 use super::submission::{ParsedSubmission, SubmissionParser};
 use super::view::{SubjectHistory, SubjectMappings};
 use super::{DeletedFilter, Result, Submission, Version, VersionSpec, View};
-use crate::compat::{self, Incompatibility, Level};
-use crate::gate::{self, DeclaredConsumer, GateDecision, GivenMapping};
-use crate::schema::{Format, Schema};
-use crate::store::{Config, Content, Evolution, Subject, VersionNumber};
+use crate::store::{Config, Content, Subject, VersionNumber};
+use compound_api::{Evolution, GivenMapping};
+use compound_gate::{self as gate, DeclaredConsumer, GateDecision};
+use compound_schema::compat::{self, Incompatibility, Level};
+use compound_schema::{Format, Schema};
 
 /// Which old versions a new one is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::checked_schema::{Baseline, CheckError, CheckedSchema};
 use super::file_changes::{FileChange, FileChangeKind};
 use super::git::GitRevision;
 use super::offline::OfflineChecker;
-use super::report::{Baseline, CheckError, CheckedSchema};
 use crate::cli::project::ProjectSchema;
 use crate::cli::schema_source::SchemaSource;
-use crate::gate::GivenState;
+use compound_api::GivenState;
 
 pub fn check(
     entry: &ProjectSchema,

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::checked_schema::{CheckError, CheckedSchema};
 use super::file_changes::{FileChange, FileChangeKind};
 use super::lines::FieldLines;
-use super::report::{CheckError, CheckedSchema};
 use crate::cli::project::{MappingFile, ProjectSchema};
-use crate::gate::{GateVerdict, GivenState, MappingTextError, MeaningChange, NeedStatus};
-use crate::schema::SchemaError;
+use compound_api::{GateVerdict, GivenState, MappingTextError, MeaningChange, NeedStatus};
+use compound_schema::SchemaError;
 
 #[derive(Serialize)]
 pub struct CheckFinding {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::schema::Format;
+use compound_schema::Format;
 
 /// A comment, a string, a word or a mark.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,6 +1,8 @@
 //! `compound check`: the verdict that registering would get.
 
 mod changed_mappings;
+mod checked_schema;
+mod displayed_mapping;
 mod file_changes;
 mod findings;
 mod git;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Context;
 
+use super::checked_schema::{Baseline, CheckError, CheckedSchema, SchemaVerdict};
 use super::git::GitRevision;
-use super::report::{Baseline, CheckError, CheckedSchema, SchemaVerdict};
 use super::stored::{self, as_stored};
 use crate::cli::environment::EnvironmentOptions;
 use crate::cli::mapper_options::MapperOptions;
@@ -13,12 +13,12 @@ use crate::cli::project::{
     MappingFile, OfflineSettings, Project, ProjectSchema, named, upper_case,
 };
 use crate::cli::schema_source::SchemaSource;
-use crate::compat::{Level, Policy};
-use crate::gate::{Gate, GateInput, GivenOutcome, MappingStates, SubjectVersionSchema};
-use crate::mapper::Mapper;
 use crate::proposer::Proposer;
-use crate::schema::Schema;
-use crate::store::Evolution;
+use compound_api::{Evolution, GivenOutcome};
+use compound_gate::{Gate, GateInput, MappingStates, SubjectVersionSchema};
+use compound_mapper::Mapper;
+use compound_schema::Schema;
+use compound_schema::compat::{Level, Policy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With no registry")]

@@ -5,14 +5,15 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::checked_schema::{Baseline, CheckedSchema, SchemaVerdict};
 use super::file_changes::FileChange;
-use super::report::{Baseline, CheckedSchema, SchemaVerdict};
-use crate::cli::mappings::{ListedMapping, MappingsApi};
+use crate::cli::mappings::MappingsApi;
 use crate::cli::project::{MappingFile, Project, ProjectSchema};
 use crate::cli::remote::block_on;
-use crate::client::Client;
-use crate::gate::GivenState;
+use crate::http::api::MappingSummary;
 use crate::registry::MappingStatus;
+use compound_api::GivenState;
+use compound_client::Client;
 
 #[derive(Deserialize)]
 struct CheckReply {
@@ -85,10 +86,10 @@ impl<'e> ComparedMappings<'e> {
     fn new(mappings: &MappingsApi<'_>, entry: &'e ProjectSchema) -> anyhow::Result<Self> {
         let mut compared = Self::default();
         if !entry.mappings.files.is_empty() {
-            let stored: Vec<ListedMapping> = mappings.list(Some(&entry.subject), None)?;
+            let stored: Vec<MappingSummary> = mappings.list(Some(&entry.subject), None)?;
             for file in &entry.mappings.files {
                 let is_its =
-                    |it: &&ListedMapping| file.pins() == Some((&it.source.id(), &it.target.id()));
+                    |it: &&MappingSummary| file.pins() == Some((&it.source.id(), &it.target.id()));
                 compared.add(mappings, file, stored.iter().find(is_its))?;
             }
         }
@@ -99,10 +100,11 @@ impl<'e> ComparedMappings<'e> {
         &mut self,
         mappings: &MappingsApi<'_>,
         file: &'e MappingFile,
-        stored: Option<&ListedMapping>,
+        stored: Option<&MappingSummary>,
     ) -> anyhow::Result<()> {
         let (text, mut approved, mut is_decided) = (file.body(), None, false);
-        if let Some(&ListedMapping { id, revision: latest, approved_revision, status, .. }) = stored
+        if let Some(&MappingSummary { id, revision: latest, approved_revision, status, .. }) =
+            stored
         {
             let text_of = |revision| mappings.get(id, Some(revision)).map(|it| it.stl);
             approved = approved_revision.map(text_of).transpose()?;

@@ -5,52 +5,19 @@ use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
+use super::checked_schema::{Baseline, CheckedSchema, SchemaVerdict};
+use super::displayed_mapping::DisplayedMapping;
 use super::file_changes::{FileChange, FileChangeKind};
 use super::findings::{CheckFinding, Severity, findings, removed_schema};
 use crate::cli::failure::{FAILED, REFUSED};
 use crate::cli::mappings::page_url;
 use crate::cli::project::{MappingFile, ProjectSchema};
 use crate::cli::terminal::count;
-use crate::gate::{
+use compound_api::{
     DifferenceKind, GateVerdict, GivenState, MappingEnd, NeedStatus, NeededMapping,
     SchemaDifference,
 };
-use crate::report;
-
-/// One result of `POST /api/v1/check`.
-#[derive(Default, Serialize, Deserialize)]
-pub struct SchemaVerdict {
-    /// The number that the schema has, or would get.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub version: Option<i32>,
-    pub registered: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<CheckError>,
-    #[serde(flatten)]
-    pub verdict: GateVerdict,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct CheckError {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error_code: Option<u32>,
-    pub message: String,
-}
-
-pub struct CheckedSchema {
-    pub judgement: SchemaVerdict,
-    pub basis: Baseline,
-    /// The mapping files that have changed.
-    pub files: Vec<FileChange>,
-}
-
-/// What a schema was checked against.
-pub enum Baseline {
-    /// Its URL.
-    Registry(String),
-    /// The files or revisions that stand for versions 1, 2 and so on.
-    Files(Vec<String>),
-}
+use compound_gate::report;
 
 #[derive(Serialize)]
 pub struct CheckReport {
@@ -88,130 +55,13 @@ pub enum CheckStatus {
     Failed,
 }
 
-/// A mapping that the version needs.
-pub struct DisplayedMapping {
-    /// `Mapping from … to …`
-    pub title: String,
-    pub state: String,
-    pub status: NeedStatus,
-    /// Of the page to review it on.
-    pub url: Option<String>,
-    /// The proposal or the file, without the pins, which tell a reader nothing.
-    pub stl: Vec<String>,
-    pub warnings: Vec<String>,
-}
-
-impl CheckedSchema {
-    pub fn new(judgement: SchemaVerdict, basis: Baseline) -> Self {
-        Self { judgement, basis, files: Vec::new() }
-    }
-
-    /// The files whose older schema the check does not know.
-    pub fn unchecked<'e>(&self, entry: &'e ProjectSchema) -> Vec<&'e MappingFile> {
-        let stale = self.judgement.verdict.given.iter().filter(|it| it.state == GivenState::Stale);
-        let files = stale
-            .filter_map(|it| entry.mappings.named(&it.name).filter(|file| !file.is_outdated(it)));
-        files.collect()
-    }
-
-    pub fn is_changed(&self, file: &MappingFile) -> bool {
-        self.files.iter().any(|it| it.file == file.path && it.kind != FileChangeKind::Removed)
-    }
-
-    pub fn is_first_version(&self) -> bool {
-        !self.judgement.registered && self.judgement.version == Some(1)
-    }
-
-    pub fn outdated<'e>(&self, entry: &'e ProjectSchema) -> Vec<&'e MappingFile> {
-        let given = self.judgement.verdict.given.iter();
-        let files = given
-            .filter_map(|it| entry.mappings.named(&it.name).filter(|file| file.is_outdated(it)));
-        files.collect()
-    }
-
-    /// A file with a mistake may be meant for any of the needs, so it is to be mended first.
-    pub fn has_invalid_file(&self) -> bool {
-        self.judgement.verdict.given.iter().any(|given| given.state == GivenState::Invalid)
-    }
-
-    pub fn write_proposals(&self, entry: &ProjectSchema) -> anyhow::Result<Vec<String>> {
-        let needs = self.judgement.verdict.mappings.iter();
-        let needs =
-            needs.filter(|it| !self.has_invalid_file() && entry.mappings.meeting(it).is_none());
-        let proposals = needs.filter_map(|need| Some((need, need.proposal.as_ref()?.stl.as_str())));
-        entry.mappings.write(&Vec::from_iter(proposals), &self.outdated(entry))
-    }
-
-    fn show(&self, need: &NeededMapping, entry: &ProjectSchema) -> DisplayedMapping {
-        let file = entry.mappings.meeting(need);
-        let proposal = need.proposal.as_ref();
-        let flagged =
-            proposal.map_or(0, |it| it.fields.iter().filter(|field| field.review).count());
-        let document = file.and_then(|file| file.document.as_ref());
-        let mut state = match (need.status, file) {
-            (NeedStatus::Given, Some(file)) if document.is_some_and(|it| it.is_waiver) => {
-                format!("waived in {}", file.name())
-            }
-            (NeedStatus::Given, Some(file)) => match document.map_or(0, |it| it.examples.len()) {
-                0 => format!("in {}", file.name()),
-                examples => format!("in {}, {} passed", file.name(), count(examples, "example")),
-            },
-            (NeedStatus::Given | NeedStatus::Approved, _) => "approved".to_owned(),
-            (NeedStatus::Waived, _) => "waived".to_owned(),
-            (NeedStatus::Routine, _) => "routine, so it approves itself".to_owned(),
-            (NeedStatus::Needed, _) => "needed".to_owned(),
-            (NeedStatus::Proposed, _) => "awaits approval".to_owned(),
-            (NeedStatus::Rejected, _) => "rejected".to_owned(),
-        };
-        if proposal.is_some_and(|it| it.verdict != report::Completeness::Complete) {
-            state += ", incomplete";
-        }
-        if flagged > 0 {
-            state += &format!(", {} to review", count(flagged, "field"));
-        }
-        let given = file.filter(|_| need.status == NeedStatus::Given).map(|file| &file.text);
-        let stl = given.or(proposal.map(|it| &it.stl)).into_iter().flat_map(|stl| stl.lines());
-        let is_pin =
-            |line: &str| line.starts_with("-- @source ") || line.starts_with("-- @target ");
-        let (from, to) = (self.basis.end(&need.source), self.basis.end(&need.target));
-        DisplayedMapping {
-            title: format!("Mapping from {from} to {to}"),
-            state,
-            status: need.status,
-            url: match (&self.basis, &need.stored) {
-                (Baseline::Registry(registry), Some(stored)) => Some(page_url(registry, stored.id)),
-                _ => None,
-            },
-            stl: stl.filter(|line| !is_pin(line)).map(str::to_owned).collect(),
-            warnings: proposal.map(|it| it.warnings.clone()).unwrap_or_default(),
-        }
-    }
-}
-
-impl Baseline {
-    pub fn version(&self, number: i32) -> String {
-        let name = match self {
-            Self::Files(names) => (1..).zip(names).find(|(at, _)| *at == number),
-            Self::Registry(_) => None,
-        };
-        name.map_or_else(|| format!("version {number}"), |(_, name)| name.clone())
-    }
-
-    fn end(&self, end: &MappingEnd) -> String {
-        match (end.version, &end.message) {
-            (Some(number), Some(message)) => format!("{} ({message})", self.version(number)),
-            (Some(number), None) => self.version(number),
-            (None, _) => end.to_string(),
-        }
-    }
-}
-
 impl SubjectReport {
     pub fn new(entry: &ProjectSchema, checked_schema: CheckedSchema, written: Vec<String>) -> Self {
         let findings = findings(entry, &checked_schema, !written.is_empty());
         let needs = checked_schema.judgement.verdict.mappings.iter();
         let needs = needs.filter(|need| need.status.is_met() || !checked_schema.has_invalid_file());
-        let mappings = needs.map(|need| checked_schema.show(need, entry)).collect();
+        let mappings =
+            needs.map(|need| DisplayedMapping::new(&checked_schema, need, entry)).collect();
         let needs = checked_schema.judgement.verdict.mappings.iter();
         let mut told = Vec::from_iter(needs.filter_map(|need| entry.mappings.meeting(need)));
         told.extend(checked_schema.outdated(entry));

@@ -6,7 +6,7 @@ use anyhow::Context;
 use foldhash::HashMap;
 
 use crate::cli::schema_source::{FileReference, SchemaFile};
-use crate::schema::{Format, Import, Schema, Strictness};
+use compound_schema::{Format, Import, Schema, Strictness};
 
 /// Leniently, since a registry goes on serving what it once accepted.
 pub fn read(file: &SchemaFile, normalize: bool) -> anyhow::Result<Arc<Schema>> {

@@ -1,4 +1,4 @@
-//! A registry's stored mappings, as far as the commands read them.
+//! The requests for a registry's stored mappings.
 
 use std::fmt::Display;
 
@@ -9,54 +9,15 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use crate::cli::remote::block_on;
-use crate::client::Client;
-use crate::gate::MappingEnd;
+use crate::http::api::{MappingBody, MappingSummary};
 use crate::registry::MappingStatus;
-use crate::report::{Completeness, FieldReport};
 use crate::store::MappingAction;
+use compound_api::{Completeness, FieldReport, MappingEnd};
+use compound_client::Client;
 
 const PAGE: usize = 500;
 
 pub struct MappingsApi<'c>(pub &'c Client);
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ListedMapping {
-    pub id: i32,
-    pub subject: String,
-    pub source: MappingEnd,
-    pub target: MappingEnd,
-    pub revision: i32,
-    pub status: MappingStatus,
-    pub approved_revision: Option<i32>,
-    pub last_event: i32,
-    pub verdict: Completeness,
-    pub flagged: usize,
-    pub updated_at: Timestamp,
-    pub updated_by: String,
-}
-
-#[derive(Deserialize)]
-pub struct MappingDetails {
-    #[serde(flatten)]
-    pub summary: ListedMapping,
-    pub stl: String,
-    pub fields: Vec<FieldReport>,
-    pub warnings: Vec<String>,
-    pub history: Vec<HistoryEvent>,
-}
-
-#[derive(Deserialize)]
-pub struct HistoryEvent {
-    pub action: MappingAction,
-    pub revision: i32,
-    #[serde(default)]
-    pub waiver: bool,
-    pub by: String,
-    pub at: Timestamp,
-    #[serde(default)]
-    pub note: String,
-}
 
 impl MappingsApi<'_> {
     /// All of them, newest first.
@@ -80,7 +41,7 @@ impl MappingsApi<'_> {
         }
     }
 
-    pub fn get(&self, id: i32, revision: Option<i32>) -> anyhow::Result<MappingDetails> {
+    pub fn get(&self, id: i32, revision: Option<i32>) -> anyhow::Result<MappingBody> {
         self.get_as(id, revision)
     }
 
@@ -97,7 +58,7 @@ impl MappingsApi<'_> {
         (revision, last_event): (i32, Option<i32>),
         decision: &str,
         note: &str,
-    ) -> anyhow::Result<ListedMapping> {
+    ) -> anyhow::Result<MappingSummary> {
         let path = ["api", "v1", "mappings", &id.to_string(), decision];
         block_on(self.0.write(
             Method::POST,
@@ -113,7 +74,7 @@ impl MappingsApi<'_> {
         subject: &str,
         source: Json,
         target: Json,
-    ) -> anyhow::Result<MappingDetails> {
+    ) -> anyhow::Result<MappingBody> {
         let body = json!({"subject": subject, "source": source, "target": target});
         block_on(self.0.write(Method::POST, &["api", "v1", "mappings"], &[], &body))
     }
@@ -124,13 +85,13 @@ impl MappingsApi<'_> {
         revision: i32,
         stl: &str,
         note: &str,
-    ) -> anyhow::Result<ListedMapping> {
+    ) -> anyhow::Result<MappingSummary> {
         let body = json!({"revision": revision, "stl": stl, "note": note});
         block_on(self.0.write(Method::PUT, &["api", "v1", "mappings", &id.to_string()], &[], &body))
     }
 }
 
-impl ListedMapping {
+impl MappingSummary {
     pub fn status_word(&self) -> &'static str {
         match self.status {
             MappingStatus::Proposed => "proposed",

@@ -9,11 +9,12 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use serde_json::Value as Json;
 
-pub use self::api::{ListedMapping, MappingsApi, page_url};
+pub use self::api::{MappingsApi, page_url};
 use super::project::schema_reference;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{TextOrJson, print, print_json, print_lines, printable};
-use crate::gate::MappingDocument;
+use crate::http::api::{MappingBody, MappingSummary};
+use compound_gate::MappingDocument;
 
 /// Review the mappings that a registry keeps
 #[derive(clap::Args)]
@@ -103,7 +104,7 @@ impl MappingsCommand {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let client = self.schemas.remote.client()?;
         let mappings = MappingsApi(&client);
-        let tell = |summary: ListedMapping| print_lines([printable(summary.sentence())]);
+        let tell = |summary: MappingSummary| print_lines([printable(summary.sentence())]);
         match self.action {
             MappingsAction::List { subject, status, output: TextOrJson::Json } => {
                 print_json(&mappings.list::<Json>(subject.as_deref(), status.as_deref())?)?;
@@ -115,7 +116,7 @@ impl MappingsCommand {
                 print_json(&mappings.get_as::<Json>(id, revision)?)?;
             }
             MappingsAction::Show { id, revision, output: ShowFormat::Stl } => {
-                let api::MappingDetails { summary, stl, .. } = mappings.get(id, revision)?;
+                let MappingBody { summary, stl, .. } = mappings.get(id, revision)?;
                 print(&MappingDocument::pinned(&stl, &summary.source.id(), &summary.target.id()))?;
             }
             MappingsAction::Show { id, revision, output: ShowFormat::Text } => {
@@ -151,7 +152,7 @@ impl RevisionArgs {
         if let Some(revision) = self.revision {
             return Ok(revision);
         }
-        let ListedMapping { id, revision, .. } = mappings.get(self.id, None)?.summary;
+        let MappingSummary { id, revision, .. } = mappings.get(self.id, None)?.summary;
         ensure!(
             revision == 1,
             "mapping {id} has been edited, so name the revision that you have read; the latest is --revision {revision}"
@@ -161,7 +162,7 @@ impl RevisionArgs {
 }
 
 impl DecisionArgs {
-    fn decide(&self, mappings: &MappingsApi<'_>, decision: &str) -> anyhow::Result<ListedMapping> {
+    fn decide(&self, mappings: &MappingsApi<'_>, decision: &str) -> anyhow::Result<MappingSummary> {
         let Self { read, last_event } = self;
         mappings.decide(read.id, (read.revision(mappings)?, *last_event), decision, &read.note)
     }

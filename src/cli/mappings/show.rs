@@ -2,13 +2,13 @@
 
 use jiff::Timestamp;
 
-use super::api::{HistoryEvent, ListedMapping, MappingDetails};
 use crate::cli::terminal::{BOLD, DIM, WARY, printable, quoted_stl, styled, table};
+use crate::http::api::{MappingBody, MappingEvent, MappingSummary};
 use crate::registry::MappingStatus;
-use crate::report::{CandidateReport, Completeness, FieldReport};
 use crate::store::MappingAction;
+use compound_api::{CandidateReport, Completeness, FieldReport};
 
-pub fn list(mappings: &[ListedMapping]) -> Vec<String> {
+pub fn list(mappings: &[MappingSummary]) -> Vec<String> {
     if mappings.is_empty() {
         return vec!["There is no such mapping.".to_owned()];
     }
@@ -32,8 +32,8 @@ pub fn list(mappings: &[ListedMapping]) -> Vec<String> {
     table(["ID", "SUBJECT", "FROM", "TO", "REVISION", "STATUS", "TO REVIEW", "UPDATED"], rows)
 }
 
-pub fn details(mapping: &MappingDetails, url: &str) -> Vec<String> {
-    let ListedMapping { id, revision, status, approved_revision, last_event, verdict, .. } =
+pub fn details(mapping: &MappingBody, url: &str) -> Vec<String> {
+    let MappingSummary { id, revision, status, approved_revision, last_event, verdict, .. } =
         mapping.summary;
     let mut lines = vec![styled(BOLD, mapping.summary.sentence()), styled(DIM, url)];
     let in_force = approved_revision.filter(|approved| *approved != revision);
@@ -90,7 +90,7 @@ fn field(field: &FieldReport) -> Vec<String> {
     lines
 }
 
-fn event(HistoryEvent { action, revision, waiver, by, at, note }: &HistoryEvent) -> String {
+fn event(MappingEvent { action, revision, waiver, by, at, note }: &MappingEvent) -> String {
     let text = format!("{}revision {revision}", if *waiver { "the waiver in " } else { "" });
     let did = match action {
         MappingAction::Propose => format!("{by} proposed {text}"),

@@ -14,8 +14,10 @@ use super::mapper_options::GlossaryOptions;
 use super::sampled::SampledSchema;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines};
-use crate::detect::ReadOptions;
-use crate::mapper::catalog::{self, CatalogTable, Ranking, SearchStrategy};
+use crate::data_flags::ReadFlags;
+use compound_api::Ranking;
+use compound_detect::ReadOptions;
+use compound_mapper::catalog::{self, CatalogTable, SearchStrategy};
 
 /// Pair the columns of two tables, or find related tables in a folder or the registry
 ///
@@ -49,15 +51,19 @@ pub struct Match {
     #[command(flatten)]
     schemas: SchemaSource,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
 }
 
 impl Match {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let glossary = self.words.glossary()?;
-        let loaded =
-            LoadedTables { glossary: &glossary, schemas: &self.schemas, reading: &self.reading };
-        let load = |argument| SampledSchema::load(argument, None, &self.schemas, &self.reading);
+        let loaded = LoadedTables {
+            glossary: &glossary,
+            schemas: &self.schemas,
+            reading: &self.reading.get(),
+        };
+        let load =
+            |argument| SampledSchema::load(argument, None, &self.schemas, &self.reading.get());
         let entry = |argument| {
             CatalogTable::new(argument, load(argument)?.side(), &glossary)
                 .context(argument.to_owned())

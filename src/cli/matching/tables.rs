@@ -8,10 +8,11 @@ use anyhow::{Context, bail};
 use crate::cli::remote::block_on;
 use crate::cli::sampled::{SampledSchema, is_schema};
 use crate::cli::schema_source::{SchemaSource, split_message, split_version};
-use crate::client::SchemaFetcher;
-use crate::detect::ReadOptions;
-use crate::mapper::catalog::{CatalogTable, in_parallel};
-use crate::mapper::{Glossary, MapperSchema};
+use compound_client::SchemaFetcher;
+use compound_detect::ReadOptions;
+use compound_mapper::catalog::CatalogTable;
+use compound_mapper::{Glossary, MapperSchema};
+use rayon::prelude::*;
 
 const EXTENSIONS: [&str; 9] =
     ["csv", "tsv", "json", "jsonl", "ndjson", "avro", "parquet", "avsc", "proto"];
@@ -39,10 +40,13 @@ impl LoadedTables<'_> {
             })
         };
         // Data files take the time. The loader of schemas stays on one thread.
-        let of_data = in_parallel(&files, |file| {
-            let name = file.to_string_lossy();
-            (!is_schema(&name)).then(|| entry(&name, SampledSchema::of_data(file, reading)))
-        });
+        let of_data = files
+            .par_iter()
+            .map(|file| {
+                let name = file.to_string_lossy();
+                (!is_schema(&name)).then(|| entry(&name, SampledSchema::of_data(file, reading)))
+            })
+            .collect::<Vec<_>>();
         let entries = files.iter().zip(of_data).map(|(file, of_data)| {
             let name = file.to_string_lossy();
             of_data

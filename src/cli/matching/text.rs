@@ -1,7 +1,7 @@
 //! Matches, for people to read.
 
 use crate::cli::terminal::{aligned, count, printable};
-use crate::mapper::catalog::{Ranking, TableMatch};
+use compound_api::{Ranking, TableMatch};
 
 pub fn pair(found: &TableMatch) -> Vec<String> {
     let columns = found.matches.iter();

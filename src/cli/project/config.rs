@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::cli::schema_source::read_text;
-use crate::compat::{Level, Policy};
-use crate::schema::Format;
-use crate::store::Evolution;
+use compound_api::Evolution;
+use compound_schema::Format;
+use compound_schema::compat::{Level, Policy};
 
 pub const FILE_NAME: &str = "compound.toml";
 

@@ -10,9 +10,8 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use crate::cli::schema_source::read_text;
-use crate::gate::{
-    GivenMapping, GivenOutcome, GivenState, MappingDocument, NeededMapping, RecordSchemaId,
-};
+use compound_api::{GivenMapping, GivenOutcome, GivenState, NeededMapping, RecordSchemaId};
+use compound_gate::MappingDocument;
 
 #[derive(Default)]
 pub struct MappingFiles {

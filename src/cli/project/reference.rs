@@ -9,8 +9,8 @@ use serde_json::{Value as Json, json};
 use super::FileSelection;
 use crate::cli::remote::block_on;
 use crate::cli::schema_source::{SchemaSource, split_message, split_version};
-use crate::client::Client;
-use crate::schema::Format;
+use compound_client::Client;
+use compound_schema::Format;
 
 #[derive(Deserialize)]
 struct LookupReply {

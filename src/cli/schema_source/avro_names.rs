@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use json_comments::CommentSettings;
 use serde_json::Value;
 
-use crate::schema::avro::{Primitive, qualify};
+use compound_schema::avro::{Primitive, qualify};
 
 #[derive(Default)]
 pub struct AvroNames {

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
 use super::{avro_names, json_refs};
-use crate::schema::{Format, Import, Schema, protobuf};
+use compound_schema::{Format, Import, Schema, protobuf};
 
 const MAX_CHAIN: usize = 100;
 

@@ -14,8 +14,8 @@ use foldhash::HashMap;
 
 pub use self::files::{FileReference, SchemaFile, read as read_text};
 use super::remote::{RegistryOptions, block_on};
-use crate::client::{FetchedSchema, SchemaFetcher};
-use crate::schema::{Format, Model, Parsed, Schema};
+use compound_client::{FetchedSchema, SchemaFetcher};
+use compound_schema::{Format, Model, Parsed, Schema};
 
 /// The options of every command that takes schemas as arguments.
 #[derive(clap::Args)]

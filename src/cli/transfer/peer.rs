@@ -12,19 +12,24 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::cli::remote::connect;
-use crate::client::{Client, ClientError};
-use crate::compat::Level;
 use crate::registry::ScopeSettings;
 use crate::registry::mirror::{CopiedVersion, Inventory};
-use crate::schema::Format;
 use crate::store::{
-    Config, Content, Context, Evolution, Guid, Metadata, Mode, Reference, RuleSet, SchemaId,
-    Subject, VersionNumber, VersionRow, now_ms, null_as_default,
+    Config, Content, Context, Guid, Metadata, Mode, Reference, RuleSet, SchemaId, Subject,
+    VersionNumber, VersionRow, now_ms, null_as_default,
 };
+use backon::{ExponentialBuilder, Retryable};
+use compound_api::Evolution;
+use compound_client::{Client, ClientError};
+use compound_schema::Format;
+use compound_schema::compat::Level;
 
 const REQUESTS_AT_ONCE: usize = 8;
-/// The waits before trying again; a hosted registry limits the rate of requests.
-const RETRY_DELAYS_MS: [u64; 5] = [100, 400, 1000, 2500, 6000];
+/// For about ten seconds in all, since a hosted registry limits the rate of requests.
+const RETRIES: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(100))
+    .with_factor(3.0)
+    .with_max_times(5);
 const WITH_DELETED: (&str, &str) = ("deleted", "true");
 
 #[derive(clap::Args)]
@@ -260,14 +265,7 @@ pub fn setting_path<'a>(setting: &'a str, scope: &'a str) -> Vec<&'a str> {
 pub async fn patiently<T, F: Future<Output = Result<T, ClientError>>>(
     request: impl Fn() -> F,
 ) -> Result<T, ClientError> {
-    for delay in RETRY_DELAYS_MS {
-        match request().await {
-            Err(error) if error.is_transient() => {}
-            outcome => return outcome,
-        }
-        tokio::time::sleep(Duration::from_millis(delay)).await;
-    }
-    request().await
+    request.retry(RETRIES).when(ClientError::is_transient).await
 }
 
 /// Does `work` for several items at once, and gives the results in the items' order.

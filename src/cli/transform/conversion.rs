@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use anyhow::bail;
 
+use crate::choices::avro_codec;
+use crate::choices::record_format;
 use crate::cli::conversion_schema::ConversionSchema;
 use crate::cli::mapping_source::MappingSource;
 use crate::cli::schema_source::SchemaSource;
-use crate::client::{ResolveError, Resolver};
-use crate::dataflow::{
+use compound_client::{ResolveError, Resolver};
+use compound_dataflow::{
     AvroCodec, MessageConverter, MessageError, Plan, RecordFormat, SchemaId, Stream,
 };
-use crate::schema::Model;
+use compound_schema::Model;
 
 #[derive(clap::Args)]
 pub struct Conversion {
@@ -24,13 +26,13 @@ pub struct Conversion {
     #[command(flatten)]
     mapping: MappingSource,
     /// How the input is written
-    #[arg(long, value_name = "FORMAT", default_value_t)]
+    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = record_format())]
     pub from: RecordFormat,
     /// How to write the output
-    #[arg(long, value_name = "FORMAT", default_value_t)]
+    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = record_format())]
     to: RecordFormat,
     /// How to compress avro output
-    #[arg(long, value_enum, value_name = "CODEC", default_value_t)]
+    #[arg(long, value_name = "CODEC", default_value = "null", value_parser = avro_codec())]
     avro_codec: AvroCodec,
     /// The id or GUID that confluent input must have [default: the source's, or for a file that of
     /// the first message]
@@ -70,22 +72,5 @@ impl Conversion {
             _ => stream,
         };
         Ok((stream, source.map(|source| source.side.model)))
-    }
-}
-
-impl MessageConverter for Resolver {
-    fn convert(&mut self, message: &[u8], out: &mut Vec<u8>) -> Result<(), MessageError> {
-        self.blocking_convert(message, None, out).map_err(|error| match error {
-            ResolveError::Record(error) => MessageError::Bad(error),
-            // The rejects can be converted once there is a mapping.
-            ResolveError::UnknownWriter(cause) | ResolveError::NotApproved(cause) => {
-                MessageError::bad(cause)
-            }
-            _ => MessageError::Stuck(error.to_string()),
-        })
-    }
-
-    fn fork(&self) -> Box<dyn MessageConverter> {
-        Box::new(self.clone())
     }
 }

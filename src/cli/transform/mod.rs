@@ -12,8 +12,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::data_file;
 use super::failure::REFUSED;
-use crate::dataflow::StreamError;
-use crate::detect::{ReadOptions, tidy};
+use crate::data_flags::ReadFlags;
+use compound_dataflow::StreamError;
+use compound_detect::{ReadOptions, tidy};
 use conversion::Conversion;
 use output::RecordOutput;
 
@@ -37,7 +38,7 @@ pub struct Transform {
     #[command(flatten)]
     conversion: Conversion,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -63,7 +64,7 @@ impl Transform {
         let (bar, file_name) = (progress.clone(), name.clone());
         let warn = move |warning: &str| bar.suspend(|| data_file::warn(&file_name, warning));
         let input = match source {
-            Some(source) => tidy(input, self.conversion.from, &source, &self.reading, warn)
+            Some(source) => tidy(input, self.conversion.from, &source, &self.reading.get(), warn)
                 .context(name.clone())?,
             None => Box::new(input),
         };

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::schema_ref::SchemaRef;
-use crate::gate::{GateVerdict, GivenMapping, SchemaDifference};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::proposer;
 use crate::registry::{self, DryRunEntry, Error, Registry, Submission, View};
 use crate::store::{Actor, Context, Subject, VersionNumber};
+use compound_api::{GateVerdict, GivenMapping, SchemaDifference};
 
 #[derive(Deserialize, ToSchema)]
 pub struct CheckRequest {

@@ -8,13 +8,13 @@ use utoipa::{IntoParams, ToSchema};
 use super::mappings::{MappingSummary, SchemaText};
 use super::schema_ref::SchemaRef;
 use super::timestamp;
-use crate::gate::NeededMapping;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams, SubjectPath};
 use crate::registry::{
     self, CheckedConsumer, DeletedFilter, Registry, Result, StoredConsumer, VersionSpec, View,
 };
 use crate::store::{Actor, Subject, VersionNumber};
+use compound_api::NeededMapping;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -23,27 +23,27 @@ pub struct ConsumerPath {
     pub name: String,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Consumer {
-    name: String,
-    subject: String,
+    pub name: String,
+    pub subject: String,
     #[serde(flatten)]
-    text: SchemaText,
-    fingerprint: String,
+    pub text: SchemaText,
+    pub fingerprint: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    message: Option<String>,
+    pub message: Option<String>,
     /// The version that has the same schema, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
-    version: Option<VersionNumber>,
+    pub version: Option<VersionNumber>,
     #[schema(value_type = String)]
-    declared_at: Timestamp,
-    declared_by: String,
+    pub declared_at: Timestamp,
+    pub declared_by: String,
     /// The stored mappings that lead to its schema.
-    mappings: Vec<MappingSummary>,
+    pub mappings: Vec<MappingSummary>,
     /// The mappings that must be approved before it can read every live version.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    missing: Vec<NeededMapping>,
+    pub missing: Vec<NeededMapping>,
 }
 
 /// List a subject's consumers, by name.

@@ -6,16 +6,16 @@ use utoipa::ToSchema;
 
 use super::schema_ref::SchemaRef;
 use super::transform::check;
-use crate::dataflow::export::{self, DEFAULT_TABLE, Engine};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::Registry;
 use crate::store::Context;
-
-const INEXPRESSIBLE: u16 = 42235;
+use compound_api::error_code;
+use compound_export::{self as export, DEFAULT_TABLE, Engine};
 
 #[derive(Deserialize, ToSchema)]
 pub struct ExportRequest {
+    #[schema(value_type = compound_api::openapi::Engine)]
     engine: Engine,
     source: SchemaRef,
     target: SchemaRef,
@@ -47,7 +47,7 @@ pub async fn export_mapping(
     let work = tokio::task::spawn_blocking(move || {
         let table = request.table.as_deref().unwrap_or(DEFAULT_TABLE);
         export::export(&checked, request.engine, table)
-            .map_err(|refusal| ApiError::new(INEXPRESSIBLE, refusal.to_string()))
+            .map_err(|refusal| ApiError::new(error_code::INEXPRESSIBLE, refusal.to_string()))
     });
     let code = work.await.map_err(|error| ApiError::new(500, error.to_string()))??;
     Ok(Json(ExportedMapping { code }))

@@ -8,29 +8,32 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use clap::Parser;
 
-use crate::detect::{
-    DataFileError, FileInput, InferFormat, Inference, InferenceScope, ReadOptions, SchemaNames,
-};
+use crate::data_flags::NameFlags;
+use crate::data_flags::ReadFlags;
+use crate::data_flags::ScopeFlags;
+use crate::data_flags::infer_format;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::RawBody;
+use compound_api::error_code;
+use compound_detect::{
+    DataFileError, FileInput, InferFormat, Inference, InferenceScope, ReadOptions, SchemaNames,
+};
 
 /// A small gzipped body can unpack to any size.
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
-const UNREADABLE_FILE: u16 = 42270;
-const INVALID_OPTION: u16 = 42271;
 
 /// The query's parameters are the options of `compound infer`, so the two cannot drift apart.
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
 pub struct InferQuery {
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, default_value = "profile", value_parser = infer_format())]
     output: InferFormat,
     #[command(flatten)]
-    scope: InferenceScope,
+    scope: ScopeFlags,
     #[command(flatten)]
-    naming: SchemaNames,
+    naming: NameFlags,
     #[command(flatten)]
-    reading: ReadOptions,
+    reading: ReadFlags,
 }
 
 /// Detect the schema and statistics of a data file.
@@ -56,7 +59,8 @@ pub async fn infer(RawQuery(query): RawQuery, RawBody(body): RawBody) -> ApiResu
         InferFormat::DictionaryCsv => "text/csv; charset=utf-8",
         _ => "application/json",
     };
-    let text = options.read(body, |inference, it| inference.print(it.output, &it.naming)).await?;
+    let text =
+        options.read(body, |inference, it| inference.print(it.output, &it.naming.get())).await?;
     Ok(([(header::CONTENT_TYPE, content_type), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")], text)
         .into_response())
 }
@@ -76,7 +80,7 @@ impl InferQuery {
             let message = error.to_string();
             let cause =
                 message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            ApiError::new(INVALID_OPTION, format!("Invalid option: {cause}"))
+            ApiError::new(error_code::INVALID_OPTION, format!("Invalid option: {cause}"))
         })
     }
 
@@ -89,11 +93,11 @@ impl InferQuery {
         let work = tokio::task::spawn_blocking(move || {
             let input =
                 FileInput::unpacked_copy_of("record", Cursor::new(file), MAX_UNPACKED_BYTES)?;
-            then(&Inference::of(input, &self.reading, &self.scope)?, &self)
+            then(&Inference::of(input, &self.reading.get(), &self.scope.get())?, &self)
         });
         let outcome = work.await.map_err(|error| ApiError::new(500, error.to_string()))?;
         outcome.map_err(|file_error| {
-            ApiError::new(UNREADABLE_FILE, format!("Unreadable file: {file_error}"))
+            ApiError::new(error_code::UNREADABLE_FILE, format!("Unreadable file: {file_error}"))
         })
     }
 }

@@ -18,21 +18,21 @@ pub struct LibraryPath {
     name: String,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Library {
-    name: String,
-    version: i32,
-    stl: String,
+    pub name: String,
+    pub version: i32,
+    pub stl: String,
     #[schema(value_type = String)]
-    created_at: Timestamp,
-    created_by: String,
+    pub created_at: Timestamp,
+    pub created_by: String,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct LibraryVersions {
-    name: String,
-    versions: Vec<i32>,
+    pub name: String,
+    pub versions: Vec<i32>,
 }
 
 #[derive(Deserialize, ToSchema)]

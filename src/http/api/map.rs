@@ -11,14 +11,12 @@ use utoipa::ToSchema;
 use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
-use crate::mapper::llm::Llm;
-use crate::mapper::{MapError, Mapper, MapperRequest, MapperSchema};
 use crate::registry::Registry;
-use crate::report::MappingReport;
 use crate::store::{Context, Right, Subject};
-
-const UNMAPPABLE: u16 = 42232;
-const NO_LLM: u16 = 42240;
+use compound_api::MappingReport;
+use compound_api::error_code;
+use compound_mapper::llm::Llm;
+use compound_mapper::{MapError, Mapper, MapperRequest, MapperSchema};
 
 #[derive(Deserialize, ToSchema)]
 pub struct MapRequest {
@@ -49,8 +47,12 @@ pub async fn map(
             }
         }
     }
-    let no_llm =
-        || ApiError::new(NO_LLM, "This server has no LLM; start it with --llm-url and --llm-model");
+    let no_llm = || {
+        ApiError::new(
+            error_code::NO_LLM,
+            "This server has no LLM; start it with --llm-url and --llm-model",
+        )
+    };
     let llm = request.llm.then(|| llm.ok_or_else(no_llm)).transpose()?;
     let source = request.source.model(&registry, &home, "source").await?;
     let target = request.target.model(&registry, &home, "target").await?;
@@ -70,5 +72,5 @@ pub async fn map(
         Ok::<_, MapError>(proposal.report())
     });
     let report = work.await.map_err(|error| ApiError::new(500, error.to_string()))?;
-    report.map(Json).map_err(|error| ApiError::new(UNMAPPABLE, error.to_string()))
+    report.map(Json).map_err(|error| ApiError::new(error_code::UNMAPPABLE, error.to_string()))
 }

@@ -10,12 +10,12 @@ use utoipa::ToSchema;
 use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
-use crate::mapper::catalog::{self, CatalogTable, Ranking, TableMatch};
-use crate::mapper::{Glossary, MapError, Mapper, MapperSchema};
 use crate::registry::{DeletedFilter, Registry, SubjectPrefix, VersionSpec, View};
 use crate::store::{Context, Subject};
-
-const TOO_MANY_FIELDS: u16 = 42232;
+use compound_api::error_code;
+use compound_api::{Ranking, TableMatch};
+use compound_mapper::catalog::{self, CatalogTable};
+use compound_mapper::{Glossary, MapError, Mapper, MapperSchema};
 
 #[derive(Deserialize, ToSchema)]
 pub struct MatchRequest {
@@ -68,7 +68,7 @@ pub async fn match_tables(
         Ok(MatchAnswer::Search(catalog::related_to(&query, &entries, top.into())))
     });
     let answer = work.await.map_err(|error| ApiError::new(500, error.to_string()))?;
-    answer.map(Json).map_err(|error| ApiError::new(TOO_MANY_FIELDS, error.to_string()))
+    answer.map(Json).map_err(|error| ApiError::new(error_code::UNMAPPABLE, error.to_string()))
 }
 
 /// `None` for a schema that has no model or too many fields, which is then not searched.

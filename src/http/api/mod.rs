@@ -18,7 +18,11 @@ use jiff::Timestamp;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::consumers::Consumer;
+pub use self::libraries::{Library, LibraryVersions};
 use self::mappings::decisions;
+pub use self::mappings::{MappingBody, MappingEvent, MappingSummary};
+pub use self::models::ModelVersions;
 pub(super) use self::schema_ref::SchemaRef;
 use super::App;
 

@@ -12,6 +12,7 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams};
 use crate::registry::{self, Error, Registry, Result, View};
 use crate::store::{Actor, ModelRow};
+use compound_api::StoredModel;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -19,23 +20,10 @@ pub struct ModelPath {
     name: String,
 }
 
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct StoredModel {
-    name: String,
-    version: i32,
-    /// The file that `compound train` wrote.
-    #[schema(value_type = Object)]
-    model: Box<RawValue>,
-    #[schema(value_type = String)]
-    created_at: Timestamp,
-    created_by: String,
-}
-
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct ModelVersions {
-    name: String,
-    versions: Vec<i32>,
+    pub name: String,
+    pub versions: Vec<i32>,
 }
 
 /// List the trained models, by name.
@@ -59,7 +47,7 @@ pub async fn get_model(
     PathParams(ModelPath { name }): PathParams<ModelPath>,
     VersionPath(spec): VersionPath,
 ) -> ApiResult<Json<StoredModel>> {
-    let find = move |view: &View| StoredModel::new(view.trained_model(&name, spec)?);
+    let find = move |view: &View| stored_model(view.trained_model(&name, spec)?);
     Ok(Json(registry.compute(find).await?))
 }
 
@@ -75,18 +63,16 @@ pub async fn publish_model(
 ) -> ApiResult<Json<StoredModel>> {
     let author = actor.clone();
     let publish = move |view: &View| registry::publish_model(view, &author, file.get());
-    Ok(Json(StoredModel::new(&registry.write(actor, publish).await?)?))
+    Ok(Json(stored_model(&registry.write(actor, publish).await?)?))
 }
 
-impl StoredModel {
-    pub fn new(row: &ModelRow) -> Result<Self> {
-        let model = RawValue::from_string(row.content.clone());
-        Ok(Self {
-            name: row.name.clone(),
-            version: row.version,
-            model: model.map_err(|error| Error::Internal(error.to_string()))?,
-            created_at: timestamp(row.at_ms),
-            created_by: row.actor.clone(),
-        })
-    }
+pub fn stored_model(row: &ModelRow) -> Result<StoredModel> {
+    let model = RawValue::from_string(row.content.clone());
+    Ok(StoredModel {
+        name: row.name.clone(),
+        version: row.version,
+        model: model.map_err(|error| Error::Internal(error.to_string()))?,
+        created_at: timestamp(row.at_ms),
+        created_by: row.actor.clone(),
+    })
 }

@@ -11,16 +11,16 @@ use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
 
 use super::consumers::ConsumerPath;
-use super::models::StoredModel;
-use crate::gate::{MappingLink, RecordSchemaId};
+use super::models::stored_model;
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{PathParams, SubjectPath};
 use crate::registry::{
     Error, MappingStatus, ReaderSpec, Registry, Result, ServedMapping, View, WriterSpec,
 };
-use crate::report::MappingReport;
 use crate::store::{MappingId, RevisionNumber, SchemaId, Subject};
+use compound_api::{MappingLink, MappingReport, RecordSchemaId, StoredModel};
+use compound_api::{MappingStep, PinnedLibrary, RunnableMapping};
 
 #[derive(Serialize, ToSchema)]
 pub struct ApprovedMapping {
@@ -33,12 +33,8 @@ pub struct ApprovedMapping {
     body: MappingText,
     /// The stored mappings that it rests on.
     via: Vec<MappingLink>,
-    /// What to run, in order. There is one, unless the mapping is `chained`.
-    steps: Vec<MappingStep>,
-    /// Those that the steps pin.
-    libraries: Vec<PinnedLibrary>,
-    /// The trained models that the steps pin.
-    models: Vec<StoredModel>,
+    #[serde(flatten)]
+    runnable: RunnableMapping,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -59,24 +55,6 @@ enum MappingOrigin {
     Composed,
     /// Several that cannot be written as one. There are `steps`, and no `stl`.
     Chained,
-}
-
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-struct MappingStep {
-    stl: String,
-    /// The schema that it writes. Null for the last step, which writes the reader's.
-    target_id: Option<SchemaId>,
-    /// The Protobuf message, unless it is the file's first.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    target_message: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct PinnedLibrary {
-    name: String,
-    version: i32,
-    stl: String,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -216,7 +194,7 @@ impl ApprovedMapping {
         });
         let libraries = libraries.collect::<Result<_>>()?;
         let pins = BTreeSet::from_iter(served.steps.iter().flat_map(|step| step.mapping.models()));
-        let models = pins.into_iter().map(|pin| StoredModel::new(view.pinned_model(pin)?));
+        let models = pins.into_iter().map(|pin| stored_model(view.pinned_model(pin)?));
         let models = models.collect::<Result<_>>()?;
         let steps = served.steps.iter().map(|step| MappingStep {
             stl: step.mapping.to_string(),
@@ -237,7 +215,7 @@ impl ApprovedMapping {
                 (_, Some(_)) => MappingOrigin::Composed,
                 (_, None) => MappingOrigin::Chained,
             },
-            steps: steps.collect(),
+            runnable: RunnableMapping { steps: steps.collect(), libraries, models },
             body: match served.report.map(Arc::unwrap_or_clone) {
                 Some(report) => MappingText::Whole(MappingReport {
                     warnings: [report.warnings, served.warnings].concat(),
@@ -246,8 +224,6 @@ impl ApprovedMapping {
                 None => MappingText::Chained { warnings: served.warnings },
             },
             via: served.via,
-            libraries,
-            models,
         })
     }
 }

@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use utoipa::ToSchema;
 
-use crate::gate::RecordSchema;
 use crate::http::error::{ApiError, ApiResult};
 use crate::registry::{DeletedFilter, Error, Registry, Submission, VersionSpec, View};
-use crate::schema::{Format, Model, Schema};
 use crate::store::{Context, Reference, Subject, null_as_default};
+use compound_gate::RecordSchema;
+use compound_schema::{Format, Model, Schema};
 
 /// A schema: `schema` with its type and references, `subject` and `version`, `subject` and
 /// `fingerprint`, or `id`.
@@ -19,7 +19,7 @@ use crate::store::{Context, Reference, Subject, null_as_default};
 pub struct SchemaRef {
     /// The text of a schema that need not be registered.
     schema: Option<String>,
-    #[schema(value_type = Option<Format>)]
+    #[schema(value_type = Option<compound_api::openapi::Format>)]
     schema_type: Option<String>,
     #[serde(deserialize_with = "null_as_default")]
     references: Vec<Reference>,

@@ -8,21 +8,20 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::schema_ref::SchemaRef;
-use crate::dataflow::{Plan, RecordError, RecordFormat};
-use crate::gate::MappingTextError;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::{Error, Registry, View};
-use crate::schema::Model;
-use crate::stl::{Checked, Mapping};
 use crate::store::Context;
+use compound_api::MappingTextError;
+use compound_api::error_code;
+use compound_dataflow::{Plan, RecordError, RecordFormat};
+use compound_schema::Model;
+use compound_stl::{Checked, Mapping};
 
 /// A mapping can make much of little, and the answer is built in memory.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
 /// What a record or an error costs besides its text.
 const OVERHEAD_BYTES: usize = 64;
-const INVALID_MAPPING: u16 = 42230;
-const ANSWER_TOO_LARGE: u16 = 42231;
 
 #[derive(Deserialize, ToSchema)]
 pub struct TransformRequest {
@@ -109,7 +108,7 @@ fn run(mapping: &Checked, request: &TransformRequest) -> ApiResult<Transformed> 
         if size > MAX_ANSWER_BYTES {
             let limit = MAX_ANSWER_BYTES >> 20;
             return Err(ApiError::new(
-                ANSWER_TOO_LARGE,
+                error_code::ANSWER_TOO_LARGE,
                 format!("The answer is over {limit} MiB; send fewer records"),
             ));
         }
@@ -118,7 +117,7 @@ fn run(mapping: &Checked, request: &TransformRequest) -> ApiResult<Transformed> 
 }
 
 pub(super) fn invalid_mapping(error: impl std::fmt::Display) -> ApiError {
-    ApiError::new(INVALID_MAPPING, format!("Invalid mapping: {error}"))
+    ApiError::new(error_code::INVALID_MAPPING, format!("Invalid mapping: {error}"))
 }
 
 impl FailedRecord {

@@ -8,8 +8,8 @@ use utoipa::{IntoParams, ToSchema};
 use crate::registry::{
     Registry, Result, StoredSchema, Tagged, Version, View, find_tags, has_generated_rules,
 };
-use crate::schema::Format;
 use crate::store::{Metadata, Reference, RuleSet};
+use compound_schema::Format;
 
 /// A schema, with as much of a version that holds it as the route gives.
 #[derive(Default, Serialize, ToSchema)]
@@ -22,6 +22,7 @@ pub struct SchemaBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<i32>,
     guid: String,
+    #[schema(value_type = compound_api::openapi::Format)]
     schema_type: Format,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     references: Vec<Reference>,

@@ -7,17 +7,19 @@ use utoipa::ToSchema;
 
 use super::params::DefaultToGlobal;
 use super::query::Params;
-use crate::compat::Level;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, SubjectPath};
 use crate::registry::{ConfigPatch, Registry, ScopeConfig, clear_config, update_config};
-use crate::store::{Actor, Config, Context, Evolution, Subject};
+use crate::store::{Actor, Config, Context, Subject};
+use compound_api::Evolution;
+use compound_schema::compat::Level;
 
 /// A config. The level is `compatibility` in a PUT and its reply, and `compatibilityLevel` elsewhere.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ConfigBody {
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<compound_api::openapi::Level>)]
     compatibility_level: Option<Level>,
     #[serde(flatten)]
     config: Config,

@@ -22,11 +22,11 @@ use crate::registry::{
     DeletedFilter, Error, Registry, Result, SubjectPrefix, Version, VersionSpec, View,
     has_generated_rules,
 };
-use crate::schema::Format;
 use crate::store::{Context, SchemaId, Subject};
+use compound_schema::Format;
 
 /// List the schema types.
-#[utoipa::path(get, path = "/schemas/types", tag = "Schemas", responses((status = 200, body = Vec<Format>)))]
+#[utoipa::path(get, path = "/schemas/types", tag = "Schemas", responses((status = 200, body = Vec<compound_api::openapi::Format>)))]
 pub async fn list_types() -> Json<[Format; 3]> {
     Json(Format::ALL)
 }

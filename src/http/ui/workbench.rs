@@ -6,15 +6,15 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::gate::{MappingDocument, MappingTextError};
 use crate::http::api::{SchemaRef, infer};
 use crate::http::error::ApiResult;
 use crate::http::extract::{JsonBody, RawBody};
-use crate::mapper::{FieldChoice, synthetic_records};
 use crate::registry::{Error, Registry, View};
-use crate::report::MappingReport;
-use crate::schema::Description;
 use crate::store::Context;
+use compound_api::{MappingReport, MappingTextError};
+use compound_gate::MappingDocument;
+use compound_mapper::{FieldChoice, synthetic_records};
+use compound_schema::Description;
 
 const SYNTHETIC_RECORDS: usize = 2;
 const SAMPLES: usize = 50;

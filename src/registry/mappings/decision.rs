@@ -2,10 +2,10 @@
 
 use super::MappingChanges;
 use super::review::verify;
-use crate::gate::{MappingDocument, MappingState};
 use crate::registry::{Error, MappingStatus, PendingWrite, Result, StoredMapping, View};
-use crate::report::{Completeness, MappingReport};
 use crate::store::{Actor, MappingAction, MappingId, RevisionNumber};
+use compound_api::{Completeness, MappingReport};
+use compound_gate::{MappingDocument, MappingState};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReviewDecision {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::MappingChanges;
-use crate::gate::{Hop, HopMapping, MappingState, NeededMapping, RecordSchema, WantedMapping};
 use crate::registry::{DeletedFilter, MappingStatus, Result, StoredConsumer, Version, View};
 use crate::store::Subject;
+use compound_api::NeededMapping;
+use compound_gate::{Hop, HopMapping, MappingState, RecordSchema, WantedMapping};
 
 impl View {
     /// The mappings that are not in force, and that it takes to read every live version.

@@ -17,11 +17,12 @@ pub use review::{CheckedEdit, CheckedNewMapping};
 pub use serve::{ReaderSpec, ServedMapping, WriterSpec};
 
 use super::{Error, Result, Version, View};
-use crate::gate::{Environments, Gate, MappingEnd, RecordSchemaId, SubjectVersionSchema};
-use crate::mapper::Mapper;
 use crate::proposer::Proposer;
-use crate::schema::Schema;
 use crate::store::Subject;
+use compound_api::{MappingEnd, RecordSchemaId};
+use compound_gate::{Environments, Gate, SubjectVersionSchema};
+use compound_mapper::Mapper;
+use compound_schema::Schema;
 
 /// How a registry runs its gate.
 pub struct GateSettings {

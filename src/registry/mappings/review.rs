@@ -2,11 +2,11 @@
 
 use super::MappingChanges;
 use super::decision::{ensure_current, without_revoked_waiver};
-use crate::gate::{MappingDocument, MappingDraft, RecordSchema};
 use crate::registry::settings::validate_scope;
 use crate::registry::{Error, MappingStatus, PendingWrite, Result, View};
-use crate::report::MappingReport;
 use crate::store::{Actor, MappingId, RevisionNumber, Subject};
+use compound_api::MappingReport;
+use compound_gate::{MappingDocument, MappingDraft, RecordSchema};
 
 /// A new mapping that has been checked or proposed, and is yet to be stored.
 pub struct CheckedNewMapping {

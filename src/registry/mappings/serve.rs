@@ -3,18 +3,20 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::gate::{
-    Hop, HopMapping, LostField, MappingLink, MappingState, MappingStates, NeedStatus,
-    NeededMapping, RecordSchema, RecordSchemaId, RouteFinder, RouteNode, SubjectVersionSchema,
-};
 use crate::registry::inherit::property;
 use crate::registry::{
     DeletedFilter, Deletion, Error, MappingStatus, Result, Version, VersionSpec, View,
 };
-use crate::report::MappingReport;
-use crate::stl::Mapping;
-use crate::stl::syntax::Pin;
-use crate::store::{Evolution, SchemaId, Subject, VersionNumber};
+use crate::store::{SchemaId, Subject, VersionNumber};
+use compound_api::{
+    Evolution, MappingLink, MappingReport, NeedStatus, NeededMapping, RecordSchemaId,
+};
+use compound_gate::{
+    Hop, HopMapping, LostField, MappingState, MappingStates, RecordSchema, RouteFinder, RouteNode,
+    SubjectVersionSchema,
+};
+use compound_stl::Mapping;
+use compound_stl::syntax::Pin;
 
 pub enum WriterSpec {
     Version(VersionSpec),

@@ -11,14 +11,15 @@ use std::sync::Arc;
 
 use super::error::HOW_TO_PROPOSE;
 use super::{Caller, Result, View};
-use crate::dataflow::export::{JsonEncoding, failing_jsonata, jsonata};
-use crate::gate::{
+use crate::store::{Content, Right, Rule, RuleMode, RuleSet, Subject, VersionNumber};
+use compound_api::Evolution;
+use compound_export::{JsonEncoding, failing_jsonata, jsonata};
+use compound_gate::{
     GateDecision, Hop, HopMapping, MappingState, MappingStates, RecordSchema, RouteFinder,
     RouteNode, SubjectVersionSchema,
 };
-use crate::schema::{Format, Schema};
-use crate::stl::Mapping;
-use crate::store::{Content, Evolution, Right, Rule, RuleMode, RuleSet, Subject, VersionNumber};
+use compound_schema::{Format, Schema};
+use compound_stl::Mapping;
 
 /// The metadata key by which a consumer pins a version. Every version answers to it.
 pub const PIN_PROPERTY: &str = "compound.version";

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 use super::{is_top_level, parse_name, validate_scope};
-use crate::compat::{Level, Policy};
 use crate::registry::inherit::validate_rules;
 use crate::registry::{Error, PendingWrite, Result, View};
-use crate::store::{Change, Config, Context, Evolution, Setting, Subject};
+use crate::store::{Change, Config, Context, Setting, Subject};
+use compound_api::Evolution;
+use compound_schema::compat::{Level, Policy};
 
 /// What `/config` shows. Our own keys are there only where someone set them.
 pub struct ScopeConfig {

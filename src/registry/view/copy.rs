@@ -4,10 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::gate::{RecordSchema, RecordSchemaId};
 use crate::registry::{Error, Result};
-use crate::schema::{Import, Schema, Strictness};
 use crate::store::{CopiedFile, SchemaCopy};
+use compound_api::RecordSchemaId;
+use compound_gate::RecordSchema;
+use compound_schema::{Import, Schema, Strictness};
 
 pub struct StoredCopy {
     pub id: RecordSchemaId,

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::StoredCopy;
-use crate::gate::{MappingDocument, MappingEnd, MappingLink, MappingState, ReviewReason, reassess};
 use crate::registry::{Error, Result};
-use crate::report::{Completeness, FieldReport, MappingReport};
 use crate::store::{
     EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow, Subject,
 };
+use compound_api::{Completeness, FieldReport, MappingEnd, MappingLink, MappingReport};
+use compound_gate::{MappingDocument, MappingState, ReviewReason, reassess};
 
 #[derive(Clone)]
 pub struct StoredMapping {

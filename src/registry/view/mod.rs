@@ -25,9 +25,10 @@ use self::subject_mappings::MappingsBySubject;
 use super::access::Principals;
 use super::{Caller, GateSettings};
 use crate::store::{
-    Change, Config, Context, Evolution, LibraryRow, LogPosition, Mode, ModelRow, SchemaId,
-    SchemaRow, Setting, Store, StoreError, Subject, VersionNumber, VersionRow,
+    Change, Config, Context, LibraryRow, LogPosition, Mode, ModelRow, SchemaId, SchemaRow, Setting,
+    Store, StoreError, Subject, VersionNumber, VersionRow,
 };
+use compound_api::Evolution;
 
 type Referrers = RedBlackTreeSetSync<(Context, SchemaId)>;
 

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::View;
 use crate::registry::{Error, Result};
-use crate::schema::{Import, Schema, SchemaError, Strictness};
 use crate::store::{
     Content, Context, Guid, Reference, SchemaId, SchemaRow, Subject, VersionNumber, VersionRow,
 };
+use compound_schema::{Import, Schema, SchemaError, Strictness};
 
 static PARSES: AtomicU64 = AtomicU64::new(0);
 

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use rpds::RedBlackTreeMapSync;
 
 use super::{MappingRevision, StoredCopy, StoredMapping, View};
-use crate::gate::{MappingStates, RecordSchemaId};
-use crate::mapper::Precedents;
 use crate::registry::{Error, Result};
 use crate::store::{ConsumerRow, EventRow, MappingId, MappingRow, RevisionRow, Subject, now_ms};
+use compound_api::RecordSchemaId;
+use compound_gate::MappingStates;
+use compound_mapper::Precedents;
 
 #[derive(Clone, Default)]
 pub(super) struct MappingsBySubject {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Context, Metadata, RuleSet, Subject, maybe_quoted, null_as_default};
-use crate::schema::Format;
+use compound_schema::Format;
 
 pub type SchemaId = i32;
 pub type VersionNumber = i32;

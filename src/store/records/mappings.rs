@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Subject;
-use crate::schema::Format;
+use compound_schema::Format;
 
 pub type MappingId = i32;
 pub type RevisionNumber = i32;

@@ -23,7 +23,7 @@ pub use metadata::Metadata;
 pub use models::ModelRow;
 pub use names::{Context, Subject};
 pub use rules::{Rule, RuleMode, RuleSet};
-pub use settings::{Config, Evolution, Mode, Setting};
+pub use settings::{Config, Mode, Setting};
 
 /// Clients write null for an empty list or an unset flag.
 pub fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Metadata, RuleSet, maybe_quoted};
-use crate::compat::{Level, Policy};
+use compound_api::Evolution;
+use compound_schema::compat::{Level, Policy};
 
 /// Each is inherited on its own. `None` clears it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,8 +39,10 @@ pub struct Config {
     #[serde(default, deserialize_with = "maybe_quoted", skip_serializing_if = "Option::is_none")]
     pub validate_rules: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<compound_api::openapi::Level>)]
     pub compatibility: Option<Level>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<compound_api::openapi::Policy>)]
     pub compatibility_policy: Option<Policy>,
     /// A metadata property. Only versions that agree on it are compared.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,17 +55,6 @@ pub struct Config {
     pub default_rule_set: Option<RuleSet>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub override_rule_set: Option<RuleSet>,
-}
-
-/// What becomes of a version that breaks its subject's compatibility level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Evolution {
-    /// It is refused.
-    #[default]
-    Strict,
-    /// It is accepted once approved mappings connect it to the older versions.
-    Mapped,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

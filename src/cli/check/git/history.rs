@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{GitRevision, git, run};
 use crate::cli::project::{ProjectSchema, real_location};
 use crate::cli::schema_source::load_file;
-use crate::schema::Schema;
+use compound_schema::Schema;
 
 impl GitRevision<'_> {
     /// The entry's schemas with these fingerprints, as far as the commits up to this one or up to

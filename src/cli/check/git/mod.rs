@@ -18,7 +18,7 @@ use crate::cli::project::{
     real_location,
 };
 use crate::cli::schema_source::load_file;
-use crate::schema::{Format, Schema};
+use compound_schema::{Format, Schema};
 
 const LINK_MODE: &str = "120000";
 /// What a pull request most likely targets, best first.

@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use crate::cli::check::displayed_mapping::DisplayedMapping;
 use crate::cli::check::findings::Severity;
-use crate::cli::check::report::{CheckReport, CheckStatus, DisplayedMapping, SubjectReport};
+use crate::cli::check::report::{CheckReport, CheckStatus, SubjectReport};
 use crate::cli::terminal::printable;
 
 pub fn render(report: &CheckReport) -> String {

@@ -61,7 +61,7 @@ impl CheckFormat {
         Ok(match self {
             Self::Text => text::render(report),
             Self::Json => serde_json::to_string_pretty(report)? + "\n",
-            Self::Junit => junit::render(report),
+            Self::Junit => junit::render(report)?,
             Self::Github => github::render(report),
             Self::Markdown => markdown::render(report),
         })

@@ -1,10 +1,11 @@
 //! The report for a terminal or a log.
 
+use crate::cli::check::displayed_mapping::DisplayedMapping;
 use crate::cli::check::file_changes::FileChange;
 use crate::cli::check::findings::{CheckFinding, Severity};
-use crate::cli::check::report::{CheckReport, CheckStatus, DisplayedMapping, SubjectReport};
+use crate::cli::check::report::{CheckReport, CheckStatus, SubjectReport};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARY, printable, quoted_stl, styled};
-use crate::gate::{DifferenceKind, SchemaDifference};
+use compound_api::{DifferenceKind, SchemaDifference};
 
 pub(super) fn render(report: &CheckReport) -> String {
     let mut lines = outcomes(report);

@@ -1,89 +1,91 @@
 //! A stored mapping as the API shows it.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::gate::{MappingDocument, MappingEnd, MappingExample};
 use crate::http::api::timestamp;
 use crate::registry::{
     MappingRevision, MappingStatus, Result, RouteStep, StoredCopy, StoredMapping, View,
 };
-use crate::report::{Completeness, FieldReport, MappingReport};
-use crate::schema::Format;
-use crate::stl::JsonCommand;
 use crate::store::{MappingAction, MappingId, RevisionNumber};
+use compound_api::{Completeness, FieldReport, MappingEnd, MappingExample, MappingReport};
+use compound_gate::MappingDocument;
+use compound_schema::Format;
+use compound_stl::JsonCommand;
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MappingSummary {
-    id: MappingId,
-    url: String,
-    subject: String,
-    source: MappingEnd,
-    target: MappingEnd,
-    revision: RevisionNumber,
+    pub id: MappingId,
+    pub url: String,
+    pub subject: String,
+    pub source: MappingEnd,
+    pub target: MappingEnd,
+    pub revision: RevisionNumber,
     /// Of this revision.
-    status: MappingStatus,
+    pub status: MappingStatus,
     /// The one in force, which an edit does not displace until it is approved.
     #[serde(skip_serializing_if = "Option::is_none")]
-    approved_revision: Option<RevisionNumber>,
+    pub approved_revision: Option<RevisionNumber>,
     /// The length of its history. A decision names it to apply to this state alone.
-    last_event: i32,
-    verdict: Completeness,
+    pub last_event: i32,
+    pub verdict: Completeness,
     /// How many fields a reviewer should look at.
-    flagged: usize,
+    pub flagged: usize,
     #[schema(value_type = String)]
-    updated_at: Timestamp,
-    updated_by: String,
+    pub updated_at: Timestamp,
+    pub updated_by: String,
     /// When it goes, if nobody decides on it.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<String>)]
-    expires_at: Option<Timestamp>,
+    pub expires_at: Option<Timestamp>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct MappingBody {
     #[serde(flatten)]
-    summary: MappingSummary,
-    stl: String,
-    commands: Vec<JsonCommand>,
-    fields: Vec<FieldReport>,
-    warnings: Vec<String>,
-    examples: Vec<MappingExample>,
+    pub summary: MappingSummary,
+    pub stl: String,
+    #[schema(value_type = Vec<compound_api::openapi::JsonCommand>)]
+    pub commands: Vec<JsonCommand>,
+    pub fields: Vec<FieldReport>,
+    pub warnings: Vec<String>,
+    pub examples: Vec<MappingExample>,
     /// The steps that it was composed from. It stops when one of them is revoked or replaced.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    via: Vec<RouteStep>,
-    schemas: MappedSchemas,
+    pub via: Vec<RouteStep>,
+    pub schemas: MappedSchemas,
     /// Oldest first.
-    history: Vec<MappingEvent>,
+    pub history: Vec<MappingEvent>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct MappedSchemas {
-    source: SchemaText,
-    target: SchemaText,
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct MappedSchemas {
+    pub source: SchemaText,
+    pub target: SchemaText,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SchemaText {
-    schema_type: Format,
-    schema: String,
+    #[schema(value_type = compound_api::openapi::Format)]
+    pub schema_type: Format,
+    pub schema: String,
 }
 
-#[derive(Serialize, ToSchema)]
-struct MappingEvent {
-    action: MappingAction,
-    revision: RevisionNumber,
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct MappingEvent {
+    pub action: MappingAction,
+    pub revision: RevisionNumber,
     /// Whether that revision is a waiver. To `approve` one is to waive the mapping.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    waiver: bool,
-    by: String,
+    pub waiver: bool,
+    pub by: String,
     #[schema(value_type = String)]
-    at: Timestamp,
+    pub at: Timestamp,
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    note: String,
+    pub note: String,
 }
 
 impl MappingSummary {

@@ -7,8 +7,7 @@ use axum::Json;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use self::bodies::MappingBody;
-pub use self::bodies::{MappingSummary, SchemaText};
+pub use self::bodies::{MappingBody, MappingEvent, MappingSummary, SchemaText};
 use super::schema_ref::SchemaRef;
 use crate::http::confluent::params::{PAGE_LIMIT, Page};
 use crate::http::confluent::query::Params;

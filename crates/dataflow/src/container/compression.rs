@@ -1,0 +1,103 @@
+//! The codecs of an Avro file's blocks.
+
+use std::io::{self, Read, Write};
+
+use crate::bounds::{MAX_RECORD_BYTES, too_large};
+use crate::delimited::corrupt;
+
+/// No three bytes of Snappy stand for more than 64.
+const MAX_SNAPPY_RATIO: usize = 22;
+
+/// How the blocks of an Avro file are compressed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AvroCodec {
+    /// Not compressed
+    #[default]
+    Null,
+    /// The one that every reader has
+    Deflate,
+    /// The fastest
+    Snappy,
+    /// Small and fast
+    Zstandard,
+}
+
+impl AvroCodec {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Deflate => "deflate",
+            Self::Snappy => "snappy",
+            Self::Zstandard => "zstandard",
+        }
+    }
+
+    pub(super) fn named(name: &[u8]) -> io::Result<Self> {
+        let all = [Self::Null, Self::Deflate, Self::Snappy, Self::Zstandard];
+        all.into_iter().find(|codec| codec.name().as_bytes() == name).ok_or_else(|| {
+            let name: String = String::from_utf8_lossy(name).chars().take(40).collect();
+            corrupt(format_args!("the codec {name:?} is not null, deflate, snappy or zstandard"))
+        })
+    }
+
+    /// The records of a block, in `buffer` if they were compressed.
+    pub fn decompress<'a>(self, block: &'a [u8], buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+        let oversized = || corrupt(too_large("block", MAX_RECORD_BYTES));
+        buffer.clear();
+        match self {
+            Self::Null => return Ok(block),
+            Self::Deflate => {
+                let decoder = flate2::bufread::DeflateDecoder::new(block);
+                if decoder.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(buffer)? > MAX_RECORD_BYTES
+                {
+                    return Err(oversized());
+                }
+            }
+            Self::Snappy => {
+                let (body, checksum) =
+                    block.split_last_chunk().ok_or_else(|| corrupt("the block has no checksum"))?;
+                let length = snap::raw::decompress_len(body)?;
+                if length > MAX_RECORD_BYTES {
+                    return Err(oversized());
+                }
+                buffer.resize(length.min(body.len() * MAX_SNAPPY_RATIO), 0);
+                snap::raw::Decoder::new().decompress(body, buffer)?;
+                if crc32fast::hash(buffer) != u32::from_be_bytes(*checksum) {
+                    return Err(corrupt("the block does not match its checksum"));
+                }
+            }
+            Self::Zstandard => {
+                // Only the pages that are written to take memory, and no window is allocated.
+                buffer.reserve_exact(MAX_RECORD_BYTES);
+                zstd::bulk::Decompressor::new()?.decompress_to_buffer(block, buffer).map_err(
+                    |error| {
+                        let limit = MAX_RECORD_BYTES >> 20;
+                        corrupt(format_args!(
+                            "the block is corrupt or larger than {limit} MiB: {error}"
+                        ))
+                    },
+                )?;
+            }
+        }
+        Ok(buffer)
+    }
+
+    pub(super) fn compress(self, records: &[u8]) -> io::Result<Vec<u8>> {
+        match self {
+            Self::Null => Ok(records.to_vec()),
+            Self::Deflate => {
+                let mut encoder =
+                    flate2::write::DeflateEncoder::new(Vec::new(), Default::default());
+                encoder.write_all(records)?;
+                encoder.finish()
+            }
+            Self::Snappy => {
+                let mut block = snap::raw::Encoder::new().compress_vec(records)?;
+                block.extend(crc32fast::hash(records).to_be_bytes());
+                Ok(block)
+            }
+            Self::Zstandard => zstd::bulk::compress(records, zstd::DEFAULT_COMPRESSION_LEVEL),
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Reads a row of CSV. The column `a.b` is the field `b` of the record `a`.
+
+use super::literal::expectation;
+use super::tree::WhenAbsent;
+use super::{Items, ReadNode, ReadTree, RecordReader, Slot, text};
+use crate::binary::{ByteCursor, Span};
+use crate::error::{RecordError, RecordResult};
+use compound_schema::model::Kind;
+use compound_stl::value::{Exact, Value, ValueError};
+use csv_core::{ReadRecordResult, Terminator};
+use std::mem::replace;
+
+/// A record inside itself could follow a column's name to any depth.
+const MAX_NESTING: usize = 100;
+
+/// The cells of a row, with their quoting undone.
+pub(crate) struct Cells {
+    pub bytes: Vec<u8>,
+    spans: Vec<Span>,
+    unquoter: Box<csv_core::Reader>,
+    ends: Vec<usize>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        let unquoter =
+            csv_core::ReaderBuilder::new().terminator(Terminator::Any(b'\n')).build().into();
+        Self { bytes: Vec::new(), spans: Vec::new(), unquoter, ends: Vec::new() }
+    }
+}
+
+impl Cells {
+    pub fn split(&mut self, row: &[u8]) -> RecordResult {
+        let Self { bytes, spans, unquoter, ends } = self;
+        bytes.clear();
+        spans.clear();
+        text(row)?;
+        let (commas, mut start) = (memchr::memchr_iter(b',', row), 0);
+        if memchr::memchr(b'"', row).is_none() {
+            bytes.extend_from_slice(row);
+            spans.extend(
+                commas.chain([row.len()]).map(|end| Span::new(replace(&mut start, end + 1), end)),
+            );
+            return Ok(());
+        }
+        bytes.resize(row.len() + 1, 0);
+        ends.resize(commas.count() + 1, 0);
+        // After an empty line, a first U+FEFF is text and not a byte order mark.
+        unquoter.reset();
+        unquoter.read_record(b"\n", bytes, ends);
+        let (_, _, length, cells) = unquoter.read_record(row, bytes, ends);
+        if unquoter.read_record(b"\n", &mut bytes[length..], &mut ends[cells..]).0
+            != ReadRecordResult::Record
+        {
+            return Err(RecordError::new("a quote is never closed"));
+        }
+        bytes.truncate(length);
+        spans.extend(ends[..=cells].iter().map(|&end| Span::new(replace(&mut start, end), end)));
+        Ok(())
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        self.spans.iter().map(|span| String::from_utf8_lossy(span.of(&self.bytes)).into()).collect()
+    }
+}
+
+/// Which column holds which field.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ColumnBindings {
+    names: Vec<String>,
+    fields: Vec<ColumnBinding>,
+    undeclared: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+enum ColumnBinding {
+    None,
+    Cell(usize),
+    /// A record whose fields have columns of their own, and all of those columns.
+    Fields(Vec<ColumnBinding>, Vec<usize>),
+}
+
+impl ColumnBindings {
+    pub fn new(names: Vec<String>, shapes: &ReadTree) -> RecordResult<Self> {
+        let mut binder = ColumnBinder { shapes, unbound: foldhash::HashMap::default() };
+        for (position, name) in names.iter().enumerate() {
+            if binder.unbound.insert(name, position).is_some() && !name.is_empty() {
+                return Err(RecordError::new(format_args!("two columns are named {name:?}")));
+            }
+        }
+        let fields = binder.fields(&shapes[ReadTree::ROOT], "");
+        let is_unbound = |&position: &usize| binder.unbound.contains_key(&*names[position]);
+        let undeclared = (0..names.len()).filter(is_unbound).collect();
+        Ok(Self { names, fields, undeclared })
+    }
+}
+
+struct ColumnBinder<'a> {
+    shapes: &'a ReadTree,
+    unbound: foldhash::HashMap<&'a str, usize>,
+}
+
+impl ColumnBinder<'_> {
+    fn fields(&mut self, record: &ReadNode, prefix: &str) -> Vec<ColumnBinding> {
+        let (fields, _) = self.shapes.fields(record);
+        fields.iter().map(|field| self.field(field, &format!("{prefix}{}", field.name()))).collect()
+    }
+
+    fn field(&mut self, field: &ReadNode, name: &str) -> ColumnBinding {
+        if let Some(position) = self.unbound.remove(name) {
+            return ColumnBinding::Cell(position);
+        }
+        let prefix = format!("{name}.");
+        if !matches!(field.ty.kind, Kind::Record(_)) || prefix.matches('.').count() > MAX_NESTING {
+            return ColumnBinding::None;
+        }
+        let within = self.unbound.iter().filter(|(name, _)| name.starts_with(&prefix));
+        let cells: Vec<usize> = within.map(|(_, &position)| position).collect();
+        if cells.is_empty() || !field.wanted {
+            self.unbound.retain(|name, _| !name.starts_with(&prefix));
+            return ColumnBinding::None;
+        }
+        ColumnBinding::Fields(self.fields(field, &prefix), cells)
+    }
+}
+
+impl RecordReader<'_> {
+    /// The input is the bytes of `cells`.
+    pub fn csv(&mut self, cells: &Cells, columns: &ColumnBindings) -> RecordResult<Slot> {
+        let (cells, expected) = (&cells.spans, columns.names.len());
+        if cells.len() != expected {
+            let found = cells.len();
+            return Err(RecordError::new(format_args!(
+                "the row has {found} cells, not {expected}"
+            )));
+        }
+        let root = &self.shapes[ReadTree::ROOT];
+        let frame = self.row(cells, &columns.fields, root)?;
+        let (mut others, (_, rest)) = (Items::EMPTY, self.shapes.fields(root));
+        if rest.wanted || rest.refused {
+            for &position in columns.undeclared.iter().filter(|&&at| cells[at].len() > 0) {
+                let key = self.slots.decoded(columns.names[position].clone().into());
+                self.undeclared_property(root, key, Slot::Text(cells[position]), &mut others)?;
+            }
+            self.slots[frame + columns.fields.len()] = Slot::Items(others);
+        }
+        Ok(Slot::Frame(frame))
+    }
+
+    fn row(
+        &mut self,
+        cells: &[Span],
+        columns: &[ColumnBinding],
+        record: &ReadNode,
+    ) -> RecordResult<usize> {
+        let (fields, _) = self.shapes.fields(record);
+        let frame = self.slots.frame(fields.len() + 1)?;
+        for ((field, column), at) in fields.iter().zip(columns).zip(frame..) {
+            let blank = blank(field);
+            let is_blank = |&position: &usize| blank.is_some() && cells[position].len() == 0;
+            let value = match column {
+                _ if !field.wanted => continue,
+                ColumnBinding::None => continue,
+                ColumnBinding::Cell(position) if !is_blank(position) => {
+                    self.cell(cells[*position], field)
+                }
+                ColumnBinding::Fields(columns, all) if !all.iter().all(is_blank) => {
+                    self.row(cells, columns, field).map(Slot::Frame)
+                }
+                _ => Ok(blank.unwrap_or_default()),
+            };
+            self.slots[at] = value.map_err(|error| error.leaving(&field.path))?;
+        }
+        self.fill_absent(fields, frame)?;
+        Ok(frame)
+    }
+
+    fn cell(&mut self, cell: Span, shape: &ReadNode) -> RecordResult<Slot> {
+        let bytes = cell.of(self.input);
+        let start = cell.end() - bytes.trim_ascii_start().len();
+        let trimmed = Span::new(start, start + bytes.trim_ascii().len());
+        let mut cursor = ByteCursor::new(self.input).within(trimmed);
+        match shape.ty.kind {
+            Kind::String | Kind::Any => Ok(Slot::Text(cell)),
+            Kind::Enum(_) => self.wording(Slot::Text(cell), shape),
+            Kind::Bytes => self.wording(Slot::Text(trimmed), shape),
+            Kind::Boolean => Ok(Slot::truth(Value::from(text(bytes)?).to_boolean()?)),
+            Kind::Array(_) | Kind::Map(_) | Kind::Record(_) => self.whole_json(cursor, shape),
+            Kind::Union(_) => {
+                let attempt = |reader: &mut Self, branch: &ReadNode| {
+                    // In a union, 1 is a number rather than a truth.
+                    let is_ruled_out = branch.ty.kind == Kind::Boolean && bytes.len() < 4;
+                    Ok((!is_ruled_out).then(|| reader.cell(cell, branch)))
+                };
+                match self.choose_branch(shape, attempt)? {
+                    Some(slot) => Ok(slot),
+                    None => {
+                        Err(ValueError::about(&text(bytes)?.into(), expectation(&shape.ty)).into())
+                    }
+                }
+            }
+            Kind::Integer(width)
+                if let Some(integer) = { cursor }.small_integer()
+                    && trimmed.of(self.input).iter().skip(1).all(u8::is_ascii_digit)
+                    && width.range().contains(&integer.into()) =>
+            {
+                Ok(Slot::Integer(integer))
+            }
+            _ if cursor.number().is_ok() && cursor.is_done() => self.numeral(trimmed, &shape.ty),
+            // Spreadsheets also write `+1`, `.5` and `007`.
+            Kind::Float | Kind::Double => Ok(Slot::double(Value::from(text(bytes)?).to_double()?)),
+            Kind::Integer(_) | Kind::Decimal { .. }
+                if Exact::parse(text(bytes)?.trim_ascii()).is_some() =>
+            {
+                self.numeral(trimmed, &shape.ty)
+            }
+            _ => self.wording(Slot::Text(trimmed), shape),
+        }
+    }
+}
+
+/// What an empty cell means for a field that can do without a value.
+fn blank(field: &ReadNode) -> Option<Slot> {
+    match field.when_absent {
+        _ if field.ty.nullable => Some(Slot::Null),
+        WhenAbsent::Fail => None,
+        // Not an Avro default in the place of an empty string.
+        WhenAbsent::Value(_) if field.ty.kind == Kind::String => None,
+        _ => Some(Slot::Absent),
+    }
+}

@@ -1,0 +1,190 @@
+//! Scalars that are written as text, which JSON and CSV share.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::Value as Json;
+
+use super::tree::WhenAbsent;
+use super::value::counted;
+use super::{Items, ReadNode, RecordReader, Slot, required, text};
+use crate::binary::Span;
+use crate::error::{RecordError, RecordResult};
+use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
+use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError, not_finite};
+
+impl RecordReader<'_> {
+    /// Reads a number in JSON's spelling as a value of `ty`.
+    pub(super) fn numeral(&mut self, span: Span, ty: &Type) -> RecordResult<Slot> {
+        let numeral = span.of(self.input);
+        if matches!(ty.kind, Kind::Float | Kind::Double) {
+            return Ok(Value::from_numeral(numeral, false).map(|_| Slot::Number(span))?);
+        }
+        let value = exact_number(text(numeral)?, ty)?;
+        Ok(self.keep(value))
+    }
+
+    /// Reads the text in `slot` as a value of the shape's type.
+    pub(super) fn wording(&mut self, slot: Slot, shape: &ReadNode) -> RecordResult<Slot> {
+        let (bytes, ty) = (self.record().text(slot), &shape.ty);
+        if let Kind::Enum(_) = ty.kind
+            && let Some(position) = shape.names.position(bytes)
+        {
+            return Ok(Slot::Symbol(position));
+        }
+        if let Kind::Enum(symbols) = &ty.kind
+            && let Some(number) = symbols.unnamed_number(text(bytes)?)
+        {
+            return self.symbol_numbered(number, shape);
+        }
+        let value = worded(text(bytes)?, ty)?;
+        // A JSON Schema's dates and times stay the text that they are.
+        let stays = ty.encoding == Encoding::Json && ty.kind != Kind::Bytes;
+        Ok(if stays { slot } else { self.slots.decoded(value) })
+    }
+
+    /// Reads the default of an Avro field, or a part of one.
+    pub(super) fn default(&mut self, default: &Json, shape: &ReadNode) -> RecordResult<Slot> {
+        let (shapes, mut items) = (self.shapes, Items::EMPTY);
+        match (&shape.ty.kind, default) {
+            _ if !shape.wanted => Ok(Slot::Skipped),
+            (_, Json::Null) if shape.ty.nullable => Ok(Slot::Null),
+            (Kind::Array(_), Json::Array(elements)) => {
+                for element in elements {
+                    let value = self.default(element, shapes.item(shape))?;
+                    self.slots.push(&mut items, Slot::Absent, value)?;
+                }
+                Ok(Slot::Items(items))
+            }
+            (Kind::Map(_), Json::Object(entries)) => {
+                for (key, entry) in entries {
+                    let key = self.slots.decoded(key.clone().into());
+                    let value = self.default(entry, shapes.item(shape))?;
+                    self.slots.push(&mut items, key, value)?;
+                }
+                Ok(Slot::Items(items))
+            }
+            (Kind::Record(_), Json::Object(members)) => {
+                let (fields, _) = shapes.fields(shape);
+                let frame = self.slots.frame(fields.len() + 1)?;
+                for (field, at) in fields.iter().zip(frame..) {
+                    let member = members.get(field.name()).ok_or_else(required)?;
+                    self.slots[at] = self.default(member, field)?;
+                }
+                Ok(Slot::Frame(frame))
+            }
+            (Kind::Union(_), _) => {
+                let branches = shapes.children(shape);
+                let read = |(at, branch)| Some((at, self.default(default, branch).ok()?));
+                let (at, value) =
+                    branches.iter().enumerate().find_map(read).ok_or_else(required)?;
+                self.slots.branch(branches.len(), at, value)
+            }
+            _ => match scalar_default(&shape.ty, default) {
+                Some(WhenAbsent::Slot(slot)) => Ok(slot),
+                Some(WhenAbsent::Value(value)) => Ok(self.slots.decoded(value)),
+                _ => Err(required()),
+            },
+        }
+    }
+
+    pub(super) fn keep(&mut self, value: Value<'static>) -> Slot {
+        match value {
+            Value::Integer(integer) => Slot::Integer(integer),
+            _ => self.slots.decoded(value),
+        }
+    }
+}
+
+/// The default of an Avro field, if that is a scalar.
+pub(super) fn scalar_default(ty: &Type, default: &Json) -> Option<WhenAbsent> {
+    let slot = |slot| Some(WhenAbsent::Slot(slot));
+    let value = match (&ty.kind, default) {
+        (Kind::Enum(symbols), Json::String(name)) => {
+            return slot(Slot::Symbol(symbols.names().position(|symbol| symbol == name)?));
+        }
+        (Kind::Boolean, Json::Bool(truth)) => return slot(Slot::truth(*truth)),
+        (Kind::Float | Kind::Double, _) => {
+            return slot(Slot::double(default.as_f64().or_else(|| not_finite(default.as_str()?))?));
+        }
+        (Kind::String, Json::String(text)) => text.clone().into(),
+        (_, Json::String(text)) => worded(text, ty).ok()?,
+        (_, Json::Number(number)) => match exact_number(&number.to_string(), ty).ok()? {
+            Value::Integer(count) => counted(count, &ty.kind),
+            other => other,
+        },
+        _ => return None,
+    };
+    Some(WhenAbsent::Value(value))
+}
+
+/// An integer, a decimal, or the count of an Avro date or time.
+fn exact_number(numeral: &str, ty: &Type) -> RecordResult<Value<'static>> {
+    let refuse = |complaint: &dyn std::fmt::Display| {
+        RecordError::from(ValueError::about(&Value::Json(numeral.into()), complaint))
+    };
+    let exact = || Exact::parse(numeral).ok_or_else(|| refuse(&"has more than 38 digits"));
+    let width = match (&ty.kind, &ty.encoding) {
+        (&Kind::Decimal { precision, scale }, _) => {
+            let rounded = Value::Exact(exact()?).to_decimal(precision, scale)?;
+            if rounded.compare(exact()?).is_ne() {
+                return Err(refuse(&format_args!("does not fit in {}", ty.kind)));
+            }
+            return Ok(Value::Exact(rounded));
+        }
+        (Kind::Integer(width), _) => *width,
+        (Kind::Date, Encoding::Avro { .. }) => IntegerType::I32,
+        (Kind::Time(_) | Kind::Timestamp { .. }, Encoding::Avro { .. }) => IntegerType::I64,
+        _ => return Err(refuse(&expectation(ty))),
+    };
+    let whole = exact()?.reduced();
+    if whole.denominator() != 1 {
+        return Err(refuse(&"is not an integer"));
+    }
+    let integer = Value::from(whole).to_integer(width)?;
+    if let Kind::Time(unit) = ty.kind {
+        Time::from_nanos(integer * i128::from(unit.nanos()))?;
+    }
+    Ok(integer.into())
+}
+
+/// Bytes from base64, or a date or time from RFC 3339.
+fn worded(text: &str, ty: &Type) -> RecordResult<Value<'static>> {
+    let refuse = |complaint: &str| RecordError::from(ValueError::about(&text.into(), complaint));
+    Ok(match ty.kind {
+        Kind::Bytes => {
+            let bytes = BASE64_STANDARD.decode(text).map_err(|_| refuse("is not base64"))?;
+            if let Encoding::Avro { ty: AvroType::Fixed(size), .. } = ty.encoding
+                && bytes.len() != size
+            {
+                return Err(refuse(&format!("is not {size} bytes")));
+            }
+            Value::Bytes(bytes.into())
+        }
+        Kind::Date => Value::Date(Date::parse(text)?),
+        Kind::Time(_) => Value::Time(Time::parse(text)?),
+        Kind::Timestamp { local, .. } => {
+            Value::Timestamp(Timestamp { local, ..Timestamp::parse(text)? })
+        }
+        _ => return Err(refuse(&expectation(ty))),
+    })
+}
+
+/// The complaint about a value that is not of this type.
+pub(crate) fn expectation(ty: &Type) -> String {
+    match &ty.kind {
+        Kind::Null => "is not null".to_owned(),
+        Kind::Integer(_) => "is not an integer".to_owned(),
+        Kind::Float | Kind::Double | Kind::Decimal { .. } => "is not a number".to_owned(),
+        Kind::Bytes => "is not bytes".to_owned(),
+        Kind::Enum(symbols) if symbols.symbols.len() > 12 => {
+            "is not a symbol of the enum".to_owned()
+        }
+        Kind::Enum(symbols) => {
+            format!("is not one of {}", Vec::from_iter(symbols.names()).join(", "))
+        }
+        Kind::Array(_) => "is not an array".to_owned(),
+        Kind::Map(_) | Kind::Record(_) => "is not an object".to_owned(),
+        Kind::Union(_) => format!("fits no branch of {}", ty.kind),
+        kind => format!("is not a {kind}"),
+    }
+}

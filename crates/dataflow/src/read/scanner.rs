@@ -1,0 +1,259 @@
+//! The tokens of JSON, over text that is known to be UTF-8.
+
+use crate::binary::{ByteCursor, Span};
+use crate::bounds::Depth;
+use crate::error::{RecordError, RecordResult};
+use crate::json_text::{plain_length, push_string};
+
+/// An `i64` holds any integer of this many digits.
+const SAFE_DIGITS: usize = 18;
+
+/// A field's name as JSON most likely spells it, to be recognized without being parsed.
+#[derive(Debug, Default)]
+pub(super) struct ExpectedKey {
+    /// The quoted name and its colon.
+    spelling: Box<[u8]>,
+    /// Its first 16 bytes, and which of those it has.
+    head: [u64; 2],
+    mask: [u64; 2],
+}
+
+impl ExpectedKey {
+    pub fn new(name: &str) -> Self {
+        let mut spelling = Vec::new();
+        push_string(&mut spelling, name.as_bytes());
+        spelling.push(b':');
+        let bytes = || spelling.iter().take(16).rev();
+        let head = bytes().fold(0, |head, &byte| head << 8 | u128::from(byte));
+        let mask = bytes().fold(0, |mask, _| mask << 8 | 0xff);
+        let halves = |whole: u128| [whole as u64, (whole >> 64) as u64];
+        Self { spelling: spelling.into(), head: halves(head), mask: halves(mask) }
+    }
+}
+
+/// The contents of a string, as they are written.
+#[derive(Clone, Copy)]
+pub(super) struct RawString {
+    pub span: Span,
+    pub has_escapes: bool,
+}
+
+impl ByteCursor<'_> {
+    /// The next byte that is not white space, or 0 at the end.
+    #[inline(always)]
+    pub(super) fn peek(&mut self) -> u8 {
+        if let Some(&byte) = self.bytes.get(self.at)
+            && byte > b' '
+        {
+            return byte;
+        }
+        loop {
+            match self.byte() {
+                byte if byte > b' ' => return byte,
+                b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
+                byte => return byte,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn byte(&self) -> u8 {
+        self.bytes.get(self.at).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        // Rust 1.95 can miscompile a comparison that is both added as a number and branched on.
+        if found {
+            self.at += 1;
+        }
+        found
+    }
+
+    #[inline(always)]
+    pub(super) fn eat_key(&mut self, key: &ExpectedKey) -> bool {
+        let length = key.spelling.len();
+        let found = match self.bytes.get(self.at..self.at + 16).map(|it| it.as_chunks().0) {
+            Some(&[low, high]) if length <= 16 => {
+                let fits =
+                    |half, at: usize| u64::from_le_bytes(half) & key.mask[at] == key.head[at];
+                fits(low, 0) && (length <= 8 || fits(high, 1))
+            }
+            _ => self.starts_with(&key.spelling),
+        };
+        if found {
+            self.at += length;
+        }
+        found
+    }
+
+    // Apart from its caller's loop, which then has registers enough.
+    #[cold]
+    #[inline(never)]
+    fn starts_with(self, bytes: &[u8]) -> bool {
+        self.rest().starts_with(bytes)
+    }
+
+    #[inline(always)]
+    pub(super) fn word<const N: usize>(&mut self, word: &[u8; N]) -> RecordResult {
+        if self.rest().first_chunk() != Some(word) {
+            return Err(self.expected("a value"));
+        }
+        self.at += N;
+        Ok(())
+    }
+
+    /// After a member of an array or object: whether another follows.
+    #[inline(always)]
+    pub(super) fn more(&mut self, close: u8) -> RecordResult<bool> {
+        let byte = self.peek();
+        if byte != b',' && byte != close {
+            return Err(self.expected(if close == b'}' { "`,` or `}`" } else { "`,` or `]`" }));
+        }
+        self.at += 1;
+        Ok(byte == b',')
+    }
+
+    /// A name and its colon.
+    #[inline]
+    pub(super) fn key(&mut self) -> RecordResult<RawString> {
+        if self.peek() != b'"' {
+            return Err(self.expected("a key in double quotes"));
+        }
+        let key = self.string()?;
+        if self.eat(b':') { Ok(key) } else { Err(self.expected("`:`")) }
+    }
+
+    /// Starts at the opening quote.
+    #[inline(always)]
+    pub(super) fn string(&mut self) -> RecordResult<RawString> {
+        self.at += 1;
+        let (start, mut has_escapes) = (self.at, false);
+        loop {
+            self.at += plain_length(self.rest());
+            if self.byte() == b'"' {
+                self.at += 1;
+                return Ok(RawString { span: Span::new(start, self.at - 1), has_escapes });
+            }
+            self.at += self.escape_length()?;
+            has_escapes = true;
+        }
+    }
+
+    /// A string with no escapes. It starts at the opening quote, and on any other stays there.
+    #[inline(always)]
+    pub(super) fn plain_string(&mut self) -> Option<Span> {
+        let start = self.at + 1;
+        let end = start + plain_length(self.bytes.get(start..)?);
+        (self.bytes.get(end) == Some(&b'"')).then(|| {
+            self.at = end + 1;
+            Span::new(start, end)
+        })
+    }
+
+    fn escape_length(self) -> RecordResult<usize> {
+        match self.rest() {
+            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => Ok(2),
+            [b'\\', b'u', a, b, c, d, ..]
+                if [a, b, c, d].into_iter().all(u8::is_ascii_hexdigit) =>
+            {
+                Ok(6)
+            }
+            [b'\\', ..] => Err(self.expected("a valid escape")),
+            [] => Err(self.expected("a closing quote")),
+            _ => Err(self.expected("an escape in place of a control character")),
+        }
+    }
+
+    /// An integer of up to 18 digits. On any other number the cursor stays where it is.
+    #[inline(always)]
+    pub(super) fn small_integer(&mut self) -> Option<i64> {
+        let negative = self.byte() == b'-';
+        let start = self.at + usize::from(negative);
+        let (mut end, mut magnitude) = (start, 0_i64);
+        while let Some(digit @ b'0'..=b'9') = self.bytes.get(end) {
+            magnitude = magnitude.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            end += 1;
+        }
+        let digits = end - start;
+        if !(1..=SAFE_DIGITS).contains(&digits)
+            || (digits > 1 && self.bytes[start] == b'0')
+            || matches!(self.bytes.get(end), Some(b'.' | b'e' | b'E'))
+        {
+            return None;
+        }
+        self.at = end;
+        Some(if negative { -magnitude } else { magnitude })
+    }
+
+    /// A number, and whether it is certainly finite as a double.
+    #[inline(always)]
+    pub(super) fn number(&mut self) -> RecordResult<(Span, bool)> {
+        let start = self.at;
+        self.at += usize::from(self.byte() == b'-');
+        match self.byte() {
+            b'0' => self.at += 1,
+            _ => self.digits()?,
+        }
+        if self.byte() == b'.' {
+            self.at += 1;
+            self.digits()?;
+        }
+        let has_exponent = matches!(self.byte(), b'e' | b'E');
+        if has_exponent {
+            self.at += 1;
+            self.at += usize::from(matches!(self.byte(), b'+' | b'-'));
+            self.digits()?;
+        }
+        Ok((Span::new(start, self.at), !has_exponent && self.at - start < 300))
+    }
+
+    #[inline(always)]
+    fn digits(&mut self) -> RecordResult {
+        let start = self.at;
+        while self.byte().is_ascii_digit() {
+            self.at += 1;
+        }
+        if self.at == start { Err(self.expected("a digit")) } else { Ok(()) }
+    }
+
+    /// Passes over one value, and checks only that it is JSON.
+    #[inline]
+    pub(super) fn skip_json(&mut self, depth: Depth) -> RecordResult<Span> {
+        let first = self.peek();
+        let start = self.at;
+        match first {
+            b'"' => self.string().map(drop),
+            b'-' | b'0'..=b'9' => self.number().map(drop),
+            b'{' => self.skip_members(b'}', depth),
+            b'[' => self.skip_members(b']', depth),
+            b't' => self.word(b"true"),
+            b'f' => self.word(b"false"),
+            _ => self.word(b"null"),
+        }?;
+        Ok(Span::new(start, self.at))
+    }
+
+    fn skip_members(&mut self, close: u8, depth: Depth) -> RecordResult {
+        let depth = depth.deeper()?;
+        self.at += 1;
+        let mut more = !self.eat(close);
+        while more {
+            if close == b'}' {
+                self.key()?;
+            }
+            self.skip_json(depth)?;
+            more = self.more(close)?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn expected(self, what: &str) -> RecordError {
+        if self.is_done() {
+            return RecordError::new(format_args!("invalid JSON: it ends where {what} should be"));
+        }
+        RecordError::new(format_args!("invalid JSON: expected {what} at byte {}", self.at + 1))
+    }
+}

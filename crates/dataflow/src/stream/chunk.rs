@@ -1,0 +1,154 @@
+//! Gathers results and rejects into parts of their files.
+
+use super::split::{BATCH_BYTES, NO_MESSAGE};
+use super::{BadRecord, Stream, StreamError};
+use crate::RecordFormat;
+use crate::binary::patch_varint;
+use crate::container::ContainerHeader;
+
+/// A batch goes out in several parts if it grows past these, as a compressed block may.
+const PART_BYTES: usize = 2 * BATCH_BYTES;
+const PART_BAD_RECORDS: usize = 256;
+
+#[derive(Default)]
+pub(super) struct OutputChunk {
+    pub output: Vec<u8>,
+    pub converted: u64,
+    /// The bad records, in the input's format.
+    pub rejects: Vec<u8>,
+    pub bad: Vec<BadRecord>,
+    pub ends_batch: bool,
+}
+
+/// Takes a finished part, and leaves an empty one.
+pub(super) type DeliverChunk<'a> = dyn FnMut(&mut OutputChunk) -> Result<(), StreamError> + 'a;
+
+pub(super) struct ChunkWriter {
+    output: FileFraming,
+    /// Before each result, in Confluent output.
+    prefix: Option<Vec<u8>>,
+    /// `None` if a bad record stops the stream.
+    rejects: Option<FileFraming>,
+    part: OutputChunk,
+}
+
+struct FileFraming {
+    format: RecordFormat,
+    container: Option<ContainerHeader>,
+}
+
+impl ChunkWriter {
+    /// `container` is the header of the input, if that is an Avro file.
+    pub fn new(stream: &Stream, container: Option<ContainerHeader>, skips: bool) -> Self {
+        Self {
+            output: FileFraming { format: stream.to, container: stream.container.clone() },
+            prefix: stream.target_prefix.clone(),
+            rejects: skips.then_some(FileFraming { format: stream.input_format(), container }),
+            part: OutputChunk::default(),
+        }
+    }
+
+    #[inline]
+    pub fn write<T, E>(
+        &mut self,
+        convert: impl FnOnce(&mut Vec<u8>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let outcome = delimit(self.output.format, &mut self.part.output, |out| {
+            if let Some(prefix) = &self.prefix {
+                out.extend(prefix);
+            }
+            convert(out)
+        });
+        self.part.converted += u64::from(outcome.is_ok());
+        outcome
+    }
+
+    /// Tells whether the output can hold one.
+    pub fn write_tombstone(&mut self) -> bool {
+        let can_hold = self.output.format == RecordFormat::Confluent;
+        if can_hold {
+            self.part.output.extend(NO_MESSAGE);
+            self.part.converted += 1;
+        }
+        can_hold
+    }
+
+    #[cold]
+    pub fn reject(&mut self, record: Option<&[u8]>, bad: BadRecord) -> Result<(), StreamError> {
+        let Some(rejects) = &self.rejects else { return Err(StreamError::Record(bad)) };
+        self.part.bad.push(bad);
+        let Some(record) = record else {
+            self.part.rejects.extend(NO_MESSAGE);
+            return Ok(());
+        };
+        delimit(rejects.format, &mut self.part.rejects, |out| {
+            out.extend(record);
+            // Or the row's own carriage return would be read as part of the line break.
+            if rejects.format == RecordFormat::Csv && record.ends_with(b"\r") {
+                out.push(b'\r');
+            }
+            Ok(())
+        })
+    }
+
+    #[inline]
+    pub fn flush_if_full(&mut self, deliver: &mut DeliverChunk<'_>) -> Result<(), StreamError> {
+        let part = &self.part;
+        let is_full = part.output.len() + part.rejects.len() >= PART_BYTES
+            || part.bad.len() >= PART_BAD_RECORDS;
+        if is_full { self.flush(false, deliver) } else { Ok(()) }
+    }
+
+    pub fn flush(
+        &mut self,
+        ends_batch: bool,
+        deliver: &mut DeliverChunk<'_>,
+    ) -> Result<(), StreamError> {
+        let part = &mut self.part;
+        part.ends_batch = ends_batch;
+        self.output.seal(&mut part.output, part.converted).map_err(StreamError::Output)?;
+        if let Some(rejects) = &self.rejects {
+            rejects.seal(&mut part.rejects, part.bad.len() as u64).map_err(StreamError::Rejects)?;
+        }
+        let delivered = deliver(part);
+        part.output.clear();
+        part.rejects.clear();
+        part.bad.clear();
+        part.converted = 0;
+        delivered
+    }
+}
+
+impl FileFraming {
+    fn seal(&self, records: &mut Vec<u8>, count: u64) -> std::io::Result<()> {
+        match &self.container {
+            Some(container) if count > 0 => container.seal(records, count),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Puts around a record what sets it apart in a file. An error leaves `out` as it was.
+#[inline]
+fn delimit<T, E>(
+    format: RecordFormat,
+    out: &mut Vec<u8>,
+    write: impl FnOnce(&mut Vec<u8>) -> Result<T, E>,
+) -> Result<T, E> {
+    let start = out.len();
+    match format {
+        RecordFormat::Protobuf => out.push(0),
+        RecordFormat::Confluent => out.extend([0; 4]),
+        _ => {}
+    }
+    let body = out.len();
+    let written = write(out).inspect_err(|_| out.truncate(start))?;
+    let length = out.len() - body;
+    match format {
+        RecordFormat::Json | RecordFormat::Csv => out.push(b'\n'),
+        RecordFormat::Protobuf => patch_varint(out, start, length as u64),
+        RecordFormat::Confluent => out[start..body].copy_from_slice(&(length as u32).to_be_bytes()),
+        RecordFormat::Avro => {}
+    }
+    Ok(written)
+}

@@ -1,0 +1,201 @@
+//! Runs a plan over a file, in constant memory and in order.
+
+mod chunk;
+mod error;
+mod messages;
+mod parallel;
+mod split;
+mod worker;
+
+use std::io::{Read, Write};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+pub use error::{BadRecord, Position, StreamError};
+pub use messages::{MessageConverter, MessageError};
+
+use super::container::{AvroCodec, ContainerHeader};
+use super::write::column_names;
+use super::{Plan, RecordFormat, SchemaId};
+use chunk::OutputChunk;
+use compound_schema::{Model, Schema};
+use split::{Batch, Preamble, Splitter};
+use worker::Worker;
+
+/// Converts whole files, laid out as [`RecordFormat`] describes. Text must be UTF-8.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Stream {
+    source: StreamSource,
+    target: Arc<Model>,
+    to: RecordFormat,
+    threads: NonZeroUsize,
+    source_id: Option<SchemaId>,
+    source_indexes: Vec<usize>,
+    /// For Confluent output.
+    target_prefix: Option<Vec<u8>>,
+    /// For Avro output.
+    container: Option<ContainerHeader>,
+}
+
+#[derive(Clone, Debug)]
+enum StreamSource {
+    One(Plan),
+    Mixed(Arc<dyn MessageConverter>),
+}
+
+/// Where bad records go, in the input's format, and who hears of each.
+struct RejectHandler<'a> {
+    rejects: &'a mut dyn Write,
+    report: &'a mut dyn FnMut(&BadRecord),
+}
+
+impl Stream {
+    /// Avro output also needs [`Stream::avro_target`], and Confluent output [`Stream::confluent_target`].
+    pub fn new(plan: Plan) -> Self {
+        let (target, to) = (plan.last().target.clone(), plan.last().to.format);
+        Self::of(StreamSource::One(plan), target, to)
+    }
+
+    /// For Confluent input of many schemas, which `messages` turns into records of `target`.
+    pub fn mixed(
+        messages: Arc<dyn MessageConverter>,
+        target: Arc<Model>,
+        to: RecordFormat,
+    ) -> Self {
+        Self::of(StreamSource::Mixed(messages), target, to)
+    }
+
+    fn of(source: StreamSource, target: Arc<Model>, to: RecordFormat) -> Self {
+        Self {
+            source,
+            target,
+            to,
+            threads: NonZeroUsize::MIN,
+            source_id: None,
+            source_indexes: vec![0],
+            target_prefix: None,
+            container: None,
+        }
+    }
+
+    /// The default is 1, which starts no thread.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// What Confluent input must have been written with. By default that is the id of its first
+    /// message, and for Protobuf the message at `[0]`.
+    pub fn confluent_source(self, id: Option<SchemaId>, indexes: &[usize]) -> Self {
+        Self { source_id: id, source_indexes: indexes.to_vec(), ..self }
+    }
+
+    /// What Confluent output needs: the target's id, and for Protobuf its message indexes.
+    pub fn confluent_target(self, id: SchemaId, indexes: &[usize]) -> Self {
+        let is_needed = self.to == RecordFormat::Confluent;
+        Self { target_prefix: is_needed.then(|| id.prefix(indexes)), ..self }
+    }
+
+    /// What Avro output needs: the target schema, for the file's header.
+    pub fn avro_target(self, schema: &Schema, codec: AvroCodec) -> Self {
+        let is_needed = self.to == RecordFormat::Avro;
+        Self {
+            container: is_needed
+                .then(|| ContainerHeader::new(schema.formatted_text("resolved"), codec)),
+            ..self
+        }
+    }
+
+    /// Stops at the first bad record, with all before it written. Tells how many were converted.
+    pub fn run(
+        &self,
+        input: impl Read + Send + 'static,
+        mut output: impl Write,
+    ) -> Result<u64, StreamError> {
+        self.convert(Box::new(input), &mut output, None)
+    }
+
+    /// Goes on past bad records. They are reported in order, and written to `rejects` as a file of
+    /// the input's format, which can be converted again. Tells how many were converted.
+    pub fn run_skipping(
+        &self,
+        input: impl Read + Send + 'static,
+        mut output: impl Write,
+        mut rejects: impl Write,
+        mut report: impl FnMut(&BadRecord),
+    ) -> Result<u64, StreamError> {
+        self.convert(
+            Box::new(input),
+            &mut output,
+            Some(RejectHandler { rejects: &mut rejects, report: &mut report }),
+        )
+    }
+
+    fn convert(
+        &self,
+        input: Box<dyn Read + Send>,
+        output: &mut dyn Write,
+        mut skipping: Option<RejectHandler<'_>>,
+    ) -> Result<u64, StreamError> {
+        let header = self.header()?;
+        let mut splitter = Splitter::open(input, self.input_format(), self.source_id)?;
+        if let (Preamble::Container(container), StreamSource::One(plan)) =
+            (&splitter.preamble, &self.source)
+        {
+            container.ensure_schema(&plan.0.shapes.model).map_err(StreamError::Header)?;
+        }
+        let workers = (0..self.threads.get())
+            .map(|_| Worker::new(self, &splitter.preamble, skipping.is_some()));
+        let mut workers: Vec<Worker> = workers.collect::<Result<_, _>>()?;
+
+        put(output, &header).map_err(StreamError::Output)?;
+        if let Some(RejectHandler { rejects, .. }) = &mut skipping {
+            put(rejects, &splitter.preamble.bytes()).map_err(StreamError::Rejects)?;
+        }
+        let mut converted = 0;
+        let mut deliver = |part: &mut OutputChunk| {
+            if let Some(RejectHandler { rejects, report }) = &mut skipping {
+                put(rejects, &part.rejects).map_err(StreamError::Rejects)?;
+                part.bad.iter().for_each(report);
+            }
+            converted += part.converted;
+            put(output, &part.output).map_err(StreamError::Output)
+        };
+        if let [worker] = &mut workers[..] {
+            let (mut batch, mut more) = (Batch::default(), true);
+            while more {
+                more = splitter.fill(&mut batch);
+                worker.convert(&mut batch, &mut deliver)?;
+            }
+        } else {
+            parallel::run(splitter, workers, &mut deliver)?;
+        }
+        Ok(converted)
+    }
+
+    fn input_format(&self) -> RecordFormat {
+        match &self.source {
+            StreamSource::One(plan) => plan.0.from.format,
+            StreamSource::Mixed(_) => RecordFormat::Confluent,
+        }
+    }
+
+    fn header(&self) -> Result<Vec<u8>, StreamError> {
+        let lacking = |what: &str| Err(StreamError::Setup(what.to_owned()));
+        let preamble = match (self.to, &self.container) {
+            (_, Some(container)) => Preamble::Container(container.clone()),
+            (RecordFormat::Csv, _) => Preamble::Columns(column_names(&self.target)),
+            (RecordFormat::Avro, None) => return lacking("avro output needs the target schema"),
+            (RecordFormat::Confluent, _) if self.target_prefix.is_none() => {
+                return lacking("confluent output needs the target's id");
+            }
+            _ => Preamble::None,
+        };
+        Ok(preamble.bytes())
+    }
+}
+
+fn put(file: &mut dyn Write, bytes: &[u8]) -> std::io::Result<()> {
+    file.write_all(bytes)?;
+    file.flush()
+}

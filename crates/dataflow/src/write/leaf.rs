@@ -1,0 +1,107 @@
+//! A formula, with its inputs resolved.
+
+use super::fast_path::FastPath;
+use super::run::RecordWriter;
+use super::value_writer::ValueWriter;
+use super::{SlotAddress, WriteOutcome};
+use crate::error::{RecordError, RecordResult};
+use crate::read::{ReadNodeId, Slot};
+use compound_schema::Path;
+use compound_stl::checked::{Formula, Op, Term};
+use compound_stl::value::{Cast, Value, ValueError};
+
+#[derive(Debug)]
+pub(super) struct Leaf {
+    pub fast_path: FastPath,
+    pub formula: Formula,
+    pub inputs: Vec<LeafInput>,
+    pub sink: ValueWriter,
+    /// Whether a number in text keeps digits that a double would lose.
+    pub exact: bool,
+    pub path: Path,
+}
+
+#[derive(Debug)]
+pub(super) struct LeafInput {
+    pub address: SlotAddress,
+    /// For each `[]` or `{}` that is not current, the positions that lead on from its items.
+    pub gathers: Vec<Box<[usize]>>,
+    pub shape: ReadNodeId,
+}
+
+/// Whether a term only moves or casts its input. Arithmetic on a double is done in doubles.
+pub(super) fn keeps_digits(term: &Term) -> bool {
+    match term.op {
+        Op::Cast(_, Cast::Float | Cast::Double) => false,
+        Op::Input(_) | Op::Constant(_) | Op::Cast(..) | Op::Coalesce(_) | Op::Link(..) => {
+            term.operands().into_iter().all(keeps_digits)
+        }
+        _ => false,
+    }
+}
+
+impl<'a> RecordWriter<'a> {
+    #[inline(always)]
+    pub(super) fn leaf(&mut self, leaf: &'a Leaf) -> RecordResult<WriteOutcome> {
+        let slot = leaf.inputs.first().map_or(Slot::Null, |input| self.slot(&input.address));
+        if self.out.place(|buffer| leaf.fast_path.write(slot, self.record.input, buffer)) {
+            return Ok(WriteOutcome::Value);
+        }
+        if matches!(slot, Slot::Null | Slot::Absent) && leaf.fast_path.passes_null {
+            return Ok(self.no_value(leaf));
+        }
+        self.evaluate(leaf).map_err(|error| naming_sources(error, leaf))
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, leaf: &'a Leaf) -> RecordResult<WriteOutcome> {
+        let has_failed = |input: &LeafInput| self.slot(&input.address) == Slot::Failed;
+        if self.out.notes.is_some() && leaf.inputs.iter().any(has_failed) {
+            return Ok(WriteOutcome::LeftOut);
+        }
+        let value = leaf.formula.term.eval(&|position| {
+            let input = &leaf.inputs[position];
+            let value =
+                self.gather(self.slot(&input.address), &input.gathers, input.shape, leaf.exact);
+            value.map_err(|error| ValueError::new(error.cause()))
+        })?;
+        if value.is_null() { Ok(self.no_value(leaf)) } else { leaf.sink.write(self.out, &value) }
+    }
+
+    fn gather(
+        &self,
+        slot: Slot,
+        gathers: &[Box<[usize]>],
+        shape: ReadNodeId,
+        exact: bool,
+    ) -> RecordResult<Value<'a>> {
+        let slots = self.record.slots;
+        match (gathers, slot) {
+            ([], _) => self.record.value(slot, &self.record.shapes[shape], exact),
+            ([positions, deeper @ ..], Slot::Items(items)) => (slots.items(items))
+                .map(|item| self.gather(slots.descend(item.value, positions), deeper, shape, exact))
+                .collect::<RecordResult<_>>()
+                .map(Value::Array),
+            _ => Ok(Value::Null),
+        }
+    }
+
+    fn no_value(&self, leaf: &Leaf) -> WriteOutcome {
+        match leaf.formula.origin.map(|origin| self.slot(&leaf.inputs[origin].address)) {
+            Some(Slot::Absent) => WriteOutcome::Absent,
+            _ => WriteOutcome::Null,
+        }
+    }
+}
+
+#[cold]
+fn naming_sources(error: RecordError, leaf: &Leaf) -> RecordError {
+    let sources = &leaf.formula.inputs;
+    if sources.iter().all(|source| *source == leaf.path) {
+        return error;
+    }
+    error.adding(format_args!(
+        " (from {})",
+        Vec::from_iter(sources.iter().map(Path::to_string)).join(", ")
+    ))
+}

@@ -1,0 +1,110 @@
+//! Holds values to what the target schema says about them beyond their kind.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use regex::Regex;
+
+use super::layout::TargetLayout;
+use super::output::OutputBuffer;
+use crate::error::{RecordError, RecordResult};
+use compound_schema::Path;
+use compound_schema::json::as_regex;
+use compound_schema::model::{AvroType, Encoding, Limits};
+use compound_stl::value::{Value, ValueError};
+
+#[derive(Clone, Debug)]
+pub(super) struct LimitCheck {
+    pub limits: Limits,
+    pattern: Option<Arc<Regex>>,
+    allowed: Vec<Value<'static>>,
+    /// Avro's readers parse a `uuid`, where JSON Schema's formats only describe.
+    is_uuid: bool,
+    path: Path,
+}
+
+impl LimitCheck {
+    /// `None` if any value of the kind will do.
+    pub fn new(target: &TargetLayout<'_>) -> Option<Self> {
+        let limits = &target.ty.limits;
+        let is_avro_text =
+            matches!(target.ty.encoding, Encoding::Avro { ty: AvroType::OfKind, .. });
+        let is_uuid = is_avro_text && limits.format.as_deref() == Some("uuid");
+        if !is_uuid && (Limits { format: None, ..limits.clone() }) == Limits::default() {
+            return None;
+        }
+        Some(Self {
+            limits: limits.clone(),
+            // A pattern that needs backtracking is not checked: it could take any time at all.
+            pattern: (limits.pattern.as_deref())
+                .and_then(|pattern| target.regexes.compile(&as_regex(pattern)).ok()?.ok()),
+            allowed: limits.allowed.iter().cloned().map(Value::from_json).collect(),
+            is_uuid,
+            path: target.path.clone(),
+        })
+    }
+
+    /// A preview keeps the value, and notes what a real run would refuse.
+    pub fn check(&self, value: &Value<'_>, out: &mut OutputBuffer) -> RecordResult {
+        match self.complaint(value) {
+            Some(complaint) => out.tolerate(ValueError::about(value, complaint).into(), &self.path),
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_items(&self, count: usize, out: &mut OutputBuffer) -> RecordResult {
+        match self.length_complaint(count, "items") {
+            Some(complaint) => {
+                out.tolerate(RecordError::new(format_args!("it {complaint}")), &self.path)
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn complaint(&self, value: &Value<'_>) -> Option<String> {
+        let is_same = |other: &Value<'_>| match (other, value) {
+            (Value::Json(a), Value::Json(b)) => {
+                let parsed = |json| serde_json::from_str::<serde_json::Value>(json).ok();
+                parsed(a) == parsed(b)
+            }
+            _ => other.equals(value),
+        };
+        if !self.allowed.is_empty() && !self.allowed.iter().any(is_same) {
+            return Some("is not among the values that the target allows".to_owned());
+        }
+        match value {
+            Value::Text(text) => self.text_complaint(text),
+            Value::Bytes(bytes) => self.length_complaint(bytes.len(), "bytes"),
+            _ => {
+                let past = |limit: Option<f64>, order: Ordering| {
+                    limit.filter(|&limit| value.compare(&Value::Double(limit)) == Some(order))
+                };
+                let low = past(self.limits.minimum, Ordering::Less);
+                let high = past(self.limits.maximum, Ordering::Greater);
+                (low.map(|low| format!("is below the minimum of {low}")))
+                    .or_else(|| high.map(|high| format!("is above the maximum of {high}")))
+            }
+        }
+    }
+
+    fn text_complaint(&self, text: &str) -> Option<String> {
+        if self.is_uuid && text.parse::<uuid::fmt::Hyphenated>().is_err() {
+            return Some("is not a UUID".to_owned());
+        }
+        if let Some((regex, pattern)) = self.pattern.as_ref().zip(self.limits.pattern.as_ref())
+            && !regex.is_match(text)
+        {
+            return Some(format!("does not match the pattern {pattern}"));
+        }
+        self.length_complaint(text.chars().count(), "characters")
+    }
+
+    fn length_complaint(&self, length: usize, units: &str) -> Option<String> {
+        let (length, limits) = (length as u64, &self.limits);
+        let few = limits.min_length.filter(|&least| length < least);
+        let many = limits.max_length.filter(|&most| length > most);
+        (few.map(|least| format!("has {length} {units}, and needs at least {least}"))).or_else(
+            || many.map(|most| format!("has {length} {units}, and may have at most {most}")),
+        )
+    }
+}

@@ -1,0 +1,124 @@
+//! Writes a target record from [`Slots`](super::read::Slots), by a tree of steps.
+//!
+//! The steps follow the checker's nodes, with each source path resolved to positions and all that
+//! a format puts around a value worked out as bytes. So one [`RecordWriter`] serves every format.
+
+mod collection;
+mod compile;
+mod fast_fields;
+mod fast_path;
+mod layout;
+mod leaf;
+mod limits;
+mod output;
+mod run;
+mod scalar;
+mod slice_writer;
+mod undeclared;
+mod value_writer;
+
+pub(super) use compile::compile;
+pub(super) use layout::{OutputSyntax, column_names};
+pub(super) use output::OutputBuffer;
+pub(super) use run::RecordWriter;
+
+use collection::Collection;
+use compound_schema::Path;
+use fast_fields::FastField;
+use leaf::Leaf;
+use output::{Envelope, ValueFraming};
+use undeclared::UndeclaredFields;
+
+use super::read::ReadNodeId;
+
+#[derive(Debug)]
+pub(super) struct WriteProgram {
+    root: Member,
+    /// The fields of each record that is inside itself.
+    routines: Vec<Fields>,
+    /// Whether every result is checked against the whole target schema.
+    pub validates: bool,
+}
+
+/// Writes one value, or finds that there is none.
+#[derive(Debug)]
+enum WriteStep {
+    Null,
+    Absent,
+    Missing,
+    /// The source's JSON, null included.
+    AsIs(SlotAddress, ReadNodeId),
+    /// The source's undeclared property of this name, if it has one.
+    Undeclared {
+        properties: SlotAddress,
+        name: String,
+        otherwise: Box<WriteStep>,
+    },
+    Unless {
+        refused: (SlotAddress, Path),
+        then: Box<WriteStep>,
+    },
+    Leaf(Box<Leaf>),
+    /// With no `when_any`, the record always exists.
+    Record {
+        when_any: Option<Vec<SlotAddress>>,
+        envelope: Envelope,
+        fields: Box<Fields>,
+    },
+    Repeat {
+        from: SlotAddress,
+        envelope: Envelope,
+        routine: usize,
+    },
+    Each {
+        over: SlotAddress,
+        collection: Box<Collection>,
+        item: Box<WriteStep>,
+    },
+    /// An array, or with keys a map, whose items the mapping lists.
+    Listed {
+        collection: Box<Collection>,
+        items: Vec<(String, WriteStep)>,
+    },
+    Union(Vec<Member>),
+    Or(Box<[WriteStep; 2]>),
+    /// JSON in a cell of CSV.
+    Quoted(Box<WriteStep>),
+}
+
+/// A field of a record, a branch of a union, or the root.
+#[derive(Debug)]
+struct Member {
+    framing: ValueFraming,
+    step: WriteStep,
+    path: Path,
+    /// The position of the first member of its `oneof`.
+    oneof: Option<usize>,
+    direct: Option<FastField>,
+}
+
+#[derive(Debug, Default)]
+struct Fields {
+    syntax: OutputSyntax,
+    members: Vec<Member>,
+    carried: Option<UndeclaredFields>,
+}
+
+/// Where a source value is among the slots.
+#[derive(Clone, Debug, PartialEq)]
+struct SlotAddress {
+    /// 0 is the source record, and each enclosing [`WriteStep::Each`] adds its current item.
+    scope: usize,
+    positions: Box<[usize]>,
+}
+
+/// What a step did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum WriteOutcome {
+    Value,
+    Null,
+    /// Nothing, since the source has nothing there, not even null.
+    Absent,
+    /// Nothing, in a preview, even if a value is required.
+    LeftOut,
+}

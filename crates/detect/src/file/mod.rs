@@ -1,0 +1,121 @@
+//! The one place that opens a data file, whatever its format, compression, encoding and layout.
+
+mod avro;
+mod input;
+mod json;
+mod layout;
+mod non_finite;
+mod normalize;
+mod parquet;
+mod row;
+mod table;
+mod text;
+mod tidy;
+
+pub use input::FileInput;
+pub(super) use json::JsonRecord;
+pub(super) use row::CsvRow;
+pub(super) use table::CsvTable;
+pub(super) use tidy::Tidy;
+pub use tidy::tidy;
+
+use super::inferred_type::InferredKind;
+use super::{DataFileError, ReadOptions};
+use input::PeekableStream;
+use text::TextWindow;
+
+pub(super) enum Records {
+    Table(Box<CsvTable>),
+    Json(Box<dyn JsonSource>),
+}
+
+/// A file whose records can be given as JSON, with times in RFC 3339 and bytes in base64.
+pub(super) trait JsonSource: Send {
+    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError>;
+
+    /// What the file's own schema says that a record is.
+    fn declared(&self) -> DeclaredType {
+        DeclaredType::Nothing
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum DeclaredType {
+    Nothing,
+    Scalar(InferredKind),
+    Array(Box<DeclaredType>),
+    Map(Box<DeclaredType>),
+    Record(Vec<(String, DeclaredType)>),
+}
+
+/// A binary format, of which few bytes can stand for any number of records.
+struct BoundedSource<S> {
+    source: S,
+    given_bytes: u64,
+    max_bytes: u64,
+}
+
+impl<S: JsonSource + 'static> BoundedSource<S> {
+    fn records(source: S, input: &FileInput) -> Records {
+        Records::Json(Box::new(Self { source, given_bytes: 0, max_bytes: input.max_bytes }))
+    }
+}
+
+impl<S: JsonSource> JsonSource for BoundedSource<S> {
+    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError> {
+        let record = self.source.next_record()?;
+        self.given_bytes += record.as_ref().map_or(0, |record| record.text.len() as u64);
+        if self.given_bytes > self.max_bytes {
+            Err(input::too_large(self.max_bytes))
+        } else {
+            Ok(record)
+        }
+    }
+
+    fn declared(&self) -> DeclaredType {
+        self.source.declared()
+    }
+}
+
+impl Records {
+    /// Tells the format by the content, and by the file's name only where that leaves a doubt.
+    pub fn open(input: &FileInput, options: &ReadOptions) -> Result<Self, DataFileError> {
+        let bytes = PeekableStream::new(input.stream()?)?;
+        let extension = input.extension();
+        match &bytes.head[..] {
+            [b'O', b'b', b'j', 1, ..] => {
+                return Ok(BoundedSource::records(avro::AvroRecords::open(bytes)?, input));
+            }
+            [b'P', b'A', b'R', b'1', ..] if !matches!(&*extension, "csv" | "tsv") => {
+                let records =
+                    parquet::ParquetRecords::open(input.seekable(bytes)?, input.max_bytes)?;
+                return Ok(BoundedSource::records(records, input));
+            }
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+                return Err(DataFileError::new(
+                    "this is a workbook or a zip archive; save or unpack it as CSV",
+                ));
+            }
+            _ if matches!(&*extension, "avro" | "parquet") => {
+                return Err(DataFileError::new(format!(
+                    "byte 0: this is not how a .{extension} file starts"
+                )));
+            }
+            _ => {}
+        }
+        let text = TextWindow::new(bytes, options)?;
+        let start = text.window().trim_start();
+        let after_bracket = start.strip_prefix('[').map(str::trim_start);
+        let looks_like_json = start.starts_with('{')
+            || after_bracket.is_some_and(|rest| rest.starts_with(['{', '[', ']']));
+        let is_json = match &*extension {
+            "csv" | "tsv" => false,
+            "json" | "jsonl" | "ndjson" => true,
+            _ => looks_like_json,
+        };
+        Ok(match is_json {
+            true => Self::Json(Box::new(json::JsonRecords::new(text))),
+            false => Self::Table(Box::new(CsvTable::open(text, options)?)),
+        })
+    }
+}

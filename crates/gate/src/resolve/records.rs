@@ -1,0 +1,230 @@
+//! Pairs the fields of two records: by number in Protobuf, and otherwise by name, then alias.
+
+use foldhash::{HashMap, HashSet};
+
+use super::meaning::{changed_field_unit, changed_record_unit};
+use super::walk::ResolutionWalker;
+use super::{Aliases, FindingKind, ResolvedPlace, ValueChange};
+use compound_schema::Format;
+use compound_schema::json::Pattern;
+use compound_schema::model::{Field, Kind, Place, Presence, Record, RecordId};
+use compound_stl::syntax::{Command, TypeName};
+
+impl<'m> ResolutionWalker<'m> {
+    pub fn record(
+        &mut self,
+        (from, one): (&Place<'m>, RecordId),
+        (to, other): (&Place<'m>, RecordId),
+    ) -> ResolvedPlace {
+        let mut entry = ResolvedPlace::taking(from, to);
+        // A record inside itself is read as the outer one is.
+        if self.within.contains(&(one, other)) {
+            return entry;
+        }
+        let (ours, theirs) = (self.source.record(one), self.target.record(other));
+        let (sources, partners) = (self.source.children(from), self.partners(ours, theirs));
+        self.within.push((one, other));
+        for (place, (field, partner)) in
+            self.target.children(to).iter().zip(theirs.fields.iter().zip(&partners))
+        {
+            entry.parts.push(match *partner {
+                Some(at) => self.field((&sources[at], &ours.fields[at]), (place, field)),
+                None => self.added(place, field),
+            });
+        }
+        self.within.pop();
+        let (read, oneofs) =
+            (HashSet::from_iter(partners.iter().flatten()), kept_oneofs(ours, theirs, &partners));
+        for (_, (place, field)) in
+            sources.iter().zip(&ours.fields).enumerate().filter(|(at, _)| !read.contains(at))
+        {
+            entry.parts.push(match field.oneof.as_deref().filter(|name| oneofs.contains(name)) {
+                Some(oneof) => ResolvedPlace::only_in_source(place, Command::Refuse)
+                    .noting(FindingKind::Partial, format!("the oneof `{oneof}` no longer has it")),
+                None => self.removed(place, field, to, theirs),
+            });
+        }
+        if ours.open && !theirs.open {
+            entry.note(FindingKind::Partial, "it no longer allows undeclared properties");
+        }
+        if let Some(oneof) = gathering_oneof(ours, theirs, &partners) {
+            entry.note(
+                FindingKind::Partial,
+                format!("only one member of the oneof `{oneof}` may now be set"),
+            );
+        }
+        if let Some(reason) = changed_record_unit(ours, theirs) {
+            entry.note(FindingKind::Changed(ValueChange::Unit), reason);
+        }
+        let is_outermost = |place: &Place<'_>| place.path.is_root() && !place.ty.nullable;
+        ResolvedPlace { is_outermost_record: is_outermost(from) && is_outermost(to), ..entry }
+    }
+
+    /// A JSON object that gains its first declared properties, or loses its last.
+    pub fn object(&mut self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
+        let (sources, targets) = (self.source.children(from), self.target.children(to));
+        let mut entry = ResolvedPlace::taking(from, to);
+        let allows_the_rest = match (&from.ty.kind, &to.ty.kind, &targets[..]) {
+            (_, Kind::Record(id), _) => {
+                let fields = targets.iter().zip(&self.target.record(*id).fields);
+                entry.parts.extend(fields.map(|(place, field)| self.added(place, field)));
+                self.target.record(*id).open
+            }
+            (Kind::Record(id), _, [value]) => {
+                for field in &sources {
+                    let mut part = self.value(field, value);
+                    if field.ty.nullable && !value.ty.nullable {
+                        part.note(FindingKind::Partial, "it may no longer be null");
+                    }
+                    entry.parts.push(part);
+                }
+                !self.source.record(*id).open
+                    || value.ty.kind == Kind::Any && value.ty.constraints.is_empty()
+            }
+            _ => false,
+        };
+        if !allows_the_rest {
+            entry.note(FindingKind::Partial, "it allows fewer undeclared properties");
+        }
+        entry.into_as_is(from, to)
+    }
+
+    /// For each target field, the position of the source field that it reads. No two read the same.
+    fn partners(&mut self, ours: &Record, theirs: &Record) -> Vec<Option<usize>> {
+        if self.both_are(Format::Protobuf) {
+            let by_number = HashMap::from_iter(ours.fields.iter().map(|it| it.number).zip(0..));
+            return theirs.fields.iter().map(|it| by_number.get(&it.number).copied()).collect();
+        }
+        let mut unread = HashMap::from_iter(ours.fields.iter().map(|it| it.name.as_str()).zip(0..));
+        let mut partners =
+            Vec::from_iter(theirs.fields.iter().map(|it| unread.remove(it.name.as_str())));
+        for (field, partner) in
+            theirs.fields.iter().zip(&mut partners).filter(|(_, it)| it.is_none())
+        {
+            *partner = field.aliases.iter().find_map(|alias| unread.remove(alias.as_str()));
+        }
+        let earlier_names =
+            ours.fields.iter().flat_map(|it| it.aliases.iter().map(move |alias| (alias, &it.name)));
+        let earlier_names = HashMap::from_iter(earlier_names);
+        for (field, partner) in
+            theirs.fields.iter().zip(&mut partners).filter(|(_, it)| it.is_none())
+        {
+            let avro_takes_default = self.both_are(Format::Avro) && field.default.is_some();
+            if !avro_takes_default || self.aliases == Aliases::OfBoth {
+                *partner =
+                    earlier_names.get(&field.name).and_then(|name| unread.remove(name.as_str()));
+                self.outreads_avro |= avro_takes_default && partner.is_some();
+            }
+        }
+        partners
+    }
+
+    fn field(
+        &mut self,
+        (from, ours): (&Place<'m>, &Field),
+        (to, theirs): (&Place<'m>, &Field),
+    ) -> ResolvedPlace {
+        let mut entry = self.pair(from, to);
+        entry.edits |= ours.name != theirs.name;
+        if let Some(reason) = changed_field_unit(ours, theirs) {
+            entry.note(FindingKind::Changed(ValueChange::Unit), reason);
+        } else if let Some(number) = ours.number.filter(|_| self.both_are(Format::Protobuf)) {
+            if ours.name != theirs.name {
+                let reason = format!("field number {number} was {}", ours.name);
+                entry.note(FindingKind::Doubtful(ValueChange::ReusedNumber), reason);
+            }
+            if ours.default != theirs.default && ours.presence != Presence::Required {
+                entry.note(
+                    FindingKind::Doubtful(ValueChange::Default),
+                    "it reads as another value where it is not set",
+                );
+            }
+        }
+        entry
+    }
+
+    fn added(&self, to: &Place<'m>, field: &Field) -> ResolvedPlace {
+        let mut entry = ResolvedPlace::only_in_target(to);
+        let may_be_left_out = field.presence != Presence::Required;
+        // In Protobuf and in JSON, a default is for the reader to apply to a field that is left out.
+        let is_left_out = may_be_left_out
+            && (self.target.format == Format::Protobuf || self.both_are(Format::Json));
+        let default = field.default.as_ref().filter(|value| !is_left_out && !value.is_null());
+        if is_left_out && field.ty.nullable {
+            entry.step(Command::Omit);
+        } else {
+            entry.step(|to| Command::Add { to, ty: TypeName::of(&field.ty.kind) });
+        }
+        entry.edits = !may_be_left_out;
+        match default {
+            Some(value) => {
+                entry.step(|to| Command::Default { to, value: value.into() });
+                entry.noting(
+                    FindingKind::Added,
+                    format!("it is new, and declares the default {value}"),
+                )
+            }
+            // Null is a value like any other to a JSON property that is required.
+            None if may_be_left_out
+                || field.ty.nullable
+                    && (field.default.is_some() || !self.both_are(Format::Json)) =>
+            {
+                entry.noting(FindingKind::Added, "it is new, and optional")
+            }
+            None => entry.noting(FindingKind::Open, "it is new and required, and has no default"),
+        }
+    }
+
+    /// An open JSON object goes on holding a property that it no longer declares.
+    fn removed(
+        &self,
+        from: &Place<'m>,
+        field: &Field,
+        to: &Place<'m>,
+        theirs: &Record,
+    ) -> ResolvedPlace {
+        let patterns = &theirs.undeclared_names;
+        let stays = self.both_are(Format::Json)
+            && theirs.open
+            && (patterns.is_empty()
+                || patterns.iter().any(|it| Pattern::new(it).matches(&field.name)));
+        let mut entry = ResolvedPlace::only_in_source(
+            from,
+            if stays { Command::Keep } else { Command::Delete },
+        );
+        entry.edits = !stays;
+        let is_for_undeclared =
+            |keyword| matches!(keyword, "additionalProperties" | "unevaluatedProperties");
+        if stays && to.ty.constraints.iter().any(|it| is_for_undeclared(it.keyword)) {
+            entry.note(FindingKind::Partial, "it must now fit the rule for undeclared properties");
+        }
+        entry.noting(FindingKind::Removed, "it is removed")
+    }
+}
+
+/// The source's oneofs that the target still has, by their name or by another member.
+fn kept_oneofs<'r>(
+    ours: &'r Record,
+    theirs: &'r Record,
+    partners: &[Option<usize>],
+) -> HashSet<&'r str> {
+    let members = theirs.fields.iter().zip(partners).filter(|(field, _)| field.oneof.is_some());
+    let names = members.flat_map(|(field, at)| {
+        [field.oneof.as_deref(), at.and_then(|at| ours.fields[at].oneof.as_deref())]
+    });
+    names.flatten().collect()
+}
+
+/// A oneof of the target with two members that the source may set together.
+fn gathering_oneof<'r>(
+    ours: &Record,
+    theirs: &'r Record,
+    partners: &[Option<usize>],
+) -> Option<&'r str> {
+    let mut first_members = HashMap::default();
+    theirs.fields.iter().zip(partners).find_map(|(field, at)| {
+        let (oneof, was_in) = (field.oneof.as_deref()?, &ours.fields[(*at)?].oneof);
+        let earlier = first_members.insert(oneof, was_in)?;
+        (earlier.is_none() || earlier != was_in).then_some(oneof)
+    })
+}

@@ -1,0 +1,63 @@
+//! Rewrites a mapping so that a field is filled by one of its alternatives.
+
+use foldhash::{HashMap, HashSet};
+use serde::Deserialize;
+
+use super::assemble::{DOUBT, unread};
+use compound_api::MappingReport;
+use compound_schema::{Description, Model};
+use compound_stl::Mapping;
+use compound_stl::syntax::Command;
+
+#[derive(Deserialize)]
+pub struct FieldChoice {
+    /// The target field.
+    to: String,
+    /// A position among its alternatives.
+    alternative: usize,
+}
+
+impl FieldChoice {
+    /// The STL of `report` with the field's lines exchanged, and with DELETEs for what is then
+    /// unread. Every other line stays as it was written. `None` if there is no such alternative.
+    pub fn made_in(&self, report: &MappingReport, source: &Model) -> Option<String> {
+        let field = report.fields.iter().find(|field| field.to == self.to)?;
+        let chosen = field.alternatives.get(self.alternative)?;
+        let others = report.fields.iter().filter(|it| it.to != self.to).map(|it| &it.chosen);
+        let shared = HashSet::from_iter(others.clone().flat_map(|other| &other.stl));
+        let read = HashSet::from_iter(others.chain([chosen]).flat_map(|it| &it.from));
+        let places = Description::of(source).fields;
+        let read =
+            places.iter().map(|place| &place.path).filter(|it| read.contains(&it.to_string()));
+        let mut to_delete = unread(source, &read.collect());
+
+        let mapping = Mapping::parse(&report.stl).ok()?;
+        let settled =
+            mapping.commands().filter(|it| matches!(it, Command::Keep(_) | Command::Refuse(_)));
+        let settled = Vec::from_iter(settled.flat_map(Command::sources));
+        to_delete.retain(|path| !settled.contains(&path));
+        let commands = HashMap::from_iter(mapping.numbered_commands());
+        let (mut lines, mut place) = (Vec::<String>::new(), None);
+        for (number, line) in (1..).zip(report.stl.lines()) {
+            let command = commands.get(&number);
+            let text = command.map(ToString::to_string).unwrap_or_default();
+            if field.chosen.stl.contains(&text) && !shared.contains(&text) {
+                while lines.pop_if(|above| above.starts_with(DOUBT)).is_some() {}
+                place.get_or_insert(lines.len());
+            } else if let Some(Command::Refuse(path)) = command {
+                let is_read = chosen.from.iter().any(|from| from.starts_with(&path.to_string()));
+                lines.extend((!is_read).then(|| line.to_owned()));
+            } else if let Some(Command::Delete(path)) = command {
+                let still_unread = to_delete.extract_if(.., |unread| unread == path).count() > 0;
+                lines.extend(still_unread.then(|| line.to_owned()));
+            } else {
+                lines.push(line.to_owned());
+            }
+        }
+        let place = place.unwrap_or(usize::MAX).min(lines.len());
+        lines
+            .splice(place..place, chosen.stl.iter().filter(|line| !shared.contains(line)).cloned());
+        lines.extend(to_delete.into_iter().map(|path| Command::Delete(path).to_string()));
+        Some(lines.join("\n") + "\n")
+    }
+}

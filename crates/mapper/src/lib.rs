@@ -1,0 +1,146 @@
+//! Proposes a mapping between two schemas, with the evidence for each field.
+//!
+//! Between two versions it starts from what [`compound_gate::resolve`] settles, and works on the rest.
+//! Fields are [`profile`]d, every likely pair is given a probability by [`score`], the best
+//! assignment is chosen, [`rules`] work out how each value converts, and the result is assembled,
+//! checked and tried on records. The same input always gives the same proposal.
+
+mod assemble;
+pub mod catalog;
+
+mod choice;
+mod decide;
+
+pub mod eval;
+mod lexicon;
+pub mod llm;
+mod precedent;
+pub(crate) mod profile;
+mod proposal;
+mod resolved_fields;
+mod review;
+mod rules;
+pub(crate) mod score;
+mod synthetic_records;
+mod test_run;
+
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+pub use choice::FieldChoice;
+pub use lexicon::Glossary;
+pub use precedent::Precedents;
+pub use proposal::Proposal;
+pub(crate) use proposal::{Effect, FieldCandidate, FieldDecision};
+pub use score::{NameSimilarity, Weights};
+pub use synthetic_records::synthetic_records;
+
+use self::lexicon::WordSplitter;
+use self::profile::{Columns, TableProfile};
+use self::resolved_fields::ResolvedFields;
+use self::rules::RuleContext;
+use self::score::PairFeatures;
+use compound_schema::Model;
+
+/// The most leaves that either schema may have.
+pub(crate) const MAX_FIELDS: usize = 10_000;
+
+/// Pairs that are less likely than this do not compete for fields.
+const ASSIGNED: f32 = 0.15;
+
+/// The default one has the built-in glossary and weights, and is cheap to make and to clone.
+#[derive(Clone)]
+pub struct Mapper {
+    pub glossary: Arc<Glossary>,
+    pub weights: Arc<score::Weights>,
+    pub similarity: Option<Arc<dyn NameSimilarity>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct MapperRequest<'a> {
+    pub source: MapperSchema<'a>,
+    pub target: MapperSchema<'a>,
+    /// Whether these are two versions of one subject, and so presumed to describe one entity.
+    pub same_subject: bool,
+    pub precedents: Option<&'a Precedents>,
+}
+
+#[derive(Clone, Copy)]
+pub struct MapperSchema<'a> {
+    pub model: &'a Arc<Model>,
+    /// Records as plain JSON.
+    pub samples: &'a [Json],
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum MapError {
+    #[error(
+        "the {0} schema has more than {MAX_FIELDS} fields, which is the most that can be mapped"
+    )]
+    TooManyFields(&'static str),
+    #[error("no valid mapping was found: {0}")]
+    Unmappable(String),
+}
+
+impl<'a> MapperRequest<'a> {
+    /// For two schemas with no samples and no history.
+    pub fn new(source: &'a Arc<Model>, target: &'a Arc<Model>) -> Self {
+        let side = |model| MapperSchema { model, samples: &[] };
+        Self { source: side(source), target: side(target), same_subject: false, precedents: None }
+    }
+}
+
+impl Default for Mapper {
+    fn default() -> Self {
+        Self {
+            glossary: Glossary::built_in(),
+            weights: score::Weights::built_in(),
+            similarity: None,
+        }
+    }
+}
+
+impl Mapper {
+    /// Takes CPU time, up to seconds for thousands of fields: call it off the async workers.
+    pub fn propose(&self, request: &MapperRequest<'_>) -> Result<Proposal, MapError> {
+        let columns = [request.source.columns("source")?, request.target.columns("target")?];
+        let reader = WordSplitter::new(&self.glossary, columns.iter().flat_map(Columns::names));
+        let [source, target] = columns.map(|columns| TableProfile::new(columns, &reader));
+
+        let settled = if request.same_subject {
+            ResolvedFields::between(request)
+        } else {
+            ResolvedFields::default()
+        };
+        let mut known = request.precedents.map(|it| it.pairs(&source, &target)).unwrap_or_default();
+        known.extend(score::declared(&source, &target, request.same_subject));
+        known.extend(settled.pairs(&source, &target));
+        let mut pairs = PairFeatures::new(&source, &target, &known, self.similarity.as_deref())
+            .score(&self.weights);
+        pairs.retain(|it| {
+            settled.allows(source.fields[it.source].path(), target.fields[it.target].path())
+        });
+        let assigned = score::assign(&pairs, ASSIGNED);
+        let likeness = score::compare_entities(&source, &target, &assigned);
+        if !request.same_subject && !likeness.is_match() {
+            return Proposal::mismatch("too few of their telling fields correspond");
+        }
+
+        let context =
+            RuleContext::new([&source, &target], &reader, request.same_subject, &assigned);
+        let fields = decide::fields(&context, request.target.model, &settled, &pairs, &assigned);
+        let mut proposal = Proposal::of(request, fields, settled.shared)?;
+        proposal.warnings.extend(settled.warnings);
+        Ok(Proposal { changes: settled.changes, ..proposal })
+    }
+}
+
+impl MapperSchema<'_> {
+    fn columns(&self, side: &'static str) -> Result<Columns, MapError> {
+        if self.model.leaves().len() > MAX_FIELDS {
+            return Err(MapError::TooManyFields(side));
+        }
+        Ok(Columns::of(self.model, self.samples))
+    }
+}

@@ -1,0 +1,397 @@
+//! Symbols and numeric codes: which of the target's each of the source's stands for.
+
+use serde_json::Value as Json;
+
+use super::candidate_builder::{listed, quoted};
+use super::context::best;
+use super::text::LetterCase;
+use super::{CandidateBuilder, number, text};
+use crate::lexicon::WordSource;
+use crate::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily, plain_text};
+use crate::score::{FieldPair, assign};
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
+use compound_stl::syntax::TypeName;
+
+/// From this likeness on, two codes are the same beyond doubt.
+const SURE: f32 = 0.88;
+const PLAUSIBLE: f32 = 0.2;
+/// Comparing words takes time for each pair, so longer lists are linked by spelling alone.
+const MOST_COMPARED: usize = 10_000;
+
+/// The target code for one source code, and how alike they are.
+type CodeMatch = Option<(usize, f32)>;
+
+pub(super) fn convert<'t>(
+    builder: &mut CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<()> {
+    let target = builder.target;
+    let (Some(from), Some(to)) = (&source.codes, &target.codes) else {
+        return one_sided(builder, source);
+    };
+    let mut links = by_words(from, to);
+    if source.wording.inverts(&[WordSource::Name], &target.wording, &[WordSource::Name])
+        && from.values.len() == to.values.len()
+    {
+        let opposite = |(at, _): (usize, f32)| (to.values.len() - 1 - at, PLAUSIBLE);
+        links.iter_mut().for_each(|link| *link = link.map(opposite));
+    }
+    if from.closed && to.closed {
+        by_order(&mut links, [source, target], from, to);
+    }
+    let case = LetterCase::of(&spellings(to));
+    let spelled =
+        |code: &CodeValue| case.map_or_else(|| code.label.clone(), |case| case.apply(&code.label));
+    let fallback = match target.kind() {
+        Kind::Enum(symbols) => symbols.default.as_deref().map(Json::from),
+        _ => None,
+    };
+    let unknown = to.values.iter().find(|code| code.is_unknown()).map(|code| code.value.clone());
+    let none = fallback.clone().or(unknown).or(target.column.default.clone()).unwrap_or(Json::Null);
+    let (mut pairs, mut unsure) = (Vec::<(Json, Json)>::new(), Vec::new());
+    for (code, link) in from.values.iter().zip(&links) {
+        let (result, sure) = match *link {
+            Some((at, likeness)) => (to.values[at].value.clone(), likeness >= SURE),
+            None if code.is_unknown() => (none.clone(), true),
+            None if !to.closed && target.column.is_string() => (spelled(code).into(), false),
+            None if !to.closed => (code.value.clone(), false),
+            // States are mostly listed in their order, so the one before is the nearest.
+            None if none.is_null()
+                && from.closed
+                && !target.column.optional
+                && let Some((_, before)) = pairs.last() =>
+            {
+                (Json::clone(before), false)
+            }
+            None => (
+                none.clone(),
+                fallback.is_some() && links.iter().flatten().count() == to.values.len(),
+            ),
+        };
+        unsure.extend((!sure).then(|| format!("{} to {result}", code.value)));
+        pairs.push((code.value.clone(), result));
+    }
+    if !from.closed {
+        return from_samples(builder, pairs, to);
+    }
+    if pairs.iter().all(|(key, result)| key == result) {
+        if !builder.held.is_text() || !matches!(source.kind(), Kind::Enum(_)) {
+            builder.fit();
+        }
+        return Some(());
+    }
+    if !unsure.is_empty() {
+        builder.doubt(format!("these are guesses: {}", listed(unsure.iter().take(8))));
+    }
+    let only_defaults = unsure.is_empty()
+        && pairs.iter().all(|(key, result)| key == result || Some(result) == fallback.as_ref());
+    let kept = builder.keeps_values && only_defaults;
+    let unlinked: Vec<&CodeValue> = to
+        .values
+        .iter()
+        .filter(|code| !code.is_unknown() && pairs.iter().all(|(_, result)| *result != code.value))
+        .collect();
+    builder.link(pairs, None);
+    builder.keeps_values = kept;
+    if let [only] = unlinked[..]
+        && source.column.optional
+        && !target.column.optional
+        && target.column.default.is_none()
+        && !target.column.is_list
+    {
+        builder.default(&only.value);
+        builder.doubt(format!("no value is taken to mean {}", only.value));
+    }
+    Some(())
+}
+
+/// From 0 to 1, how surely two codes mean the same.
+pub(super) fn likeness(own: &CodeValue, other: &CodeValue) -> f32 {
+    let bare = |text: &str| {
+        String::from_iter(text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase))
+    };
+    let (left, right) = (bare(&own.label), bare(&other.label));
+    if own.label == other.label || left == right && !own.label.contains(['+', '<', '>']) {
+        return if own.label == other.label { 1.0 } else { 0.98 };
+    }
+    if own.is_unknown() && other.is_unknown() {
+        return 0.9;
+    }
+    // A label has lost the prefix that the symbols share, which may hold digits.
+    let digits = |code: &CodeValue| {
+        code.value.as_str().unwrap_or(&code.label).replace(|c: char| !c.is_ascii_digit(), "")
+    };
+    if digits(own).len() > 1 && digits(own) == digits(other) {
+        return 0.85;
+    }
+    let name = &[WordSource::Name];
+    if own.wording.inverts(name, &other.wording, name) {
+        return 0.0;
+    }
+    let words = own.wording.align(&other.wording, true);
+    let described =
+        (words.left.share(name, WordSource::ALL) + words.right.share(name, WordSource::ALL)) / 2.0;
+    let docs = words
+        .left
+        .share(&[WordSource::Doc], WordSource::ALL)
+        .max(words.right.share(&[WordSource::Doc], WordSource::ALL));
+    let (short, long) = if left.len() < right.len() { (&left, &right) } else { (&right, &left) };
+    let mut letters = long.chars();
+    let abbreviates = short.chars().next() == long.chars().next()
+        && short.len() < 5
+        && short.chars().all(|c| letters.any(|next| next == c));
+    let spelling = if own.value == other.value && own.value.is_string() {
+        0.85
+    } else if abbreviates {
+        0.3 + 0.05 * short.len() as f32
+    } else {
+        0.0
+    };
+    let same_truth = own.truth().is_some() && own.truth() == other.truth();
+    words
+        .likeness()
+        .min(0.95)
+        .max(0.8 * described)
+        .max(0.6 * docs)
+        .max(spelling)
+        .max(if same_truth { 0.5 } else { 0.0 })
+}
+
+/// One to one where that can be, and then the rest to their likeliest.
+fn by_words(from: &CodeList, to: &CodeList) -> Vec<CodeMatch> {
+    if from.values.len() * to.values.len() > MOST_COMPARED {
+        let positions: foldhash::HashMap<String, usize> =
+            to.values.iter().map(|code| code.label.to_lowercase()).zip(0..).collect();
+        return from
+            .values
+            .iter()
+            .map(|code| Some((*positions.get(&code.label.to_lowercase())?, 1.0)))
+            .collect();
+    }
+    let row = |(source, own)| {
+        to.values.iter().enumerate().map(move |(target, other)| FieldPair {
+            source,
+            target,
+            probability: likeness(own, other).powi(2),
+        })
+    };
+    let pairs: Vec<FieldPair> = from.values.iter().enumerate().flat_map(row).collect();
+    let assigned = assign(&pairs, PLAUSIBLE.powi(2));
+    let link = |(at, row): (usize, &[FieldPair])| {
+        let top = best(row.iter().map(|pair| (pair, pair.probability)), PLAUSIBLE.powi(2))?;
+        let own = assigned
+            .iter()
+            .find(|pair| pair.source == at && pair.probability > top.probability * 0.4);
+        let tied = row.iter().filter(|pair| pair.probability > top.probability - 0.02).count() > 1;
+        let (pair, likeness) = (own.unwrap_or(top), own.unwrap_or(top).probability.sqrt());
+        Some((
+            pair.target,
+            if tied || own.is_none() { likeness.min(SURE - 0.01) } else { likeness },
+        ))
+    };
+    pairs.chunks(to.values.len().max(1)).enumerate().map(link).collect()
+}
+
+/// Where as many are left on both sides, they are paired in order, as the steps of a scale are.
+fn by_order(links: &mut [CodeMatch], fields: [&ColumnProfile; 2], from: &CodeList, to: &CodeList) {
+    let is_taken = |links: &[CodeMatch], at: usize, least: f32| {
+        links.iter().flatten().any(|&(taken, likeness)| taken == at && likeness >= least)
+    };
+    let ends = [(fields[0], from), (fields[1], to)].map(|(field, codes)| starts_high(field, codes));
+    let reversed = matches!(ends, [Some(own), Some(other)] if own != other);
+    let numbered = |code: &CodeValue| code.label.ends_with(|last: char| last.is_ascii_digit());
+    if reversed && from.values.iter().chain(&to.values).all(numbered) {
+        links.fill(None);
+    }
+    let mut free: Vec<usize> = (0..to.values.len())
+        .filter(|&at| !is_taken(links, at, 0.0) && !to.values[at].is_unknown())
+        .collect();
+    let weak = if from.values.len() == to.values.len() { 0.85 } else { 0.6 };
+    let shares = |at: usize| {
+        links[at]
+            .is_none_or(|(own, likeness)| likeness < weak && is_taken(links, own, likeness + 0.01))
+    };
+    let left: Vec<usize> =
+        (0..links.len()).filter(|&at| shares(at) && !from.values[at].is_unknown()).collect();
+    if reversed {
+        free.reverse();
+    }
+    if left.len() == free.len()
+        || !free.is_empty()
+            && left.iter().all(|&at| links[at].is_none())
+            && to.values.iter().all(|code| !code.is_unknown())
+    {
+        for (step, &at) in left.iter().enumerate() {
+            links[at] = Some((free[step * free.len() / left.len()], PLAUSIBLE));
+        }
+    }
+}
+
+/// Whether a scale is listed from its top down, if its labels or its description say.
+fn starts_high(field: &ColumnProfile, codes: &CodeList) -> Option<bool> {
+    const HIGH: [&str; 9] =
+        ["most", "highest", "high", "critical", "urgent", "emergency", "severe", "fatal", "top"];
+    const LOW: [&str; 7] = ["least", "lowest", "low", "minor", "trivial", "debug", "routine"];
+    let doc = field.column.doc.to_lowercase();
+    let level = |code: &CodeValue| {
+        let after = doc
+            .split_once(&format!("{} ", plain_text(&code.value).to_lowercase()))
+            .map_or("", |(_, after)| after);
+        let label = code.label.to_lowercase();
+        let mut words =
+            label.split(['_', ' ']).chain(after.split([' ', ',', ';', '(', ')']).take(4));
+        words.find_map(|word| {
+            HIGH.contains(&word).then_some(true).or(LOW.contains(&word).then_some(false))
+        })
+    };
+    let mut known = codes.values.iter().filter(|code| !code.is_unknown());
+    level(known.next()?).or_else(|| level(known.next_back()?).map(|high| !high))
+}
+
+/// The source's values are known only from samples, which may have missed some.
+fn from_samples(
+    builder: &mut CandidateBuilder<'_>,
+    mut pairs: Vec<(Json, Json)>,
+    to: &CodeList,
+) -> Option<()> {
+    let keys: Vec<String> = pairs.iter().map(|(key, _)| plain_text(key)).collect();
+    let follows = |case: Option<LetterCase>| {
+        pairs.iter().all(|(key, result)| {
+            case.map_or(plain_text(key), |case| case.apply(&plain_text(key))) == plain_text(result)
+        })
+    };
+    builder.doubt("the source does not list its values, so its samples may have missed some");
+    if let Some(case) = [None, Some(LetterCase::Upper), Some(LetterCase::Lower)]
+        .into_iter()
+        .find(|&case| follows(case))
+    {
+        case.into_iter().for_each(|case| builder.call(case.function(), TypeClass::Text));
+        builder.fit();
+        return Some(());
+    }
+    pairs.iter().any(|(_, result)| !result.is_null()).then_some(())?;
+    let case = LetterCase::of(&keys).filter(|_| builder.held.is_text());
+    for (code, case) in
+        to.values.iter().filter(|code| !code.is_unknown()).zip(case.into_iter().cycle())
+    {
+        let key = Json::from(case.apply(&code.label));
+        if !pairs.iter().any(|(known, result)| *known == key || *result == code.value) {
+            pairs.push((key, code.value.clone()));
+        }
+    }
+    builder.link(pairs, None);
+    Some(())
+}
+
+/// Only one side has codes.
+fn one_sided<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
+    let target = builder.target;
+    match (&source.codes, &target.codes) {
+        (Some(_), _) if source.column.is_number() && target.column.is_number() => {
+            number::convert(builder, source)
+        }
+        (Some(from), _)
+            if source.column.is_number()
+                && target.family == ValueFamily::Text
+                && from.values.iter().all(|code| code.label != plain_text(&code.value)) =>
+        {
+            builder.link(
+                from.values
+                    .iter()
+                    .map(|code| (code.value.clone(), code.label.as_str().into()))
+                    .collect(),
+                None,
+            );
+            builder.doubt("each code is replaced by its description");
+            Some(())
+        }
+        (Some(from), _) if target.column.is_number() => {
+            let digits = |code: &CodeValue| {
+                code.label
+                    .matches(|c: char| c.is_ascii_digit())
+                    .collect::<String>()
+                    .parse::<i64>()
+                    .ok()
+            };
+            let first = target.range.0.unwrap_or(0.0) as i64;
+            let numbered = from
+                .values
+                .iter()
+                .zip(first..)
+                .map(|(code, at)| (code.value.clone(), digits(code).unwrap_or(at).into()));
+            builder.link(numbered.collect(), None);
+            builder.doubt("the symbols are numbered in their order");
+            Some(())
+        }
+        (Some(_), _) => text::convert(builder, source),
+        (_, Some(to)) if source.column.is_number() && matches!(target.kind(), Kind::Enum(_)) => {
+            from_number(builder, source, to)
+        }
+        (_, to) => {
+            if let Some(case) = LetterCase::of(&spellings(to.as_ref()?))
+                .filter(|&case| case != LetterCase::Title && builder.held.is_text())
+            {
+                builder.call(case.function(), TypeClass::Text);
+            }
+            builder.fit();
+            builder
+                .doubt("the source does not list its values, which are taken to be the target's");
+            Some(())
+        }
+    }
+}
+
+/// A bearing as a point of the compass, or a number as a step of a scale.
+fn from_number(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    to: &CodeList,
+) -> Option<()> {
+    const POINTS: [&str; 16] = [
+        "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW",
+        "NW", "NNW",
+    ];
+    let known: Vec<&CodeValue> = to.values.iter().filter(|code| !code.is_unknown()).collect();
+    let count = known.len();
+    if [4, 8, 16].contains(&count) && known.iter().all(|code| POINTS.contains(&code.label.as_str()))
+    {
+        let point = |label: &&str| {
+            known
+                .iter()
+                .find(|code| code.label == *label)
+                .map(|code| quoted(&plain_text(&code.value)))
+        };
+        let points = listed(POINTS.iter().filter_map(point));
+        builder.apply(
+            &format!("element([{points}], round($1 * {count} / 360) % {count} + 1)"),
+            TypeClass::Text,
+        );
+        builder.cast(TypeName::Enum, TypeClass::Text);
+        builder.doubt("degrees are rounded to the nearest point of the compass");
+        return Some(());
+    }
+    let first =
+        source.range.0.or(source.samples.span().map(|(low, _)| low.min(1.0))).unwrap_or(0.0) as i64;
+    let last = source.range.1.or(source.samples.span().map(|(_, high)| high));
+    (source.column.is_integer() && last.is_none_or(|last| last < first as f64 + count as f64))
+        .then_some(())?;
+    let mut steps: Vec<Json> = known.iter().map(|code| code.value.clone()).collect();
+    let doc = source.column.doc.to_lowercase();
+    let first_is_high =
+        ["highest", "most"].iter().find_map(|word| doc.split_once(word)).map(|(before, _)| {
+            before
+                .rfind(|c: char| c.is_ascii_digit())
+                .is_some_and(|at| before[at..].starts_with(&first.to_string()))
+        });
+    if first_is_high.zip(starts_high(builder.target, to)).is_some_and(|(own, other)| own != other) {
+        steps.reverse();
+    }
+    builder.link((first..).map(Json::from).zip(steps).collect(), None);
+    builder.doubt("the numbers are taken to count the symbols in their order");
+    Some(())
+}
+
+fn spellings(codes: &CodeList) -> Vec<String> {
+    codes.values.iter().map(|code| plain_text(&code.value)).collect()
+}

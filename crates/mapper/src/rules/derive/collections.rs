@@ -1,0 +1,332 @@
+//! One value from an array, a map or a union, and an array from several values.
+
+use crate::lexicon::{FieldWords, WordSource};
+use crate::profile::{ColumnProfile, ValueFamily};
+use crate::rules::candidate_builder::{listed, quoted};
+use crate::rules::context::best;
+use crate::rules::{CandidateBuilder, RuleContext, convert, notation};
+use compound_gate::units::split;
+use compound_schema::PathSegment;
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
+
+const NAME: &[WordSource] = &[WordSource::Name];
+/// The usual order of the parts of a position, a range or a size.
+const TUPLES: [&[&str]; 7] = [
+    &["year", "month", "day"],
+    &["longitude", "latitude", "altitude"],
+    &["x", "y", "z"],
+    &["start", "end"],
+    &["minimum", "maximum"],
+    &["width", "height"],
+    &["red", "green", "blue"],
+];
+
+/// The source fields that hold many values for each of `target`'s.
+fn many<'t>(
+    context: &'t RuleContext<'t>,
+    target: &'t ColumnProfile,
+) -> impl Iterator<Item = &'t ColumnProfile> {
+    let depth = |field: &ColumnProfile| {
+        let repeats = field.path().steps().iter().any(PathSegment::repeats);
+        usize::from(field.column.is_list)
+            + if repeats { context.open_loops(field.path(), target) } else { 0 }
+    };
+    context.source.fields.iter().filter(move |field| depth(field) == 1).take(256)
+}
+
+pub(super) fn count(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    let counts =
+        builder.is_for(&["count"]) || target.column.name().to_lowercase().starts_with("num");
+    (counts && target.column.is_integer()).then_some(())?;
+    let scored = many(context, target).filter_map(|field| {
+        let array = if field.column.is_list {
+            field.path().clone()
+        } else {
+            field.path().loops().next_back()?.parent()?
+        };
+        let name = FieldWords::of(array.names().next_back()?, context.reader);
+        let words = name.align(&target.wording, false);
+        let score = words.left.share(NAME, NAME).max(0.8 * words.left.share(NAME, WordSource::ALL))
+            * (0.7 + 0.6 * words.right.share(NAME, NAME));
+        Some(((field, array), score))
+    });
+    let ((field, array), score) = best(scored.map(|(found, score)| ((found, score), score)), -1.0)?;
+    // With no word in common it is only offered, which is enough to ask about an empty count.
+    builder.confidence *= if score > 0.4 { 1.0 } else { 0.1 };
+    let counted = if field.column.may_lack { &array } else { field.path() };
+    builder.compute(&[counted], "count($1)", TypeClass::LONG);
+    builder.fit();
+    builder.doubt(format!("it is the number of elements of {array}"));
+    Some(())
+}
+
+pub(super) fn aggregate<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
+    const FUNCTIONS: [(&str, &[&str]); 4] = [
+        ("max", &["maximum", "peak", "highest"]),
+        ("min", &["minimum", "lowest"]),
+        ("avg", &["average", "mean"]),
+        ("sum", &["total", "sum", "subtotal", "all"]),
+    ];
+    let (context, target) = (builder.context, builder.target);
+    (target.family == ValueFamily::Number && !target.column.is_list).then_some(())?;
+    let said = |zones: &[WordSource]| {
+        FUNCTIONS.iter().find(|(_, words)| target.wording.says(zones, words))
+    };
+    let (function, _) = said(NAME).or_else(|| said(&[WordSource::Doc]))?;
+    let scored = many(context, target).filter(|field| field.column.is_number()).map(|field| {
+        let words = field.wording.align(&target.wording, false);
+        let named = words
+            .left
+            .share(NAME, WordSource::ALL)
+            .max(words.left.share(WordSource::PATH, WordSource::ALL) * 1.2);
+        let measures_alike = field.measure.is_some() && field.dimension() == target.dimension();
+        let score = named * (0.5 + words.right.share(NAME, WordSource::ALL));
+        (field, score.max(0.46 * f32::from(measures_alike)))
+    });
+    let source = best(scored, 0.45)?;
+    let held = if *function == "avg" {
+        TypeClass::Double
+    } else if source.column.is_integer() {
+        TypeClass::LONG
+    } else {
+        TypeClass::of(&source.column.ty)
+    };
+    builder.compute(&[source.path()], &format!("{function}($1)"), held);
+    builder.doubt(format!("it is the {function} of {}", source.path()));
+    convert(builder, source)
+}
+
+/// The element that the target's name picks: `line2`, or `y` of a pair.
+pub(super) fn element<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    (!target.column.is_list).then_some(())?;
+    let lists = many(context, target).filter(|field| {
+        field.column.is_list && field.column.is_number() == target.column.is_number()
+    });
+    let scored = lists.filter_map(|list| {
+        let words = list.wording.align(&target.wording, false);
+        let related = words
+            .left
+            .share(NAME, WordSource::ALL)
+            .max(words.right.share(WordSource::PATH, WordSource::ALL));
+        let (at, sure) = position(context, list, target)?;
+        Some(((list, at), related + if sure { 0.4 } else { 0.0 }))
+    });
+    let (list, at) = best(scored, 0.3)?;
+    builder.compute(&[list.path()], &format!("$1[{at}]"), TypeClass::of(&list.column.ty));
+    builder.doubt(format!("it is element {at} of {}", list.path()));
+    builder.confidence = if context.partner_of(target).is_some_and(|source| !source.column.is_list)
+    {
+        0.5
+    } else {
+        1.0
+    };
+    // A unit in the description of a tuple may be that of another element.
+    if list.column.is_number() && list.measure.is_some() && list.dimension() != target.dimension() {
+        builder.fit();
+        return Some(());
+    }
+    convert(builder, list)
+}
+
+/// Where `part` stands in `list`, from 1, and whether that is reason enough to look there.
+fn position(
+    context: &RuleContext<'_>,
+    list: &ColumnProfile,
+    part: &ColumnProfile,
+) -> Option<(usize, bool)> {
+    if let Some(number) =
+        split(part.column.name()).last()?.parse().ok().filter(|number| (1..10).contains(number))
+    {
+        return Some((number, false));
+    }
+    let doc = list.column.doc.rsplit(':').next()?.replace(", then ", ",").replace(" then ", ",");
+    let items: Vec<&str> = doc.split(',').collect();
+    let scored = items.iter().zip(1..).map(|(item, at)| {
+        (
+            at,
+            part.wording.align(&FieldWords::of(item, context.reader), false).left.share(NAME, NAME),
+        )
+    });
+    if let Some(at) =
+        best(scored, 0.65).filter(|_| list.column.is_number() && (2..=6).contains(&items.len()))
+    {
+        return Some((at, true));
+    }
+    let beside = || {
+        context
+            .target
+            .fields
+            .iter()
+            .filter(|field| field.path().parent() == part.path().parent())
+            .take(64)
+    };
+    let names = tuple_names(context, list, |names| {
+        context.means(part, NAME, names)
+            && names[..2]
+                .iter()
+                .all(|name| beside().any(|field| context.means(field, NAME, &[name])))
+    })?;
+    Some((names.iter().position(|name| context.means(part, NAME, &[name]))? + 1, true))
+}
+
+/// The names of the elements of a short list of numbers, in their order.
+fn tuple_names(
+    context: &RuleContext<'_>,
+    list: &ColumnProfile,
+    wanted: impl Fn(&[&str]) -> bool,
+) -> Option<Vec<&'static str>> {
+    let mut names =
+        TUPLES.into_iter().find(|names| list.column.is_number() && wanted(names))?.to_vec();
+    let said = |name: &&str| {
+        let name = context.reader.term(name)?;
+        let mut terms = list.wording.spans_in(&[WordSource::Name, WordSource::Doc]);
+        terms.find(|(term, _)| term.stands_for(&name)).map(|(_, span)| span.start)
+    };
+    if names[..2].iter().all(|name| said(name).is_some()) {
+        names.sort_by_key(|name| said(name).unwrap_or(usize::MAX));
+    } else if !list.column.is_tuple
+        && !list.is_named(&["coordinate", "position", "location", "point", "range"])
+    {
+        return None;
+    }
+    Some(names)
+}
+
+/// A list from the fields that are its elements.
+pub(super) fn tuple(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    target.column.is_list.then_some(())?;
+    let find = |name: &&str| {
+        context.nearest(target, target, |field| {
+            field.family == ValueFamily::Number && context.means(field, NAME, &[name])
+        })
+    };
+    let named =
+        tuple_names(context, target, |names| names[..2].iter().all(|name| find(name).is_some()))
+            .map(|names| {
+                let described = |name: &&str| {
+                    context.means(target, &[WordSource::Name, WordSource::Doc], &[name])
+                };
+                Vec::from_iter(
+                    names
+                        .iter()
+                        .enumerate()
+                        .filter(|(at, name)| *at < 2 || described(name))
+                        .filter_map(|(_, name)| find(name)),
+                )
+            });
+    let numbered = || {
+        let is_line = |field: &ColumnProfile, at: usize| {
+            let related =
+                field.wording.align(&target.wording, false).left.share(NAME, WordSource::ALL)
+                    > 0.25;
+            field.kind() == target.kind()
+                && split(field.column.name()).last() == Some(&at.to_string().as_str())
+                && related
+        };
+        (1..10)
+            .map_while(|at| {
+                context.nearest(target, target, |field| {
+                    field.column.name().ends_with(char::is_numeric) && is_line(field, at)
+                })
+            })
+            .collect()
+    };
+    let parts: Vec<&ColumnProfile> =
+        Some(named.unwrap_or_else(numbered)).filter(|parts| parts.len() > 1)?;
+    let item = |(part, at): (&&ColumnProfile, usize)| match target.column.is_number() {
+        true => notation::expression(part, &format!("${at}")),
+        false => format!("${at}"),
+    };
+    let list = format!("[{}]", listed(parts.iter().zip(1..).map(item)));
+    let paths: Vec<_> = parts.iter().map(|part| part.path()).collect();
+    builder.compute(
+        &paths,
+        &if parts.iter().any(|part| part.column.may_lack) {
+            format!("compact({list})")
+        } else {
+            list
+        },
+        TypeClass::Any,
+    );
+    builder.doubt(format!("its elements are {}", listed(&paths)));
+    builder.confidence = if context.partner_of(target).is_some_and(|source| source.column.is_list) {
+        0.3
+    } else {
+        1.0
+    };
+    Some(())
+}
+
+/// The value under one key of a map, which the samples or the map's description name.
+pub(super) fn entry(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    (!target.column.is_list && target.family != ValueFamily::Structure).then_some(())?;
+    let maps = context.singles(target).filter(|field| matches!(field.kind(), Kind::Map(_))).take(8);
+    let keys = maps.flat_map(|map| {
+        let sampled = map
+            .column
+            .values
+            .iter()
+            .filter_map(|value| value.as_object())
+            .flat_map(|entries| entries.keys().map(String::as_str));
+        let described = map
+            .column
+            .doc
+            .split([' ', ',', ';', '\'', '"', '`', '(', ')'])
+            .filter(|word| *word == target.column.name());
+        sampled.take(64).chain(described).map(move |key| (map, key))
+    });
+    let scored = keys.map(|(map, key)| {
+        let key_words = FieldWords::of(key, context.reader);
+        let words = key_words.align(&target.wording, false);
+        (
+            (map, key),
+            (words.left.share(NAME, WordSource::ALL) + words.right.share(NAME, NAME)) / 2.0,
+        )
+    });
+    let (map, key) = best(scored, 0.6)?;
+    let Kind::Map(value) = map.kind() else { return None };
+    builder.compute(&[map.path()], &format!("$1[{}]", quoted(key)), TypeClass::of(value));
+    builder.fit();
+    builder.doubt(format!("it is the value under {} in {}", quoted(key), map.path()));
+    Some(())
+}
+
+/// A union of a number and text may have become two optional fields.
+pub(super) fn branch(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    (target.column.optional
+        && !target.column.is_list
+        && matches!(target.family, ValueFamily::Number | ValueFamily::Text))
+    .then_some(())?;
+    let is_related = |field: &ColumnProfile| {
+        field.wording.align(&target.wording, false).left.share(NAME, WordSource::PATH) > 0.7
+    };
+    let union = context.nearest(target, target, |field| {
+        matches!(field.kind(), Kind::Union(_)) && is_related(field)
+    })?;
+    let Kind::Union(branches) = union.kind() else { return None };
+    let fits = |kind: &Kind| std::mem::discriminant(kind) == std::mem::discriminant(target.kind());
+    let branch = branches.iter().find(|branch| fits(&branch.ty.kind))?;
+    let is_twin = |other: &ColumnProfile| {
+        other.path().parent() == target.path().parent()
+            && other.column.is_number() != target.column.is_number()
+            && union.wording.align(&other.wording, false).left.share(NAME, WordSource::PATH) > 0.7
+    };
+    context.target.fields.iter().any(is_twin).then_some(())?;
+    builder.take(union.path().join(PathSegment::Branch(branch.name.clone())), union);
+    builder.held = TypeClass::of(&branch.ty);
+    builder.fit();
+    builder.doubt(format!("it has a value only where {} is {}", union.path(), branch.ty.kind));
+    builder.confidence =
+        if context.partner_of(target).is_some_and(|source| source.family != ValueFamily::Mixed) {
+            0.5
+        } else {
+            1.0
+        };
+    Some(())
+}

@@ -1,0 +1,44 @@
+//! Works out the STL that turns source values into a target field's.
+
+mod candidate_builder;
+mod cardinality;
+mod codes;
+mod context;
+mod derive;
+mod flag;
+mod notation;
+mod number;
+mod text;
+mod time;
+mod unit;
+mod unsourced;
+
+pub(super) use candidate_builder::CandidateBuilder;
+pub(super) use cardinality::from_field;
+pub(super) use context::RuleContext;
+pub(super) use derive::derivations;
+pub(super) use unsourced::{constant, without_source};
+
+use super::profile::{ColumnProfile, ValueFamily};
+use compound_schema::model::Kind;
+
+/// Adds the steps for a value that is as `source` describes. `None` if no conversion makes sense.
+fn convert<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
+    let target = builder.target;
+    if matches!(target.kind(), Kind::Any) || builder.context.is_unchanged(source, target) {
+        return Some(());
+    }
+    let families = [source.family, target.family];
+    let has_codes = |field: &ColumnProfile| field.codes.as_ref().is_some_and(|codes| codes.closed);
+    match families {
+        [ValueFamily::Structure, _] | [_, ValueFamily::Structure] => {
+            cardinality::structure(builder, source)
+        }
+        [ValueFamily::Mixed, _] | [_, ValueFamily::Mixed] => cardinality::mixed(builder, source),
+        _ if families.contains(&ValueFamily::Moment) => time::convert(builder, source),
+        _ if families.contains(&ValueFamily::Flag) => flag::convert(builder, source),
+        _ if has_codes(source) || has_codes(target) => codes::convert(builder, source),
+        _ if number::applies(source, target) => number::convert(builder, source),
+        _ => text::convert(builder, source),
+    }
+}

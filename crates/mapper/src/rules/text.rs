@@ -1,0 +1,270 @@
+//! Text: the case, prefix, separators and padding that the target's values have.
+
+use super::CandidateBuilder;
+use super::candidate_builder::quoted;
+use crate::profile::{ColumnProfile, Samples, plain_text};
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
+use compound_stl::syntax::TypeName;
+
+/// Fewer samples than this show no habit.
+const FEWEST: usize = 3;
+const MARKS: [char; 5] = [' ', '_', '-', ':', '.'];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LetterCase {
+    Upper,
+    Lower,
+    Title,
+}
+
+pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
+    let target = builder.target;
+    if [source, target].iter().any(|field| *field.kind() == Kind::Bytes) {
+        return bytes(builder, source);
+    }
+    let (own, others) = (texts(source), texts(target));
+    let (own_prefix, prefix) = match [&own, &others].map(|texts| shared_prefix(texts)) {
+        [own, other] if let Some(more) = own.strip_suffix(other) => (more, ""),
+        [own, other] => other.strip_suffix(own).map_or((own, other), |more| ("", more)),
+    };
+    let differs = own_prefix != prefix && own.len().min(others.len()) >= FEWEST;
+    let is_label = |prefix: &str| {
+        !prefix.is_empty() && !prefix.contains(char::is_numeric) || prefix.ends_with('/')
+    };
+    // Two prefixes of one shape are two senders' habits, and no change of form.
+    if differs
+        && is_label(own_prefix)
+        && (prefix.is_empty() && like(&own, own_prefix, &others) || target.column.is_number())
+    {
+        builder
+            .apply(&format!("substring($1, {})", own_prefix.chars().count() + 1), TypeClass::Text);
+        builder.doubt(format!("the prefix {} is dropped", quoted(own_prefix)));
+    } else if target.column.is_number()
+        && source.column.is_string()
+        && source.samples.numbers.is_empty()
+    {
+        own.is_empty().then_some(())?;
+        builder.doubt("the source is text, and is taken to spell a number");
+    }
+    if !target.column.is_string() {
+        builder.fit();
+        return Some(());
+    }
+    if !builder.held.is_text() {
+        builder.cast(TypeName::String, TypeClass::Text);
+    }
+    pad(builder, source, &others);
+    recase(builder, source, &own, &others);
+    remark(builder, &own, &others);
+    if differs && is_label(prefix) && own_prefix.is_empty() && like(&others, prefix, &own) {
+        builder.apply(&format!("{} || $1", quoted(prefix)), TypeClass::Text);
+        builder.doubt(format!(
+            "the prefix {} is added, as the target's samples have it",
+            quoted(prefix)
+        ));
+    }
+    if builder.keeps_values {
+        doubt_form(builder, source);
+    }
+    Some(())
+}
+
+fn bytes(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
+    let target = builder.target;
+    let (text, function, held) = match (source.kind(), target.kind()) {
+        (Kind::Bytes, Kind::Bytes) => return Some(()),
+        (Kind::Bytes, Kind::String) => (target, "to", TypeClass::Text),
+        (Kind::String, Kind::Bytes) => (source, "from", TypeClass::Bytes),
+        _ => return None,
+    };
+    let said = format!("{} {}", text.column.name(), text.column.doc).to_lowercase();
+    match ["base64", "hex"].into_iter().find(|encoding| said.contains(encoding)) {
+        Some(encoding) => builder.call(&format!("{function}_{encoding}"), held),
+        None if source.path() == target.path() && builder.context.same_subject => builder.fit(),
+        None => {
+            builder.call(&format!("{function}_base64"), held);
+            builder.doubt("the text is taken to be base64");
+        }
+    }
+    Some(())
+}
+
+fn texts(field: &ColumnProfile) -> Vec<String> {
+    field.column.values.iter().take(32).map(plain_text).filter(|text| !text.is_empty()).collect()
+}
+
+/// What all begin with, up to a mark or a digit: `cus_`, `#`, `/lights/`, `INV`.
+fn shared_prefix(texts: &[String]) -> &str {
+    let Some(first) = texts.first().filter(|first| texts.iter().any(|text| text != *first)) else {
+        return "";
+    };
+    let ends = first.char_indices().zip(first.chars().skip(1)).filter_map(|((at, last), next)| {
+        (!last.is_alphanumeric() || last.is_alphabetic() && next.is_ascii_digit())
+            .then_some(at + last.len_utf8())
+    });
+    ends.map(|end| &first[..end])
+        .take_while(|prefix| texts.iter().all(|text| text.starts_with(prefix)))
+        .last()
+        .unwrap_or("")
+}
+
+/// Whether the texts without their prefix look like the others.
+fn like(texts: &[String], prefix: &str, others: &[String]) -> bool {
+    let samples = |texts: &[String], skip: usize| {
+        Samples::new(&Vec::from_iter(texts.iter().map(|text| text[skip..].into())))
+    };
+    let (rest, others) = (samples(texts, prefix.len()), samples(others, 0));
+    let all_digits = !rest.numbers.is_empty() && !others.numbers.is_empty();
+    all_digits || rest.text_likeness(&others) > samples(texts, 0).text_likeness(&others).max(0.7)
+}
+
+fn pad(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, others: &[String]) {
+    let digits = |text: &String| {
+        text.len() == others[0].len() && text.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    if source.column.is_integer()
+        && others.iter().any(|text| text.len() > 1 && text.starts_with('0'))
+        && others.iter().all(digits)
+    {
+        builder.apply(&format!("lpad($1, {}, '0')", others[0].len()), TypeClass::Text);
+        builder.doubt("it is padded with zeros, as the target's samples are");
+    }
+}
+
+fn recase(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    own: &[String],
+    others: &[String],
+) {
+    let sampled = |texts: &[String]| LetterCase::of(texts).filter(|_| texts.len() >= FEWEST);
+    let (from, stated) =
+        (sampled(own).or_else(|| LetterCase::stated(source)), LetterCase::stated(builder.target));
+    // Samples in small letters are what most text looks like, unless the other side shouts.
+    let to = stated.or(sampled(others).filter(|&to| {
+        from.is_some_and(|from| {
+            from == LetterCase::Upper || to == LetterCase::Upper && from == LetterCase::Lower
+        })
+    }));
+    if let Some(to) = to.filter(|&to| {
+        Some(to) != from
+            && source.column.is_string()
+            && (from.is_some() || source.samples.numbers.is_empty())
+    }) {
+        builder.call(to.function(), TypeClass::Text);
+        match stated {
+            Some(_) => builder.note("the target states its case"),
+            None => builder.doubt("the case is changed to that of the target's samples"),
+        }
+    }
+}
+
+/// Where each side has a mark between words that the other never has, or only the source has one.
+fn remark(builder: &mut CandidateBuilder<'_>, own: &[String], others: &[String]) {
+    let only_in = |texts: &[String], others: &[String]| {
+        let usual =
+            |mark: char| texts.iter().filter(|text| text.contains(mark)).count() * 2 > texts.len();
+        MARKS
+            .into_iter()
+            .find(|&mark| usual(mark) && !others.iter().any(|text| text.contains(mark)))
+    };
+    let Some(from) = only_in(own, others)
+        .filter(|_| own.len().min(others.len()) >= FEWEST && builder.held.is_text())
+    else {
+        return;
+    };
+    let bare = |text: &String| text.chars().filter(|&c| c != from).count();
+    let one_length = own.iter().chain(others).all(|text| bare(text) == bare(&own[0]));
+    let pieces = |texts: &[String], mark| {
+        texts.iter().map(|text| text.matches(mark).count()).sum::<usize>() as f32
+            / texts.len() as f32
+    };
+    let to = match only_in(others, own) {
+        Some(to)
+            if [from, to].contains(&'_')
+                || own[0].len() == others[0].len() && pieces(own, from) == pieces(others, to) =>
+        {
+            to.to_string()
+        }
+        None if one_length => String::new(),
+        _ => return,
+    };
+    builder.apply(&format!("replace($1, '{from}', '{to}')"), TypeClass::Text);
+    builder.doubt(format!("'{from}' becomes '{to}', as in the target's samples"));
+}
+
+/// Text is copied, but there are signs that the two write it differently.
+fn doubt_form(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
+    let target = builder.target;
+    let (own, others) = (&source.samples, &target.samples);
+    let (from, to) = (&source.column.ty.limits, &target.column.ty.limits);
+    if own.count.min(others.count) >= FEWEST
+        && (own.shape_overlap(others) == 0.0 || own.length_likeness(others) < 0.5)
+    {
+        builder.doubt("the samples of the two look different");
+        builder.confidence *= 0.85;
+    } else if own.count == 0
+        && to.pattern.is_some()
+        && from.pattern.is_some()
+        && from.pattern != to.pattern
+    {
+        builder.doubt("the two have different patterns");
+    } else if own.count.min(others.count) == 0
+        && source.column.doc != target.column.doc
+        && [source, target].iter().any(|field| field.column.doc.contains(['<', '{']))
+    {
+        builder.doubt("a description gives a template, which the other side may not follow");
+    }
+}
+
+impl LetterCase {
+    /// The case that all of the texts are in, if they have letters.
+    pub fn of(texts: &[String]) -> Option<Self> {
+        let lettered = texts.iter().filter(|text| text.contains(char::is_alphabetic)).count() * 2
+            > texts.len();
+        [Self::Upper, Self::Lower, Self::Title]
+            .into_iter()
+            .find(|case| lettered && texts.iter().all(|text| case.apply(text) == *text))
+    }
+
+    fn stated(field: &ColumnProfile) -> Option<Self> {
+        let doc = field.column.doc.to_lowercase().replace(['-', ' '], "");
+        let pattern = field.column.ty.limits.pattern.as_deref().unwrap_or_default();
+        let has = |ranges: [&str; 2]| ranges.iter().any(|range| pattern.contains(range));
+        let (upper, lower) = (has(["A-Z", "A-F"]), has(["a-z", "a-f"]));
+        match (doc.contains("uppercase") || doc.contains("incapitals"), doc.contains("lowercase")) {
+            (true, false) => Some(Self::Upper),
+            (false, true) => Some(Self::Lower),
+            _ if upper != lower && !pattern.contains(r"\w") => {
+                Some(if upper { Self::Upper } else { Self::Lower })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn apply(self, text: &str) -> String {
+        let title = |word: &str| {
+            word.chars()
+                .take(1)
+                .flat_map(char::to_uppercase)
+                .chain(word.chars().skip(1).flat_map(char::to_lowercase))
+                .collect::<String>()
+        };
+        match self {
+            Self::Upper => text.to_uppercase(),
+            Self::Lower => text.to_lowercase(),
+            Self::Title => {
+                text.split_inclusive(|c: char| !c.is_alphanumeric()).map(title).collect()
+            }
+        }
+    }
+
+    pub fn function(self) -> &'static str {
+        match self {
+            Self::Upper => "upper",
+            Self::Lower => "lower",
+            Self::Title => "initcap",
+        }
+    }
+}

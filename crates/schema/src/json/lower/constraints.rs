@@ -1,0 +1,185 @@
+//! What a schema demands beyond the model's kinds and limits, in a form that can be compared.
+
+use std::ptr;
+
+use foldhash::HashMap;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::conjunction::Conjunction;
+use crate::SchemaError;
+use crate::document::Json;
+use crate::json::keywords::type_of;
+use crate::json::resolve::{LocatedSchema, RefResolver};
+use crate::json::rules::{Keyword, Keywords, rules};
+use crate::json::{NodeId, NodeKind};
+use crate::model::{Constraint, Kind, Type};
+
+/// References have no depth limit of their own.
+const MAX_DEPTH: usize = 300;
+
+pub(super) struct Constraints<'r, 'j> {
+    resolver: &'r RefResolver<'j>,
+    /// The text of each node that has one of its own.
+    sources: HashMap<NodeId, LocatedSchema<'j>>,
+    digests: HashMap<*const Json<'j>, String>,
+    /// The subschemas whose digests are being made, outermost first.
+    within: Vec<*const Json<'j>>,
+}
+
+impl<'r, 'j> Constraints<'r, 'j> {
+    pub fn new(resolver: &'r RefResolver<'j>, sources: HashMap<NodeId, LocatedSchema<'j>>) -> Self {
+        Self { resolver, sources, digests: HashMap::default(), within: Vec::new() }
+    }
+
+    /// The rules of `all` that `ty`, which was made from it, does not express.
+    pub fn beyond(
+        &mut self,
+        ty: &Type,
+        all: &Conjunction<'_>,
+    ) -> Result<Vec<Constraint>, SchemaError> {
+        let mut found = Vec::new();
+        let sources =
+            Vec::from_iter(all.members().iter().filter_map(|id| self.sources.get(id).copied()));
+        for source in sources {
+            let rules = rules(source, self.resolver);
+            for (&keyword, rule) in &rules {
+                if applies(keyword, &ty.kind) && !is_expressed(keyword, rule, &rules, ty, all) {
+                    found.push(Constraint { keyword, value: self.value(keyword, rule)? });
+                }
+            }
+        }
+        for (combinator, branches) in all.undecided() {
+            found.push(self.choice(combinator.keyword(), branches)?);
+        }
+        if matches!(ty.kind, Kind::Record(_) | Kind::Map(_)) {
+            found.extend(about_property_names(all));
+        }
+        Ok(found)
+    }
+
+    /// Several subschemas as one constraint, in which their order does not count.
+    pub fn choice(
+        &mut self,
+        keyword: &'static str,
+        ids: &[NodeId],
+    ) -> Result<Constraint, SchemaError> {
+        let list = ids.iter().filter_map(|id| self.sources.get(id).copied()).collect();
+        Ok(Constraint { keyword, value: self.value(keyword, &Keyword::List(list))? })
+    }
+
+    fn value(&mut self, keyword: &str, rule: &Keyword<'j>) -> Result<Value, SchemaError> {
+        let mut value = match rule {
+            Keyword::Value(value) => value.clone(),
+            Keyword::Reference(inner) | Keyword::Schema(inner) => self.digest(*inner)?.into(),
+            Keyword::List(list) => {
+                list.iter().map(|it| self.digest(*it)).collect::<Result<_, _>>()?
+            }
+            Keyword::Named(named) => named
+                .iter()
+                .map(|(name, it)| Ok((*name, self.digest(*it)?)))
+                .collect::<Result<_, _>>()?,
+        };
+        if let Some(list) =
+            value.as_array_mut().filter(|_| !matches!(keyword, "prefixItems" | "const"))
+        {
+            list.sort_by_cached_key(Value::to_string);
+        }
+        value.sort_all_objects();
+        Ok(value)
+    }
+
+    /// The same for two subschemas that differ only in their wording, draft or use of `$ref`.
+    fn digest(&mut self, schema: LocatedSchema<'j>) -> Result<String, SchemaError> {
+        let address = ptr::from_ref(schema.json);
+        if let Some(distance) = self.within.iter().rev().position(|outer| *outer == address) {
+            return Ok(format!("the schema {distance} levels out"));
+        } else if let Some(known) = self.digests.get(&address) {
+            return Ok(known.clone());
+        } else if self.within.len() == MAX_DEPTH {
+            return Err(SchemaError::new(format!(
+                "the schema is too deep to map: a constraint nests more than {MAX_DEPTH} levels"
+            )));
+        }
+        self.within.push(address);
+        let rules = rules(schema, self.resolver);
+        let digest = match rules.get("$ref") {
+            Some(Keyword::Reference(target)) if rules.len() == 1 => self.digest(*target)?,
+            _ => {
+                let mut hash =
+                    Sha256::new_with_prefix([u8::from(schema.json.as_bool() == Some(false))]);
+                for (keyword, rule) in &rules {
+                    hash.update(format!("{keyword}:{},", self.value(keyword, rule)?));
+                }
+                hex::encode(&hash.finalize()[..16])
+            }
+        };
+        self.within.pop();
+        self.digests.insert(address, digest.clone());
+        Ok(digest)
+    }
+}
+
+/// Whether a keyword can refuse a value of this kind.
+fn applies(keyword: &str, kind: &Kind) -> bool {
+    let about = match keyword {
+        "minContains" | "maxContains" => Some("array"),
+        _ => type_of(keyword),
+    };
+    *kind == Kind::Any || about.is_none_or(|about| about == kind.json_type())
+}
+
+fn is_expressed(
+    keyword: &str,
+    rule: &Keyword<'_>,
+    siblings: &Keywords<'_>,
+    ty: &Type,
+    all: &Conjunction<'_>,
+) -> bool {
+    let number = if let Keyword::Value(value) = rule { value.as_f64() } else { None };
+    let allows_all = |it: &LocatedSchema<'_>| {
+        it.json.as_bool().unwrap_or_else(|| it.json.members().next().is_none())
+    };
+    match (keyword, rule, &ty.kind) {
+        ("$ref" | "allOf" | "anyOf" | "oneOf" | "type" | "enum" | "const", ..) => true,
+        ("uniqueItems", Keyword::Value(Value::Bool(false)), _) => true,
+        (
+            "items" | "additionalProperties" | "unevaluatedProperties" | "unevaluatedItems",
+            Keyword::Schema(inner),
+            _,
+        ) if allows_all(inner) => true,
+        (.., Kind::Any) => false,
+        ("minimum" | "maximum" | "minItems" | "maxItems" | "properties" | "required", ..) => true,
+        ("exclusiveMinimum", ..) => ty.limits.minimum > number,
+        ("exclusiveMaximum", ..) => ty.limits.maximum.is_some() && ty.limits.maximum < number,
+        ("minLength" | "maxLength", _, kind) => *kind == Kind::String,
+        ("pattern", Keyword::Value(pattern), _) => pattern.as_str() == ty.limits.pattern.as_deref(),
+        ("items", ..) => !siblings.contains_key("prefixItems"),
+        ("additionalProperties" | "unevaluatedProperties", _, Kind::Map(_)) => {
+            !siblings.contains_key("patternProperties")
+        }
+        ("additionalProperties" | "unevaluatedProperties", Keyword::Schema(inner), _) => {
+            // A closed part of an `allOf` also refuses what the other parts declare.
+            let mut declared = all.objects().flat_map(|(_, object)| object.properties.keys());
+            let is_own = |name: &String| matches!(siblings.get("properties"), Some(Keyword::Named(own)) if own.contains_key(name.as_str()));
+            inner.json.as_bool() == Some(false)
+                && !siblings.contains_key("patternProperties")
+                && (keyword == "unevaluatedProperties" || declared.all(is_own))
+        }
+        _ => false,
+    }
+}
+
+/// The properties that are required and not declared, and those that are forbidden.
+fn about_property_names(all: &Conjunction<'_>) -> Vec<Constraint> {
+    let named = |keyword, name: &String| Constraint { keyword, value: name.as_str().into() };
+    let is_declared =
+        |name: &&String| all.objects().any(|(_, it)| it.properties.contains_key(*name));
+    let required = all.objects().flat_map(|(_, object)| &object.required);
+    let declared = all.objects().flat_map(|(_, object)| &object.properties);
+    let forbidden =
+        declared.filter(|(_, id)| matches!(all.graph().target(**id).shape, NodeKind::Never));
+    (required.filter(|name| !is_declared(name)).map(|name| named("required", name)))
+        .chain(forbidden.map(|(name, _)| named("properties", name)))
+        .collect()
+}

@@ -1,0 +1,127 @@
+//! The neutral model that every format lowers to, and that mappings are written against.
+
+mod encoding;
+#[cfg(test)]
+mod outline;
+mod size;
+mod types;
+mod walk;
+
+pub use encoding::{AvroType, AvroUnion, Encoding, ProtoScalar, ProtoType};
+pub(crate) use size::LoweringBudget;
+pub use types::{
+    Branch, Constraint, Enum, IntegerType, Kind, Limits, Logical, Symbol, TimeUnit, Type,
+};
+pub use walk::Place;
+
+use super::Format;
+use super::json::Validation;
+
+/// The shape of a schema's records, in terms that do not depend on its format.
+#[derive(Debug)]
+pub struct Model {
+    pub format: Format,
+    /// The full name of the root type, or a JSON Schema's title. It may be empty.
+    pub name: String,
+    pub root: Type,
+    /// Types point into this list, which is how a record can contain itself.
+    pub records: Vec<Record>,
+    /// The whole of a JSON Schema, for what the model does not say.
+    pub validation: Option<Validation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId(pub usize);
+
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// The full name; for JSON Schema the title or the key under `$defs`. It may be empty.
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub doc: Option<String>,
+    /// In the order declared, which is Avro's order on the wire.
+    pub fields: Vec<Field>,
+    /// Whether a JSON object may hold properties that it does not declare.
+    pub open: bool,
+    /// The patterns of which such a property's name must match one. With none, any name will do.
+    pub undeclared_names: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub doc: Option<String>,
+    pub ty: Type,
+    pub presence: Presence,
+    /// The declared default as plain JSON: no union wrapper, a decimal as a number, bytes as base64,
+    /// and NaN or an infinity as its name.
+    pub default: Option<serde_json::Value>,
+    /// A unit that the schema states outright, in a `unit` or `units` attribute.
+    pub unit: Option<String>,
+    pub examples: Vec<serde_json::Value>,
+    /// The Protobuf field number.
+    pub number: Option<u32>,
+    /// The Protobuf `oneof`, of whose members at most one has a value.
+    pub oneof: Option<String>,
+}
+
+/// Whether a record may leave a field out. That is apart from whether its value may be null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// Every Avro field, a `required` property, a proto2 `required` field.
+    Required,
+    /// May be absent, which reads as null: any other property, a Protobuf field that tracks presence.
+    Optional,
+    /// Absent means zero or empty: a plain proto3 scalar, and any repeated or map field.
+    Implicit,
+}
+
+impl Model {
+    pub fn record(&self, id: RecordId) -> &Record {
+        &self.records[id.0]
+    }
+
+    /// Whether a JSON Schema demands more than the kinds and limits of the model say.
+    pub fn has_constraints(&self) -> bool {
+        let fields = self.records.iter().flat_map(|record| &record.fields);
+        fields.map(|field| &field.ty).chain([&self.root]).any(is_constrained)
+    }
+}
+
+impl Record {
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+impl Field {
+    pub fn new(name: impl Into<String>, ty: Type, presence: Presence) -> Self {
+        Self {
+            name: name.into(),
+            aliases: Vec::new(),
+            doc: None,
+            ty,
+            presence,
+            default: None,
+            unit: None,
+            examples: Vec::new(),
+            number: None,
+            oneof: None,
+        }
+    }
+
+    /// Whether the field may hold no value, by being null or by being absent.
+    pub fn is_optional(&self) -> bool {
+        self.ty.nullable || self.presence == Presence::Optional
+    }
+}
+
+fn is_constrained(ty: &Type) -> bool {
+    !ty.constraints.is_empty()
+        || match &ty.kind {
+            Kind::Array(inner) | Kind::Map(inner) => is_constrained(inner),
+            Kind::Union(branches) => branches.iter().any(|branch| is_constrained(&branch.ty)),
+            _ => false,
+        }
+}

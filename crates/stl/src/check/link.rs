@@ -1,0 +1,132 @@
+//! LINK and NULLS: tables from value to value.
+
+use std::collections::{HashMap, HashSet};
+
+use super::MistakeResult;
+use super::constant::{constant, constant_like, value_of};
+use super::typing::wrong_type;
+use crate::Mistake;
+use crate::checked::{LookupTable, Op, Term, TypeClass, Unlisted, ValueType};
+use crate::syntax::Literal;
+use crate::value::Value;
+use compound_schema::model::{Enum, Kind, Type};
+
+/// `like` is the class that the keys are read as.
+pub(super) fn link(
+    term: Term,
+    like: &TypeClass,
+    (pairs, otherwise): (&[(Literal, Literal)], Option<&Literal>),
+    (source, target): (Option<&Type>, &Type),
+) -> MistakeResult<Term> {
+    let keys = keys(pairs.iter().map(|(key, _)| key), like)?;
+    if otherwise.is_none() {
+        check_coverage(&term.ty.class, &keys)?;
+    }
+    let (mut ty, target_class) = (ValueType::new(TypeClass::Null, false), TypeClass::of(target));
+    ty.nullable = term.ty.nullable;
+    let mut result = |literal: &Literal| {
+        // A later CAST may be what gives the result the target's type.
+        let result = constant_like(literal, &target_class).unwrap_or_else(|_| constant(literal));
+        let class = ty.class.join(&result.ty.class).ok_or_else(|| {
+            wrong_type(format!(
+                "this result is {}, and those before it are {}",
+                result.ty.class, ty.class
+            ))
+            .about(literal)
+        })?;
+        ty = ValueType { class, nullable: ty.nullable || result.ty.nullable };
+        Ok::<_, Mistake>(value_of(result))
+    };
+    let results: Vec<_> =
+        pairs.iter().map(|(_, literal)| result(literal)).collect::<MistakeResult<_>>()?;
+    let unlisted = match otherwise {
+        Some(literal) => Unlisted::Become(result(literal)?),
+        None if source.is_some_and(|source| keeps_numbers(pairs, source, target)) => Unlisted::Keep,
+        None => Unlisted::Fail,
+    };
+    let link = LookupTable { pairs: keys.into_iter().zip(results).collect(), unlisted };
+    Ok(Term { op: Op::Link(term.into(), link), ty: ValueType::new(ty.class, ty.nullable) })
+}
+
+/// Whether it only gives new names to the numbers of an open enum, so that one with no name may pass.
+fn keeps_numbers(pairs: &[(Literal, Literal)], source: &Type, target: &Type) -> bool {
+    let (Kind::Enum(ours), Kind::Enum(theirs)) = (&source.kind, &target.kind) else { return false };
+    let (keys, results) = (pairs.iter().map(|it| &it.0), pairs.iter().map(|it| &it.1));
+    ours.is_open
+        && theirs.is_open
+        && numbers(ours, keys).is_some_and(|it| Some(it) == numbers(theirs, results))
+}
+
+fn numbers<'l>(of: &Enum, literals: impl Iterator<Item = &'l Literal>) -> Option<Vec<i32>> {
+    let named = HashMap::<_, _>::from_iter(of.symbols.iter().map(|it| (&it.name, it.number)));
+    let number = |literal: &Literal| match literal {
+        Literal::Text(name) => named.get(name).copied().unwrap_or_else(|| of.unnamed_number(name)),
+        _ => None,
+    };
+    literals.map(number).collect()
+}
+
+pub(super) fn nulls(term: Term, like: &TypeClass, values: &[Literal]) -> MistakeResult<Term> {
+    // A marker such as 'N/A' is no date, but date text may hold it.
+    let like = if matches!(like, TypeClass::MomentText(_)) { &TypeClass::Text } else { like };
+    let keys = keys(values.iter(), like)?;
+    let mut class = term.ty.class.clone();
+    if let TypeClass::Symbols(symbols) = &mut class {
+        symbols.retain(|symbol| !keys.contains(&symbol.as_str().into()));
+    }
+    let link = LookupTable {
+        pairs: keys.into_iter().map(|key| (key, Value::Null)).collect(),
+        unlisted: Unlisted::Keep,
+    };
+    Ok(Term { op: Op::Link(term.into(), link), ty: ValueType::new(class, true) })
+}
+
+fn keys<'l>(
+    literals: impl Iterator<Item = &'l Literal>,
+    like: &TypeClass,
+) -> MistakeResult<Vec<Value<'static>>> {
+    if !like.is_scalar() {
+        return Err(wrong_type(format!("only single values can be listed, and this is {like}")));
+    }
+    let mut seen = HashSet::new();
+    let key = |literal: &Literal| {
+        let invalid = |message: String| Mistake::new("invalid_link", message).about(literal);
+        match (literal, like) {
+            (Literal::Null, _) => {
+                return Err(invalid("null passes through unchanged".into())
+                    .suggest("give it a value with DEFAULT"));
+            }
+            (Literal::Text(text), TypeClass::Symbols(symbols)) if !symbols.contains(text) => {
+                let mistake = invalid(format!("the value is never {literal}"))
+                    .suggest(format!("it is one of {}", symbols.join(", ")));
+                return Err(mistake.suggest_closest(text, symbols));
+            }
+            _ => {}
+        }
+        let key = value_of(constant_like(literal, like)?);
+        let spelling =
+            key.as_exact().map_or_else(|| key.to_json_text(), |exact| exact.reduced().to_string());
+        if !seen.insert(spelling) {
+            return Err(
+                invalid(format!("{literal} is listed twice")).suggest("remove one of the two")
+            );
+        }
+        Ok(key)
+    };
+    literals.map(key).collect()
+}
+
+fn check_coverage(class: &TypeClass, keys: &[Value<'_>]) -> MistakeResult<()> {
+    let possible = match class {
+        TypeClass::Symbols(symbols) => symbols.iter().cloned().map(Literal::Text).collect(),
+        TypeClass::Boolean => vec![Literal::Boolean(true), Literal::Boolean(false)],
+        _ => Vec::new(),
+    };
+    let unlisted = possible.iter().filter(|literal| !keys.contains(&value_of(constant(literal))));
+    let unlisted: Vec<String> = unlisted.map(Literal::to_string).collect();
+    if unlisted.is_empty() {
+        return Ok(());
+    }
+    Err(Mistake::new("uncovered_symbols", format!("LINK does not list {}", unlisted.join(", ")))
+        .suggest("give each a result, or end the line with ELSE and a value"))
+}

@@ -1,0 +1,84 @@
+//! What a formula means. A compiled plan may take shortcuts, but must agree with this.
+
+use super::{LookupTable, Op, Term, Unlisted};
+use crate::functions::{Arguments, NullHandling};
+use crate::syntax::Operator;
+use crate::value::{Value, ValueError};
+
+type EvalResult<'a> = Result<Value<'a>, ValueError>;
+
+impl Term {
+    /// `input` gives the value of each of the formula's inputs, by its position.
+    pub fn eval<'a>(&'a self, input: &dyn Fn(usize) -> EvalResult<'a>) -> EvalResult<'a> {
+        let eval = |term: &'a Term| term.eval(input);
+        let eval_all = |terms: &'a [Term]| terms.iter().map(eval).collect::<Result<Vec<_>, _>>();
+        match &self.op {
+            Op::Input(position) => input(*position),
+            Op::Constant(value) => Ok(value.borrowed()),
+            Op::Cast(term, cast) => cast.apply(eval(term)?),
+            Op::Scale(term, factor) => eval(term)?.scale(*factor),
+            Op::Shift(term, offset) => eval(term)?.shift(*offset),
+            Op::Link(term, link) => link.apply(eval(term)?),
+            Op::Coalesce(terms) => {
+                let mut values = terms.iter().map(eval);
+                values.find(|value| !matches!(value, Ok(Value::Null))).unwrap_or(Ok(Value::Null))
+            }
+            Op::Not(term) => Ok(eval(term)?.truth().map(|truth| !truth).into()),
+            Op::IsNull(term) => Ok(Value::Boolean(eval(term)?.is_null())),
+            Op::Binary(left, operator @ (Operator::And | Operator::Or), right) => {
+                connective(*operator == Operator::Or, eval(left)?, || eval(right))
+            }
+            Op::Binary(left, operator, right) => eval(left)?.combine(*operator, eval(right)?),
+            Op::Case { arms, otherwise } => {
+                for (condition, result) in arms {
+                    if eval(condition)?.truth() == Some(true) {
+                        return eval(result);
+                    }
+                }
+                eval(otherwise)
+            }
+            Op::Call { function, arguments, pattern } => {
+                let values = eval_all(arguments)?;
+                if function.nulls == NullHandling::Pass && values.iter().any(Value::is_null) {
+                    return Ok(Value::Null);
+                }
+                (function.run)(Arguments { values, pattern: pattern.as_deref() })
+            }
+            Op::Array(terms) => eval_all(terms).map(Value::Array),
+            Op::Native(function, arguments) => function.call(&eval_all(arguments)?),
+            Op::Impute { value, model, features } => match eval(value)? {
+                Value::Null => Ok(model.estimate(&eval_all(features)?)),
+                known => Ok(known),
+            },
+        }
+    }
+}
+
+/// AND and OR. Either side settles the result by being `decisive`, even if the other is null.
+fn connective<'a>(
+    decisive: bool,
+    left: Value<'a>,
+    right: impl FnOnce() -> EvalResult<'a>,
+) -> EvalResult<'a> {
+    let left = left.truth();
+    if left == Some(decisive) {
+        return Ok(Value::Boolean(decisive));
+    }
+    let right = right()?.truth();
+    Ok(if right == Some(decisive) { right } else { left.and(right) }.into())
+}
+
+impl LookupTable {
+    pub fn apply<'a>(&'a self, value: Value<'a>) -> EvalResult<'a> {
+        if value.is_null() {
+            return Ok(value);
+        }
+        match (self.pairs.iter().find(|(key, _)| key.equals(&value)), &self.unlisted) {
+            (Some((_, result)), _) | (None, Unlisted::Become(result)) => Ok(result.borrowed()),
+            (None, Unlisted::Keep) => Ok(value),
+            (None, Unlisted::Fail) => {
+                Err(ValueError::about(&value, "is not among the listed values"))
+            }
+        }
+    }
+}

@@ -1,0 +1,312 @@
+use std::fmt::Write;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use jiff::civil::{Date, Time};
+
+use super::TextCursor;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// As in POSIX, a year of two digits is 1969 to 2068.
+const FIRST_SHORT_YEAR: i16 = 69;
+
+/// How to read a date, such as 01/02/03, whose spelling does not say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+impl DateOrder {
+    pub const ALL: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Dmy => "dmy",
+            Self::Mdy => "mdy",
+            Self::Ymd => "ymd",
+        }
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = Self::ALL.into_iter().find(|order| order.symbol() == text);
+        known.ok_or_else(|| "a date order is `dmy`, `mdy` or `ymd`".to_owned())
+    }
+}
+
+/// A date, a time of day or both, such as `31.01.2024`, `Jan 31, 2024 2:05 PM` or RFC 3339.
+#[derive(Clone, Copy, Debug)]
+pub struct WrittenDateTime {
+    pub day: Option<WrittenDay>,
+    pub time: Option<Time>,
+    pub offset_minutes: Option<i16>,
+    /// Whether CAST reads the text as it stands.
+    pub is_plain: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum WrittenDay {
+    Certain(Date),
+    /// The date in each of [`DateOrder::ALL`] that gives one.
+    ByOrder([Option<Date>; 3]),
+}
+
+impl WrittenDay {
+    pub fn date(self, order: DateOrder) -> Option<Date> {
+        match self {
+            Self::Certain(date) => Some(date),
+            Self::ByOrder(dates) => dates[order as usize],
+        }
+    }
+}
+
+impl WrittenDateTime {
+    #[inline]
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut cursor = TextCursor(text);
+        if matches!(text.as_bytes(), [_, b':', ..] | [_, _, b':', ..]) {
+            let (time, is_plain) = clock(&mut cursor)?;
+            let moment = Self { day: None, time: Some(time), offset_minutes: None, is_plain };
+            return cursor.0.is_empty().then_some(moment);
+        }
+        let (day, is_plain) = day(&mut cursor)?;
+        let mut moment = Self { day: Some(day), time: None, offset_minutes: None, is_plain };
+        if cursor.0.is_empty() {
+            return Some(moment);
+        }
+
+        let comma = cursor.eat(',');
+        cursor.eat_any(&['T', 't', ' '])?;
+        let (time, plain_clock) = clock(&mut cursor)?;
+        moment.time = Some(time);
+        moment.is_plain &= plain_clock && !comma;
+        if !cursor.0.is_empty() {
+            moment.is_plain &= cursor.0.starts_with(['Z', '+', '-']);
+            moment.offset_minutes = Some(offset(&mut cursor)?);
+        }
+        cursor.0.is_empty().then_some(moment)
+    }
+
+    /// As ISO 8601, with an offset only if one was written. `None` if `order` gives no date.
+    pub fn iso_text(&self, order: DateOrder) -> Option<String> {
+        let mut text = match (self.day, self.time) {
+            (Some(day), Some(time)) => day.date(order)?.to_datetime(time).to_string(),
+            (Some(day), None) => day.date(order)?.to_string(),
+            (None, time) => time?.to_string(),
+        };
+        match self.offset_minutes {
+            None => {}
+            Some(0) => text.push('Z'),
+            Some(minutes) => {
+                let sign = if minutes < 0 { '-' } else { '+' };
+                write!(text, "{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60).ok()?;
+            }
+        }
+        Some(text)
+    }
+}
+
+/// The day, and whether it is spelled as in ISO 8601.
+#[inline]
+fn day(cursor: &mut TextCursor<'_>) -> Option<(WrittenDay, bool)> {
+    if let Some(numeric) = cursor.attempt(numeric_day) {
+        return Some(numeric);
+    }
+    cursor.attempt(|cursor| name_among(cursor, &WEEKDAYS).and_then(|_| gap(cursor)));
+    let date = cursor.attempt(day_then_month).or_else(|| month_then_day(cursor))?;
+    Some((WrittenDay::Certain(date), false))
+}
+
+#[inline]
+fn numeric_day(cursor: &mut TextCursor<'_>) -> Option<(WrittenDay, bool)> {
+    let first = cursor.digits();
+    let separator = cursor.eat_any(&['-', '/', '.'])?;
+    let second = cursor.digits();
+    cursor.eat(separator).then_some(())?;
+    let third = cursor.digits();
+
+    let padded = second.len() == 2 && first.len() >= 2 && third.len() >= 2;
+    if first.len() == 4 {
+        let date = date(first, number(second, 1..=2)?, third)?;
+        return Some((WrittenDay::Certain(date), padded && separator == '-'));
+    }
+    // 1.2.10 is a version, and 1-2-10 a code.
+    if third.len() != 4 && separator != '/' && !padded {
+        return None;
+    }
+    let (one, two) = (number(first, 1..=2)?, number(second, 1..=2)?);
+    let dates = [date(third, two, first), date(third, one, second), date(first, two, third)];
+    dates.iter().any(Option::is_some).then_some((WrittenDay::ByOrder(dates), false))
+}
+
+fn day_then_month(cursor: &mut TextCursor<'_>) -> Option<Date> {
+    let first = ordinal(cursor);
+    gap(cursor);
+    let month = month(cursor)?;
+    gap(cursor);
+    let last = cursor.digits();
+    if first.len() == 4 { date(first, month, last) } else { date(last, month, first) }
+}
+
+fn month_then_day(cursor: &mut TextCursor<'_>) -> Option<Date> {
+    let month = month(cursor)?;
+    gap(cursor)?;
+    let day = ordinal(cursor);
+    gap(cursor)?;
+    date(cursor.digits(), month, day)
+}
+
+fn ordinal<'t>(cursor: &mut TextCursor<'t>) -> &'t str {
+    let digits = cursor.digits();
+    cursor.attempt(|cursor| matches!(cursor.word(), "st" | "nd" | "rd" | "th").then_some(()));
+    digits
+}
+
+fn month(cursor: &mut TextCursor<'_>) -> Option<i16> {
+    name_among(cursor, &MONTHS).map(|index| index as i16 + 1)
+}
+
+/// The index of the name that the next word is, in full or cut to three letters or more.
+fn name_among(cursor: &mut TextCursor<'_>, names: &[&str]) -> Option<usize> {
+    let word = Some(cursor.word()).filter(|word| word.len() >= 3)?;
+    names.iter().position(|name| {
+        name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    })
+}
+
+fn gap(cursor: &mut TextCursor<'_>) -> Option<()> {
+    let gap = cursor.ascii_run(|byte| b" ,.-/".contains(byte));
+    (1..=2).contains(&gap.len()).then_some(())
+}
+
+#[inline]
+fn date(year: &str, month: i16, day: &str) -> Option<Date> {
+    let year = match (year.len(), number(year, 2..=4)?) {
+        (4, year @ 1..) => year,
+        (2, year @ FIRST_SHORT_YEAR..) => 1900 + year,
+        (2, year) => 2000 + year,
+        _ => return None,
+    };
+    Date::new(year, month as i8, number(day, 1..=2)? as i8).ok()
+}
+
+#[inline]
+fn number(digits: &str, lengths: RangeInclusive<usize>) -> Option<i16> {
+    let value = || digits.bytes().fold(0, |sum, digit| sum * 10 + i16::from(digit - b'0'));
+    lengths.contains(&digits.len()).then(value)
+}
+
+/// The time, and whether it is spelled as in ISO 8601.
+#[inline]
+fn clock(cursor: &mut TextCursor<'_>) -> Option<(Time, bool)> {
+    let hour_digits = cursor.digits();
+    let mut hour = number(hour_digits, 1..=2)?;
+    cursor.eat(':').then_some(())?;
+    let minute = number(cursor.digits(), 2..=2)?;
+    let (mut second, mut nanos) = (0, 0);
+    if cursor.eat(':') {
+        second = number(cursor.digits(), 2..=2)?;
+        if cursor.eat_any(&['.', ',']).is_some() {
+            let fraction = Some(cursor.digits()).filter(|digits| digits.len() <= 9)?;
+            nanos = fraction.parse::<i32>().ok()? * 10_i32.pow(9 - fraction.len() as u32);
+        }
+    }
+    let afternoon = if cursor.0.is_empty() { None } else { cursor.attempt(is_afternoon) };
+    if let Some(afternoon) = afternoon {
+        hour = (hour <= 12).then_some(hour % 12 + if afternoon { 12 } else { 0 })?;
+    }
+    let time = Time::new(hour as i8, minute as i8, second as i8, nanos).ok()?;
+    Some((time, hour_digits.len() == 2 && afternoon.is_none()))
+}
+
+fn is_afternoon(cursor: &mut TextCursor<'_>) -> Option<bool> {
+    cursor.eat_any(&[' ', '\u{202f}', '\u{a0}']);
+    match cursor.word() {
+        "AM" | "am" => Some(false),
+        "PM" | "pm" => Some(true),
+        _ => None,
+    }
+}
+
+fn offset(cursor: &mut TextCursor<'_>) -> Option<i16> {
+    cursor.eat(' ');
+    match cursor.word() {
+        "Z" | "z" => return Some(0),
+        "UTC" | "GMT" if cursor.0.is_empty() => return Some(0),
+        "UTC" | "GMT" | "" => {}
+        _ => return None,
+    }
+    let sign = if cursor.eat_any(&['+', '-'])? == '-' { -1 } else { 1 };
+    let digits = cursor.digits();
+    let (hours, minutes) = match digits.len() {
+        4 => digits.split_at(2),
+        _ if cursor.eat(':') => (digits, cursor.digits()),
+        _ => (digits, "00"),
+    };
+    let (hours, minutes) = (number(hours, 2..=2)?, number(minutes, 2..=2)?);
+    (hours < 24 && minutes < 60).then_some(sign * (hours * 60 + minutes))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str, order: &str) -> Option<String> {
+        WrittenDateTime::parse(text)?.iso_text(order.parse().unwrap())
+    }
+
+    #[test]
+    fn reads_the_spellings_of_one_day() {
+        for text in [
+            "2024-01-31",
+            "2024/1/31",
+            "31.01.2024",
+            "31/1/24",
+            "31-Jan-24",
+            "Wed, January 31st, 2024",
+        ] {
+            assert_eq!(read(text, "dmy").as_deref(), Some("2024-01-31"), "{text}");
+        }
+        assert_eq!(read("1/2/2024 12:05 AM", "mdy").as_deref(), Some("2024-01-02T00:05:00"));
+        assert_eq!(
+            read("2024-01-31 14:05:09.50 +0530", "dmy").as_deref(),
+            Some("2024-01-31T14:05:09.5+05:30")
+        );
+    }
+
+    #[test]
+    fn refuses_what_only_looks_like_a_moment() {
+        for text in [
+            "1.2.10",
+            "2023-02-29",
+            "13/13/2024",
+            "25:00",
+            "13:00 PM",
+            "2024-01-31 10:00 EST",
+            "May",
+            "",
+        ] {
+            assert_eq!(read(text, "dmy"), None, "{text}");
+        }
+    }
+}
