@@ -36,7 +36,9 @@ pub use compound_schema::compat;
 
 /// STL, the Schema Transformation Language.
 pub mod stl {
-    pub use compound_stl::{Checked, Environment, Mapping, Mistake, StlError, parse_path};
+    pub use compound_stl::{
+        Checked, Environment, Mapping, Mistake, MistakeKind, StlError, parse_path,
+    };
 }
 
 /// Compiles a checked mapping to a plan that converts records, bytes in and bytes out.

@@ -13,16 +13,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use rdkafka::Message;
-use rdkafka::consumer::{BaseConsumer, Consumer};
-use rdkafka::error::{KafkaError, RDKafkaErrorCode};
-
-pub use settings::KafkaSettings;
-
 use compound_client::Resolver;
 use offsets::OffsetTracker;
 use producer::{OutputTopic, RecordProducer};
+use rdkafka::Message;
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use relay::{Relay, RelayOutcome};
+pub use settings::KafkaSettings;
 
 /// How often offsets are committed, and the records that wait are tried again.
 const ROUND: Duration = Duration::from_millis(500);

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Context;
+use compound_client::Resolver;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
 use super::headers::{self, RawRecord};
 use super::offsets::OffsetTracker;
 use super::producer::{OutputTopic, RecordProducer};
-use compound_client::Resolver;
 
 pub struct Relay {
     resolver: Resolver,

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Context;
+use compound_dataflow::{RecordFormat, SchemaId};
 
 use super::conversion_schema::ConversionSchema;
 use super::failure::FAILED;
@@ -14,7 +15,6 @@ use super::schema_source::SchemaSource;
 use super::service::{GRACE, Logging, stop_signal};
 use crate::bridge::{self, KafkaSettings, Topics};
 use crate::choices::record_format;
-use compound_dataflow::{RecordFormat, SchemaId};
 
 /// Copy a Kafka topic of mixed versions to one in a single schema
 #[derive(clap::Args)]

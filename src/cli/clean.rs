@@ -4,19 +4,17 @@ use std::sync::Arc;
 use std::{fs, io, thread};
 
 use anyhow::{Context, bail};
+use compound_dataflow::{AvroCodec, Plan, RecordFormat, Stream, StreamError, TrainedModel};
+use compound_detect::CleaningMapping;
+use compound_schema::Format;
+use compound_stl::Mapping;
 
 use super::data_file;
 use super::failure::REFUSED;
 use super::models::ModelOptions;
 use super::schema_source::SchemaSource;
 use crate::choices::record_format;
-use crate::data_flags::NameFlags;
-use crate::data_flags::ReadFlags;
-use crate::data_flags::ScopeFlags;
-use compound_dataflow::{AvroCodec, Plan, RecordFormat, Stream, StreamError, TrainedModel};
-use compound_detect::{CleaningMapping, InferenceScope, ReadOptions, SchemaNames};
-use compound_schema::Format;
-use compound_stl::Mapping;
+use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags};
 
 /// Write a data file's records in the types that `infer` detects
 #[derive(clap::Args)]

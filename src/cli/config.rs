@@ -1,14 +1,14 @@
 use std::process::ExitCode;
 
 use clap::builder::NonEmptyStringValueParser;
+use compound_api::Evolution;
+use compound_schema::compat::Level;
 use reqwest::Method;
 use serde_json::{Map, Value as Json, json};
 
 use super::project::{named, upper_case};
 use super::remote::{RegistryOptions, block_on};
 use super::terminal::print_json;
-use compound_api::Evolution;
-use compound_schema::compat::Level;
 
 /// Print the config that applies to a subject, after changing what the options name
 #[derive(clap::Args)]

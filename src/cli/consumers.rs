@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
+use compound_api::MappingLink;
 use reqwest::Method;
-use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::mappings::page_url;
@@ -10,10 +10,7 @@ use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
 use crate::http::api::Consumer;
-use crate::http::api::MappingSummary;
 use crate::registry::MappingStatus;
-use compound_api::{MappingLink, NeededMapping};
-use compound_schema::Format;
 
 /// Declare who reads a subject and with what schema, so that the gate protects them by name
 #[derive(clap::Args)]

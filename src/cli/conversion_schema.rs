@@ -1,10 +1,10 @@
 //! A schema that records are converted from or to, with what the registry knows of it.
 
 use anyhow::Context;
-
-use super::schema_source::SchemaSource;
 use compound_client::{Client, MessageSchema, Resolver, ResolverBuilder};
 use compound_dataflow::{RecordFormat, SchemaId};
+
+use super::schema_source::SchemaSource;
 
 pub struct ConversionSchema {
     pub side: MessageSchema,

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Context;
-
 use compound_detect::{FileInput, Inference, InferenceScope, ReadOptions};
 
 /// A file can have as many warnings as columns.

@@ -1,10 +1,10 @@
 use std::process::ExitCode;
 
+use compound_schema::{Description, DescriptionRow};
 use serde_json::Value;
 
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines, printable, table};
-use compound_schema::{Description, DescriptionRow};
 
 /// A longer cell is cut short in the table, unless it is a path or a doc.
 const MAX_CELL_CHARS: usize = 48;

@@ -1,5 +1,6 @@
 use std::process::ExitCode;
 
+use compound_gate::RecordSchema;
 use serde_json::json;
 
 use super::check::output::text::change;
@@ -8,7 +9,6 @@ use super::mapper_options::MapperOptions;
 use super::schema_source::{SchemaSource, split_message};
 use super::terminal::{TextOrJson, print_json, print_lines};
 use crate::proposer;
-use compound_gate::RecordSchema;
 
 /// Say what differs between two schemas, with a rename shown as a rename
 #[derive(clap::Args)]

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-
 use compound_mapper::Mapper;
 
 #[derive(clap::Args)]

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use compound_stl::{Environment, Mapping};
 
 use super::libraries;
 use super::models::ModelOptions;
 use super::remote::RegistryOptions;
 use super::schema_source::read_text;
-use compound_stl::{Environment, Mapping};
 
 #[derive(clap::Args)]
 pub struct EnvironmentOptions {

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use compound_mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, Training};
+use compound_mapper::llm::{Llm, Spent};
 
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
 use super::schema_source::read_text;
-use compound_mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, Training};
-use compound_mapper::llm::{Llm, Spent};
 
 /// Score the mapper on a folder of labelled cases
 #[derive(clap::Args)]

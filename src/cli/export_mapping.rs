@@ -2,13 +2,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::bail;
+use compound_export::{DEFAULT_TABLE, Engine, export};
 
 use super::conversion_schema::ConversionSchema;
 use super::failure::REFUSED;
 use super::mapping_source::MappingSource;
 use super::schema_source::SchemaSource;
 use crate::choices::engine;
-use compound_export::{DEFAULT_TABLE, Engine, export};
 
 /// Print a mapping as SQL or JSONata, to run where the data is
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! The server's settings for its gate.
 
+use compound_gate::Gate;
+use compound_mapper::Mapper;
 use jiff::SignedDuration;
 
 use crate::registry::GateSettings;
-use compound_gate::Gate;
-use compound_mapper::Mapper;
 
 #[derive(clap::Args)]
 pub struct GateOptions {

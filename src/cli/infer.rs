@@ -3,13 +3,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use compound_detect::InferFormat;
 
 use super::data_file;
-use crate::data_flags::NameFlags;
-use crate::data_flags::ReadFlags;
-use crate::data_flags::ScopeFlags;
-use crate::data_flags::infer_format;
-use compound_detect::{InferFormat, InferenceScope, ReadOptions, SchemaNames};
+use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags, infer_format};
 
 /// Detect the schema and statistics of a data file
 #[derive(clap::Args)]

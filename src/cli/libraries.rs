@@ -2,16 +2,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use compound_client::Client;
+use compound_stl::{Environment, Mapping};
 use reqwest::Method;
-use serde::Deserialize;
 use serde_json::json;
 
 use super::remote::{RegistryOptions, block_on};
 use super::schema_source::{read_text, split_version};
 use super::terminal::{print, print_lines, table};
 use crate::http::api::{Library, LibraryVersions};
-use compound_client::Client;
-use compound_stl::{Environment, Mapping};
 
 /// Publish and read the function libraries that mappings call as NAME@VERSION.function
 #[derive(clap::Args)]

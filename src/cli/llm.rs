@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-
-use crate::choices::llm_api;
-use crate::choices::llm_mode;
 use compound_mapper::llm::{Api, Llm, LlmEndpoint, LlmMode, LlmOptions, Spent};
+
+use crate::choices::{llm_api, llm_mode};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "LLM")]

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use compound_api::Completeness;
+use compound_mapper::{MapperRequest, Proposal};
 
 use super::failure::REFUSED;
 use super::llm::LlmSettings;
@@ -10,9 +12,6 @@ use super::mapper_options::MapperOptions;
 use super::sampled::SampledSchema;
 use super::schema_source::{SchemaSource, split_version};
 use crate::data_flags::ReadFlags;
-use compound_api::Completeness;
-use compound_detect::ReadOptions;
-use compound_mapper::{MapperRequest, Proposal};
 
 /// Propose a mapping from one schema to another
 ///

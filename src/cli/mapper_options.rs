@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-
-use super::data_file;
-use super::embedding::EmbeddingSettings;
-use super::schema_source::read_text;
 use compound_dataflow::RecordFormat;
 use compound_detect::{ReadOptions, tidy};
 use compound_mapper::{Glossary, Mapper};
 use compound_schema::{Format, Schema};
+
+use super::data_file;
+use super::embedding::EmbeddingSettings;
+use super::schema_source::read_text;
 
 #[derive(clap::Args)]
 pub struct GlossaryOptions {

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
+use compound_client::{MappingFetcher, MessageSchema};
+use compound_gate::{MappingDocument, RecordSchema};
+use compound_stl::{Checked, Mapping};
 
 use super::conversion_schema::ConversionSchema;
 use super::environment::EnvironmentOptions;
 use super::remote::{RegistryOptions, block_on};
 use super::schema_source::{SchemaSource, read_text};
-use compound_client::{MappingFetcher, MessageSchema};
-use compound_gate::{MappingDocument, RecordSchema};
-use compound_stl::{Checked, Mapping};
 
 #[derive(clap::Args)]
 pub struct MappingSource {

@@ -86,6 +86,11 @@ enum Command {
     Completions(completions::Completions),
 }
 
+/// Every command and option, from which the manual's reference is generated.
+pub fn definition() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
+}
+
 /// Runs the command on the command line.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {

@@ -6,16 +6,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use compound_api::StoredModel;
+use compound_dataflow::TrainedModel;
 use reqwest::Method;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 
 use super::remote::{RegistryOptions, block_on};
 use super::schema_source::split_version;
 use crate::http::api::ModelVersions;
-use compound_api::StoredModel;
-use compound_dataflow::TrainedModel;
 
 #[derive(clap::Args)]
 pub struct ModelOptions {

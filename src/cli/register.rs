@@ -1,6 +1,8 @@
 use std::process::ExitCode;
 
 use anyhow::Context;
+use compound_api::MappingLink;
+use compound_client::{Client, ClientError, StatusError};
 use foldhash::HashMap;
 use reqwest::{Method, StatusCode};
 use serde::Deserialize;
@@ -15,8 +17,6 @@ use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARY, print_lines, printable, styled};
 use crate::registry::MappingStatus;
-use compound_api::MappingLink;
-use compound_client::{Client, ClientError, StatusError};
 
 /// Publish schema files, references first, with the mappings beside them
 ///

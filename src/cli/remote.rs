@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::Context;
-use tokio::runtime::Runtime;
-
 use compound_client::Client;
+use tokio::runtime::Runtime;
 
 /// Where `compound serve` listens unless it is told otherwise.
 const LOCAL: &str = "http://127.0.0.1:8081";

@@ -6,15 +6,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use serde_json::Value as Json;
-
-use super::data_file;
-use super::schema_source::{SchemaSource, read_text, split_message, split_version};
 use compound_dataflow::{Plan, RecordFormat, Stream};
 use compound_detect::{InferenceScope, ReadOptions, tidy};
 use compound_mapper::MapperSchema;
 use compound_schema::{Format, Model};
 use compound_stl::{Environment, Mapping};
+use serde_json::Value as Json;
+
+use super::data_file;
+use super::schema_source::{SchemaSource, read_text, split_message, split_version};
 
 const MOST_SAMPLES: usize = 200;
 /// Reading a file of samples stops at this much JSON.

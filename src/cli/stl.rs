@@ -3,15 +3,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use compound_api::MappingTextError;
+use compound_gate::{Environments, MappingDocument, RecordSchema};
+use compound_stl::{Mapping, StlError};
 
 use super::diff::shape;
 use super::environment::EnvironmentOptions;
 use super::failure::REFUSED;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{count, print, print_lines, printable};
-use compound_api::MappingTextError;
-use compound_gate::{Environments, MappingDocument, RecordSchema};
-use compound_stl::{Mapping, StlError};
 
 /// Check and format STL files
 #[derive(clap::Subcommand)]

@@ -3,12 +3,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use compound_dataflow::imputer::{ModelFile, ScoreMetric};
+use compound_detect::{InferenceScope, TrainOptions, identifier};
 
 use super::data_file;
-use crate::data_flags::ReadFlags;
-use crate::data_flags::ScopeFlags;
-use compound_dataflow::imputer::{ModelFile, ScoreMetric};
-use compound_detect::{InferenceScope, ReadOptions, TrainOptions, identifier};
+use crate::data_flags::{ReadFlags, ScopeFlags};
 
 /// Fit a model that fills a column's nulls from the other columns, and print it
 #[derive(clap::Args)]

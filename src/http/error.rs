@@ -4,13 +4,12 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::http::header::WWW_AUTHENTICATE;
 use axum::response::{IntoResponse, Response};
+use compound_api::{AffectedConsumer, MappingTextError, NeededMapping, error_code};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::registry::Error;
 use crate::store::StoreError;
-use compound_api::error_code;
-use compound_api::{AffectedConsumer, MappingTextError, NeededMapping};
 
 pub type ApiResult<T> = Result<T, ApiError>;
 

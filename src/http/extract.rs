@@ -7,17 +7,17 @@ use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
+use compound_api::error_code;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::App;
-use super::confluent::media::is_json;
 use super::error::{ApiError, ApiResult};
 use super::limits::SMALL_BODY_BYTES;
+use crate::http::media::is_json;
 use crate::registry::Registry;
 use crate::store::{Actor, Context, Subject};
-use compound_api::error_code;
 
 /// The request's body, if it is within the limit.
 pub struct RawBody(pub Bytes);

@@ -7,6 +7,7 @@ mod error;
 mod extract;
 mod health;
 mod limits;
+mod media;
 mod metrics;
 mod openapi;
 mod pre_router;
@@ -21,6 +22,8 @@ use std::sync::Arc;
 use axum::ServiceExt;
 use axum::extract::FromRef;
 use axum::serve::ListenerExt;
+use compound_mapper::Mapper;
+use compound_mapper::llm::Llm;
 use tls_listener::TlsListener;
 use tls_listener::rustls::TlsAcceptor;
 use tokio::net::TcpListener;
@@ -32,8 +35,6 @@ use self::metrics::Metrics;
 use self::pre_router::PreRouter;
 pub(crate) use self::tls::TlsOptions;
 use crate::registry::Replica;
-use compound_mapper::Mapper;
-use compound_mapper::llm::Llm;
 
 /// What handlers share. They take the registry as a `Registry`, which has only the caller's rights.
 #[derive(Clone)]

@@ -8,8 +8,8 @@ use utoipa::openapi::{Content, OpenApi, Ref, RefOr, Response, ResponseBuilder};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::App;
-use super::confluent::media;
 use super::error::ApiError;
+use crate::http::media;
 
 pub const PAGE: &str = "/docs";
 

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use compound_api::{AffectedConsumer, MappingReport, NeedStatus, NeededMapping};
+use compound_gate::{self, GateDecision, MappingDocument};
+
 use super::error::incompatible;
 use super::mappings::MappingChanges;
 use super::{Error, MappingStatus, PendingWrite, RegistrationVerdict, Result, View};
 use crate::store::{Actor, Change, Subject};
-use compound_api::{AffectedConsumer, MappingReport, NeedStatus, NeededMapping};
-use compound_gate::{self, GateDecision, MappingDocument};
 
 /// A refusal that names mappings or consumers.
 #[derive(Debug)]

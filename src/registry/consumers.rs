@@ -1,12 +1,13 @@
 //! Consumers that declare the schema with which they read a subject.
 
+use compound_gate::{MappingDraft, RecordSchema, WantedMapping};
+
 use super::mappings::MappingChanges;
 use super::view::copy_of;
 use super::{
     Caller, DeletedFilter, Error, PendingWrite, ReaderSpec, Result, VersionSpec, View, WriterSpec,
 };
 use crate::store::{Actor, Change, ConsumerRow, Right, Subject, now_ms};
-use compound_gate::{MappingDraft, RecordSchema, WantedMapping};
 
 const MAX_NAME_BYTES: usize = 255;
 

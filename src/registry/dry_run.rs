@@ -1,11 +1,12 @@
 //! Goes through registrations on a copy of the view, to tell what they would come to.
 
+use compound_api::GivenMapping;
+use compound_gate::{self as gate, MappingDraft};
+
 use super::blocked::link;
 use super::mappings::MappingChanges;
 use super::{Caller, Error, PendingWrite, Registration, Result, Submission, View};
 use crate::store::{Actor, Subject, VersionNumber};
-use compound_api::GivenMapping;
-use compound_gate::{self as gate, MappingDraft};
 
 #[derive(Clone)]
 pub struct DryRunEntry {

@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use compound_api::{MappingTextError, NeededMapping};
+
 use super::{BlockedRegistration, RegistrationVerdict};
 use crate::store::{Context, MappingId, RevisionNumber, StoreError, Subject, VersionNumber};
-use compound_api::{MappingTextError, NeededMapping};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

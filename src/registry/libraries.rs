@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::mappings::storable;
-use super::{Error, PendingWrite, Result, VersionSpec, View};
-use crate::store::{Actor, Change, Context, LibraryRow, Subject, now_ms};
 use compound_api::MappingTextError;
 use compound_stl::syntax::Pin;
 use compound_stl::{Environment, Mapping, StlError};
+
+use super::mappings::storable;
+use super::{Error, PendingWrite, Result, VersionSpec, View};
+use crate::store::{Actor, Change, Context, LibraryRow, Subject, now_ms};
 
 const MAX_NAME_BYTES: usize = 128;
 

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use compound_schema::Format;
+
 use super::inherit::{VERSION_PROPERTY, inherit, property};
 use super::migration::{differ_only_by_decisions, given_rules};
 use super::submission::{ParsedSubmission, SubmissionParser};
 use super::view::SubjectHistory;
 use super::{DeletedFilter, Error, Result, Submission, Version, View};
 use crate::store::{Config, Content, Metadata, Subject};
-use compound_schema::Format;
 
 /// `POST /subjects/{subject}`.
 pub struct Lookup {

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Error, PendingWrite, Result, VersionSpec, View};
-use crate::store::{Actor, Change, Context, ModelRow, Subject, now_ms};
 use compound_dataflow::TrainedModel;
 use compound_stl::syntax::Pin;
 use compound_stl::{Environment, Mapping};
+
+use super::{Error, PendingWrite, Result, VersionSpec, View};
+use crate::store::{Actor, Change, Context, ModelRow, Subject, now_ms};
 
 impl View {
     pub fn trained_model(&self, name: &str, spec: VersionSpec) -> Result<&Arc<ModelRow>> {

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::blocked;
+use compound_api::{Evolution, GivenMapping};
+use compound_gate::GateDecision;
+use compound_schema::compat::Level;
+
 use super::consumers::proposals_after;
 use super::delete::{ensure_unreferenced, removals, version_removal};
 use super::inherit::{adds_anything, inherit, stamp_version, validate_rules};
@@ -13,15 +16,12 @@ use super::submission::{ParsedSubmission, SubmissionParser};
 use super::verdict::{ComparedVersions, VerdictCache};
 use super::view::SubjectHistory;
 use super::{
-    Caller, Deletion, Error, PendingWrite, Result, StoredSchema, Submission, Version, View,
+    Caller, Deletion, Error, PendingWrite, Result, StoredSchema, Submission, Version, View, blocked,
 };
 use crate::store::{
     Change, Config, Content, Context, SchemaId, SchemaRow, Subject, VersionNumber, VersionRow,
     now_ms,
 };
-use compound_api::{Evolution, GivenMapping};
-use compound_gate::GateDecision;
-use compound_schema::compat::Level;
 
 /// `POST /subjects/{subject}/versions`.
 pub struct Registration {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::inherit::property;
-use crate::store::Content;
 use compound_schema::Schema;
 use compound_schema::model::Kind;
+
+use super::inherit::property;
+use crate::store::Content;
 
 /// A message for each reserved name that `new` uses as a top-level field, or no longer reserves.
 pub fn reserved_field_problems(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compound_schema::{Format, Import, Schema, SchemaError, Strictness};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -9,7 +10,6 @@ use super::{Error, Result, Tagged, View};
 use crate::store::{
     Config, Content, Context, Metadata, Reference, RuleSet, maybe_quoted, null_as_default,
 };
-use compound_schema::{Format, Import, Schema, SchemaError, Strictness};
 
 /// A schema to register, look up or check.
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]

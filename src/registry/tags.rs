@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use compound_schema::Schema;
+use compound_schema::tags::{Entity, visit_tags};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,8 +11,6 @@ use utoipa::ToSchema;
 use super::inherit::merge_rules;
 use super::{DeletedFilter, Error, Result, Submission, VersionSpec, View};
 use crate::store::{Metadata, RuleSet, Subject, maybe_quoted, null_as_default};
-use compound_schema::Schema;
-use compound_schema::tags::{Entity, visit_tags};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

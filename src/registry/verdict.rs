@@ -4,6 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
+use compound_api::{Evolution, GivenMapping};
+use compound_gate::{self as gate, DeclaredConsumer, GateDecision};
+use compound_schema::compat::{self, Incompatibility, Level};
+use compound_schema::{Format, Schema};
+
 use super::blocked::reasons;
 use super::inherit::property;
 use super::reserved::reserved_field_problems;
@@ -11,10 +16,6 @@ use super::submission::{ParsedSubmission, SubmissionParser};
 use super::view::{SubjectHistory, SubjectMappings};
 use super::{DeletedFilter, Result, Submission, Version, VersionSpec, View};
 use crate::store::{Config, Content, Subject, VersionNumber};
-use compound_api::{Evolution, GivenMapping};
-use compound_gate::{self as gate, DeclaredConsumer, GateDecision};
-use compound_schema::compat::{self, Incompatibility, Level};
-use compound_schema::{Format, Schema};
 
 /// Which old versions a new one is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,11 +15,6 @@ mod tables;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::postgres::PgListener;
-use sqlx::{Any, AnyPool, Transaction};
-use tokio::sync::Notify;
-use tokio::time::{sleep, timeout};
-
 pub use archive::ArchiveCounts;
 pub use audit::AuditedWrite;
 pub use change::Change;
@@ -27,6 +22,10 @@ pub use database::Database;
 pub use error::StoreError;
 pub use log::{Actor, LogEntry, LogPosition, LogUpdates, now_ms};
 pub use records::*;
+use sqlx::postgres::PgListener;
+use sqlx::{Any, AnyPool, Transaction};
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 

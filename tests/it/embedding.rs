@@ -29,19 +29,6 @@ fn assert_fails(flags: &[&str], message: &str) {
     assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{output:?}");
 }
 
-#[test]
-fn its_weights_are_for_the_features_that_the_mapper_has() {
-    let features = |text| {
-        let weights: serde_json::Value = serde_json::from_str(text).unwrap();
-        Vec::from_iter(weights["second"].as_object().unwrap().keys().cloned())
-    };
-    assert_eq!(
-        features(include_str!("../../src/mapper/embed/weights.json")),
-        features(include_str!("../../src/mapper/score/weights.json")),
-        "fit them again, as docs/llm.md says"
-    );
-}
-
 #[cfg(not(feature = "embed"))]
 #[test]
 fn a_build_without_it_says_so() {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use compound_schema::{Format, Import, Schema, Strictness};
 use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::{Client, ClientError};
-use compound_schema::{Format, Import, Schema, Strictness};
 
 type Result<T> = std::result::Result<T, ClientError>;
 

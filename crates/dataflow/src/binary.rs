@@ -2,8 +2,9 @@
 
 use std::num::NonZeroU64;
 
-use super::error::{RecordError, RecordResult};
 use compound_schema::model::{Encoding, ProtoScalar, ProtoType, Type};
+
+use super::error::{RecordError, RecordResult};
 
 /// A range of the bytes of a record: its start, and above that its length.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

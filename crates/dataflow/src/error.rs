@@ -1,6 +1,6 @@
 use std::fmt;
 
-use compound_schema::json::{Segment, Violation};
+use compound_schema::model::{Segment, Violation};
 use compound_schema::{Path, PathSegment};
 use compound_stl::value::ValueError;
 

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use compound_schema::{Format, SchemaError};
 use uuid::Uuid;
 
 use super::binary::{ByteCursor, push_zigzag};
 use super::error::{RecordError, RecordResult};
-use compound_schema::{Format, SchemaError};
 
 /// Protobuf messages are never nested deeper.
 const MAX_INDEXES: u64 = 100;

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use compound_schema::Path;
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::Pin;
 use compound_stl::value::Value;
 use compound_stl::{Environment, Imputer};
+use serde::{Deserialize, Serialize};
 
 const MAX_NAME_BYTES: usize = 255;
 

@@ -2,9 +2,9 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use compound_stl::value::{Value, ValueError};
 
 use super::error::RecordResult;
-use compound_stl::value::{Value, ValueError};
 
 /// How many bytes come before the first quote, backslash or control character.
 #[inline(always)]

@@ -1,5 +1,8 @@
 //! Compiles a checked mapping to a plan that converts records, bytes in and bytes out.
 //!
+//! A record converts whole, or it is an error that names the field. There is no network code and
+//! no async runtime here, and memory follows the largest record, never the size of a file.
+//!
 //! ```
 //! use compound_dataflow::{Plan, RecordFormat};
 //! use compound_schema::{Format, Schema};
@@ -48,5 +51,4 @@ pub use framing::{Frame, SchemaId};
 pub use imputer::{ModelError, TrainedModel};
 pub use plan::{Plan, RecordFormat};
 pub use runner::Runner;
-pub use stream::{BadRecord, Position, Stream, StreamError};
-pub use stream::{MessageConverter, MessageError};
+pub use stream::{BadRecord, MessageConverter, MessageError, Position, Stream, StreamError};

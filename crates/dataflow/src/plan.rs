@@ -3,13 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::PlanError;
-use super::Runner;
-use super::read::ReadTree;
-use super::write::{OutputSyntax, WriteProgram, compile};
 use compound_schema::model::{AvroType, Encoding, Kind};
 use compound_schema::{Format, Model, Path};
 use compound_stl::Checked;
+
+use super::read::ReadTree;
+use super::write::{OutputSyntax, WriteProgram, compile};
+use super::{PlanError, Runner};
 
 /// How records are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

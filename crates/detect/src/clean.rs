@@ -3,18 +3,18 @@
 use std::io::{self, Read, Write};
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
-use super::file::Tidy;
-use super::impute::{added_type, impute, locate};
-use super::inferred_type::{InferredKind, InferredType, RawForm, RawSpelling};
-use super::output::{raw_schema, schema_text};
-use super::{DataFileError, Inference, SchemaNames};
 use compound_dataflow::{Plan, RecordFormat, Stream, TrainedModel};
 use compound_schema::{Format, Model, Path, PathSegment, Schema};
 use compound_stl::spelling::{DateOrder, DecimalMark};
 use compound_stl::syntax::{Command, Literal, TypeName};
 use compound_stl::{Environment, Mapping};
+use serde_json::Value as Json;
+
+use super::impute::{added_type, impute, locate};
+use super::inferred_type::{InferredKind, InferredType, RawForm, RawSpelling};
+use super::output::{raw_schema, schema_text};
+use super::{DataFileError, Inference, SchemaNames};
+use crate::tidy::Tidy;
 
 pub struct CleaningMapping {
     pub raw: Arc<Model>,

@@ -1,12 +1,13 @@
 //! Fits a trained model to the shape of the file whose nulls it is to fill.
 
-use super::DataFileError;
-use super::inferred_type::{InferredField, InferredKind, InferredType, RawForm};
 use compound_dataflow::TrainedModel;
 use compound_schema::Path;
 use compound_stl::Imputer;
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::{Command, TypeName};
+
+use super::DataFileError;
+use super::inferred_type::{InferredField, InferredKind, InferredType, RawForm};
 
 /// The end of the name of the field that tells an estimate from a fact.
 const FLAG_SUFFIX: &str = "_imputed";

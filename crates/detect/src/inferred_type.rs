@@ -1,9 +1,10 @@
 //! What inference finds: the type of each value once it is clean, and how the file writes it.
 
-use super::names::{distinct, folded, identifier, is_identifier};
 use compound_schema::Format;
 use compound_schema::model::TimeUnit;
 use compound_stl::spelling::{DateOrder, DecimalMark};
+
+use super::names::{distinct, folded, identifier, is_identifier};
 
 #[derive(Clone, Debug)]
 pub(super) struct InferredType {

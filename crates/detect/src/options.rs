@@ -1,8 +1,7 @@
 //! What a user may say about a data file.
 
-use encoding_rs::Encoding;
-
 use compound_stl::spelling::{DateOrder, DecimalMark};
+use encoding_rs::Encoding;
 
 /// Settles what a file leaves ambiguous. Whatever is not given is detected.
 #[derive(Clone, Debug, Default)]

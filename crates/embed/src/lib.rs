@@ -1,4 +1,15 @@
-//! Tells how alike two names are in meaning, by a sentence embedding model that runs on the CPU.
+//! Tells the mapper how alike two names are in meaning, by a sentence embedding model on the CPU.
+//!
+//! The model only adds evidence to proposals. It is a crate of its own because it is slow to build,
+//! and nothing else in the workspace waits for it.
+//!
+//! ```
+//! use compound_embed::{Hub, mapper_with};
+//!
+//! let hub = Hub { url: "http://127.0.0.1:1".to_owned(), cache: None };
+//! let error = mapper_with("../absent", &hub).err().map(|error| error.to_string());
+//! assert!(error.is_some_and(|it| it.contains("neither a folder nor a name")));
+//! ```
 
 mod encoder;
 mod hub;
@@ -6,12 +17,11 @@ mod hub;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use candle_core::{Device, Tensor};
+use compound_mapper::{Mapper, NameSimilarity};
 use foldhash::HashMap;
-
 pub use hub::Hub;
 
 use self::encoder::SentenceEncoder;
-use compound_mapper::{Mapper, NameSimilarity};
 
 /// The cosines that count as no likeness and as the same meaning.
 const UNRELATED: f32 = 0.3;
@@ -88,5 +98,13 @@ impl NameSimilarity for Embedding {
             *score = ((*score - UNRELATED) / (SYNONYMS - UNRELATED)).clamp(0.0, 1.0);
         }
         Some(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_weights_are_for_the_features_that_the_mapper_has() {
+        serde_json::from_str::<compound_mapper::Weights>(include_str!("weights.json")).unwrap();
     }
 }

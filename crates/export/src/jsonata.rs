@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use compound_schema::Path;
+use compound_stl::Checked;
+
 use super::code::{Code, indented};
 use super::context::ExportContext;
 use super::{Engine, ExportedCode};
-use compound_schema::Path;
-use compound_stl::Checked;
 
 /// Definitions, with a blank line between them.
 const HELPERS: &str = include_str!("helpers.jsonata");

@@ -1,9 +1,25 @@
-//! Writes a checked mapping as code for another engine.
+//! Writes a checked mapping as code for another engine: DuckDB, PostgreSQL, Spark or JSONata.
 //!
-//! One generator serves them all: it builds each expression from [`code::EngineTemplate`]s, which say how
-//! every engine spells one small operation. The code gives the result that a plan gives, or else an
-//! error. What an engine could never get right is refused here, and a value that it cannot hold
-//! fails when the code runs.
+//! The code gives the result that a plan gives, or else an error. What an engine could never get
+//! right is refused here, and a value that it cannot hold fails when the code runs. One generator
+//! serves them all: it builds each expression from templates, which say how every engine spells one
+//! small operation.
+//!
+//! ```
+//! use compound_export::{Engine, export};
+//! use compound_schema::{Format, Schema};
+//! use compound_stl::{Environment, Mapping};
+//!
+//! let model = |field: &str| {
+//!     let text = format!(r#"{{"type": "record", "name": "Reading", "fields": [
+//!         {{"name": "{field}", "type": "double"}}]}}"#);
+//!     Schema::parse(Format::Avro, &text)?.model()
+//! };
+//! let mapping = Mapping::parse("RENAME temp TO temp_c")?;
+//! let checked = mapping.check(&model("temp")?, &model("temp_c")?, &Environment::default())?;
+//! assert!(export(&checked, Engine::Duckdb, "readings")?.contains(r#"s."temp" AS "temp_c""#));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod code;
 mod context;
@@ -14,10 +30,9 @@ mod sql;
 
 use std::fmt;
 
-pub use jsonata::{JsonEncoding, failing_jsonata, jsonata};
-
 use compound_schema::Path;
 use compound_stl::Checked;
+pub use jsonata::{JsonEncoding, failing_jsonata, jsonata};
 
 /// The table that a query reads, unless another is named.
 pub const DEFAULT_TABLE: &str = "source";

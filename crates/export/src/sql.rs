@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use super::code::{Code, EngineTemplate, indented};
-use super::context::ExportContext;
-use super::formula::{Form, Sort};
-use super::{Engine, ExportedCode, JsonEncoding};
 use compound_schema::model::{IntegerType, Kind, RecordId, Type};
 use compound_schema::{Model, Path, PathSegment};
 use compound_stl::Checked;
 use compound_stl::checked::Node;
+
+use super::code::{Code, EngineTemplate, indented};
+use super::context::ExportContext;
+use super::formula::{Form, Sort};
+use super::{Engine, ExportedCode, JsonEncoding};
 
 const ROW: &str = "s";
 const MAX_PRECISION: u32 = 38;

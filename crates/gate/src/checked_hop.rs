@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use compound_stl::{Checked, Mapping};
 use sha2::{Digest, Sha256};
 
 use super::{Environments, Gate, Hop};
-use compound_stl::{Checked, Mapping};
 
 pub(super) struct CheckedHop {
     pub mapping: Mapping,

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::Environments;
 use compound_schema::Model;
 use compound_stl::syntax::Command;
 use compound_stl::{Checked, Mapping};
+
+use super::Environments;
 
 /// `commands` as a mapping that deletes what they do not read, if that passes the checker.
 pub(super) fn with_deletes(

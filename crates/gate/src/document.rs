@@ -1,17 +1,16 @@
 //! A mapping's text, with what its comments carry: `@source`, `@target`, `@example` and `@waive`.
 
 use std::collections::BTreeMap;
-use std::fmt;
+
+use compound_api::{Completeness, MappingExample, MappingReport, MappingTextError, RecordSchemaId};
+use compound_dataflow::{Plan, RecordFormat};
+use compound_schema::Path;
+use compound_stl::syntax::Command;
+use compound_stl::{Checked, Mapping};
 
 use super::{Environments, RecordSchema};
 use crate::example;
 use crate::report::describe;
-use compound_api::MappingTextError;
-use compound_api::{Completeness, MappingExample, MappingReport, RecordSchemaId};
-use compound_dataflow::{Plan, RecordFormat};
-use compound_schema::Path;
-use compound_stl::syntax::Command;
-use compound_stl::{Checked, Mapping, StlError};
 
 const DIRECTIVES: [&str; 4] = ["source", "target", "example", "waive"];
 

@@ -1,10 +1,9 @@
 //! A record that a mapping carries, with what it must become.
 
-use serde_json::Value as Json;
-
 use compound_api::MappingExample;
 use compound_dataflow::Runner;
 use compound_schema::{Path, PathSegment};
+use serde_json::Value as Json;
 
 /// Lets an example give a computed double to ten digits.
 const TOLERANCE: f64 = 1e-10;

@@ -1,8 +1,21 @@
-//! The verdict on a new version, and the mapping from one version to another.
+//! Gives the verdict on a new version, and finds the mapping from one version to another.
 //!
-//! Nothing here reads a database, a clock or a file, so the registry and an offline check give the
-//! same answer for the same [`GateInput`]. Nor does anything here guess: what nobody has reviewed comes
-//! from [`crate::resolve`], and the gate only says which mappings someone must propose.
+//! Nothing here guesses. What nobody has reviewed comes from [`resolve`], and the [`Gate`] only says
+//! which mappings someone must propose. Nor does anything here read a database, a clock or a file, so
+//! the registry and an offline check give the same answer for the same [`GateInput`].
+//!
+//! ```
+//! use compound_gate::resolve::{Aliases, Resolution};
+//! use compound_schema::{Format, Schema};
+//!
+//! let model = |text| Schema::parse(Format::Avro, text)?.model();
+//! let (int, long) = (model(r#""int""#)?, model(r#""long""#)?);
+//! assert!(Resolution::new(&int, &long, Aliases::OfBoth).is_routine());
+//!
+//! let back = Resolution::new(&long, &int, Aliases::OfBoth);
+//! assert_eq!(back.findings[0].reason, "long becomes int, which holds fewer values");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cache;
 mod compose;
@@ -28,6 +41,8 @@ pub mod units;
 
 use std::sync::Arc;
 
+use compound_api::{MappingReport, RecordSchemaId};
+use compound_stl::{Environment, Mapping};
 pub use diff::{Renames, diff, diff_files};
 pub use document::MappingDocument;
 pub use judge::{DeclaredConsumer, GateDecision, GateInput, MappingDraft, WantedMapping};
@@ -41,9 +56,6 @@ use self::cache::MemoCache;
 use self::checked_hop::CheckedHop;
 use self::compose::RouteSummary;
 use crate::resolve::Resolution;
-use compound_api::MappingReport;
-use compound_api::RecordSchemaId;
-use compound_stl::{Environment, Mapping};
 
 /// Gives the libraries and models that a mapping pins, or says which is missing.
 pub type Environments<'a> = &'a dyn Fn(&Mapping) -> Result<Environment, String>;

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::RecordSchema;
 use compound_api::RecordSchemaId;
 use compound_schema::Schema;
+
+use super::RecordSchema;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MappingState {

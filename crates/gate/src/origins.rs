@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use compound_api::RecordSchemaId;
+use compound_schema::model::Kind;
+use compound_schema::{Model, Path};
+use compound_stl::syntax::Command;
 use foldhash::HashMap;
 
 use super::{Environments, Gate, Hop};
 use crate::report::sources_of;
 use crate::resolve::Resolution;
-use compound_api::RecordSchemaId;
-use compound_schema::model::Kind;
-use compound_schema::{Model, Path};
-use compound_stl::syntax::Command;
 
 /// A leaf of the route's last schema.
 #[derive(PartialEq)]

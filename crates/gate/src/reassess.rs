@@ -4,13 +4,14 @@
 
 use std::fmt;
 
-use super::RecordSchema;
-use crate::resolve::{Aliases, FindingKind, Resolution};
-use compound_schema::model::{Kind, Presence, Type};
-use compound_schema::{Format, Path, PathSegment};
+use compound_schema::model::{Kind, Type};
+use compound_schema::{Path, PathSegment};
 use compound_stl::checked::{Formula, Node, Op, Term, Unlisted};
 use compound_stl::value::Cast;
 use compound_stl::{Checked, Environment, Mapping};
+
+use super::RecordSchema;
+use crate::resolve::{Aliases, FindingKind, Resolution};
 
 /// Why a mapping that approved itself needs a person after all.
 #[derive(Clone, Debug)]
@@ -80,10 +81,7 @@ impl Reassessment<'_> {
     fn difference(&self, stored: &Node, proved: &Node, ty: &Type, path: Path) -> Option<Path> {
         let is_same = match (stored, proved, &ty.kind) {
             (Node::Null | Node::Absent, Node::Null | Node::Absent, _) => true,
-            // An absent JSON property stands for its default.
-            (_, Node::Null | Node::Absent, _) => {
-                self.is_optional_in_json(&path) && stored.sources().is_empty()
-            }
+            (_, Node::Null | Node::Absent, _) => false,
             (Node::Value(ours), Node::Value(theirs), _) => {
                 ours.inputs == theirs.inputs && are_equal(&ours.term, &theirs.term)
             }
@@ -91,7 +89,8 @@ impl Reassessment<'_> {
                 copied(formula).is_some_and(|from| self.copies(proved, from, ty))
             }
             (Node::Record(ours), Node::Record(theirs), Kind::Record(id))
-                if (&ours.exists, &ours.carries) == (&theirs.exists, &theirs.carries) =>
+                if (&ours.exists, &ours.carries, &ours.kept)
+                    == (&theirs.exists, &theirs.carries, &theirs.kept) =>
             {
                 let mut fields = ours
                     .fields
@@ -165,12 +164,6 @@ impl Reassessment<'_> {
             }),
             _ => false,
         }
-    }
-
-    fn is_optional_in_json(&self, path: &Path) -> bool {
-        let field = self.proved.target.place(path).and_then(|place| place.own_field());
-        self.proved.target.format == Format::Json
-            && field.is_some_and(|it| it.presence == Presence::Optional && it.default.is_some())
     }
 }
 

@@ -1,12 +1,10 @@
 //! What a mapping leads from or to: a schema and, in a `.proto` file, one of its messages.
 
-use std::fmt;
-use std::str::FromStr;
 use std::sync::Arc;
 
 use compound_api::RecordSchemaId;
 use compound_schema::protobuf::tree::short_name;
-use compound_schema::{Fingerprint, Format, Model, Parsed, Schema, SchemaError};
+use compound_schema::{Format, Model, Parsed, Schema};
 
 const FIRST: &[usize] = &[0];
 

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::coverage::with_deletes;
-use super::{Environments, Gate, Hop, RecordSchema};
-use crate::report::describe;
-use crate::resolve::{Aliases, Resolution, ResolvedPlace};
 use compound_api::MappingReport;
 use compound_schema::Path;
 use compound_stl::Mapping;
 use compound_stl::syntax::Command;
+
+use super::coverage::with_deletes;
+use super::{Environments, Gate, Hop, RecordSchema};
+use crate::report::describe;
+use crate::resolve::{Aliases, Resolution, ResolvedPlace};
 
 impl Gate {
     /// Fails for a schema that has no model.

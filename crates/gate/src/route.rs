@@ -5,9 +5,11 @@
 
 use std::sync::Arc;
 
-use super::{Environments, Gate, MappingState, MappingStates, RecordSchema};
 use compound_api::{MappingReport, RecordSchemaId};
-use compound_schema::Schema;
+use compound_schema::{Path, Schema};
+
+use super::{Environments, Gate, MappingState, MappingStates, RecordSchema};
+use crate::resolve::FindingKind;
 
 /// A version of the subject.
 #[derive(Clone)]
@@ -110,6 +112,31 @@ impl Hop {
 impl RouteFinder<'_> {
     /// At least one hop.
     pub fn between(&self, from: &RouteNode, to: &RouteNode) -> Vec<Hop> {
+        match self.changes_gradually(from, to) {
+            true => vec![Hop::new(&from.shape, &to.shape, HopMapping::Unmapped)],
+            false => self.by_steps(from, to),
+        }
+    }
+
+    /// Whether steps that nobody reviewed carry a value to a field in which it means something else,
+    /// as when a description says seconds, then nothing, and then milliseconds.
+    pub(super) fn changes_gradually(&self, from: &RouteNode, to: &RouteNode) -> bool {
+        let direct = (from.at.abs_diff(to.at) > 1)
+            .then(|| self.gate.resolution(&from.shape, &to.shape).ok());
+        let Some(direct) = direct.flatten() else { return false };
+        let changed = Vec::from_iter(
+            direct.findings.iter().filter(|it| matches!(it.outcome, FindingKind::Changed(_))),
+        );
+        let hops = if changed.is_empty() { Vec::new() } else { self.by_steps(from, to) };
+        hops.iter().all(|hop| hop.stl().is_some() && !hop.is_reviewed())
+            && self.gate.origins(&hops, self.environments).iter().any(|origin| {
+                let is_at =
+                    |path: &Path| origin.field.starts_with(path) || path.starts_with(&origin.field);
+                !origin.sources.is_empty() && changed.iter().any(|it| is_at(&it.to))
+            })
+    }
+
+    fn by_steps(&self, from: &RouteNode, to: &RouteNode) -> Vec<Hop> {
         // A mapping that approved itself knows nothing of the versions that came in between.
         let careful = self.route(from, to, MappingState::is_deliberate);
         let is_open = |hops: &[Hop]| hops.iter().all(|hop| hop.stl().is_some());

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
-use super::{Effect, FieldCandidate, FieldDecision, MapError, MapperRequest};
 use compound_schema::model::{Kind, Place};
 use compound_schema::{Model, Path};
 use compound_stl::syntax::Command;
-use compound_stl::{Checked, Environment, Mapping, Mistake, StlError};
+use compound_stl::{Checked, Environment, Mapping, Mistake, MistakeKind, StlError};
+use foldhash::HashSet;
+
+use super::{Effect, FieldCandidate, FieldDecision, MapError, MapperRequest};
 
 /// Each round of the checker finds all that is wrong, but one repair may uncover another problem.
 const ROUNDS: usize = 12;
@@ -121,7 +121,7 @@ impl<'m> MappingAssembler<'m> {
             match mistake
                 .target()
                 .and_then(|path| self.target.place(path))
-                .filter(|_| mistake.code() == "may_be_null")
+                .filter(|_| mistake.kind() == MistakeKind::MayBeNull)
             {
                 Some(place) if !field.chosen.from.is_empty() && self.demand(&place, field) => {}
                 _ => {

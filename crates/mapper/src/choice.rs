@@ -1,13 +1,13 @@
 //! Rewrites a mapping so that a field is filled by one of its alternatives.
 
-use foldhash::{HashMap, HashSet};
-use serde::Deserialize;
-
-use super::assemble::{DOUBT, unread};
 use compound_api::MappingReport;
 use compound_schema::{Description, Model};
 use compound_stl::Mapping;
 use compound_stl::syntax::Command;
+use foldhash::{HashMap, HashSet};
+use serde::Deserialize;
+
+use super::assemble::{DOUBT, unread};
 
 #[derive(Deserialize)]
 pub struct FieldChoice {

@@ -1,5 +1,6 @@
 //! Chooses how each target field is filled.
 
+use compound_schema::{Model, Path};
 use foldhash::{HashMap, HashSet};
 
 use super::lexicon::WordSource;
@@ -9,7 +10,6 @@ use super::review::{self, PLAUSIBLE};
 use super::rules::{self, CandidateBuilder, RuleContext};
 use super::score::{FieldPair, clash, declaration, explain};
 use super::{Effect, FieldCandidate, FieldDecision};
-use compound_schema::{Model, Path};
 
 /// A source that is less likely than this is offered, but not taken.
 const TAKEN: f32 = 0.4;

@@ -1,9 +1,26 @@
 //! Proposes a mapping between two schemas, with the evidence for each field.
 //!
-//! Between two versions it starts from what [`compound_gate::resolve`] settles, and works on the rest.
-//! Fields are [`profile`]d, every likely pair is given a probability by [`score`], the best
-//! assignment is chosen, [`rules`] work out how each value converts, and the result is assembled,
-//! checked and tried on records. The same input always gives the same proposal.
+//! A proposal is a guess, and decides nothing until a person approves it. It always passes the STL
+//! checker, and the same input always gives the same proposal.
+//!
+//! Between two versions the mapper starts from what [`compound_gate::resolve`] settles. It profiles
+//! the other fields, gives each likely pair a probability, chooses the best assignment, and works out
+//! by rules how each value converts. Then it tries the result on records.
+//!
+//! ```
+//! use compound_mapper::{Mapper, MapperRequest};
+//! use compound_schema::{Format, Schema};
+//!
+//! let model = |field: &str| {
+//!     let text = format!(r#"{{"type": "record", "name": "Reading", "fields": [
+//!         {{"name": "{field}", "type": "double"}}]}}"#);
+//!     Schema::parse(Format::Avro, &text)?.model()
+//! };
+//! let (source, target) = (model("temp_f")?, model("temp_c")?);
+//! let proposal = Mapper::default().propose(&MapperRequest::new(&source, &target))?;
+//! assert!(proposal.report().stl.contains("SHIFT temp_c BY -32\nSCALE temp_c BY 5/9"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod assemble;
 pub mod catalog;
@@ -26,14 +43,14 @@ mod test_run;
 
 use std::sync::Arc;
 
-use serde_json::Value as Json;
-
 pub use choice::FieldChoice;
+use compound_schema::Model;
 pub use lexicon::Glossary;
 pub use precedent::Precedents;
 pub use proposal::Proposal;
 pub(crate) use proposal::{Effect, FieldCandidate, FieldDecision};
 pub use score::{NameSimilarity, Weights};
+use serde_json::Value as Json;
 pub use synthetic_records::synthetic_records;
 
 use self::lexicon::WordSplitter;
@@ -41,7 +58,6 @@ use self::profile::{Columns, TableProfile};
 use self::resolved_fields::ResolvedFields;
 use self::rules::RuleContext;
 use self::score::PairFeatures;
-use compound_schema::Model;
 
 /// The most leaves that either schema may have.
 pub(crate) const MAX_FIELDS: usize = 10_000;

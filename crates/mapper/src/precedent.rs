@@ -1,12 +1,12 @@
 //! What people have approved before, as evidence for later mappings.
 
+use compound_schema::Path;
+use compound_stl::Mapping;
+use compound_stl::syntax::Command;
 use foldhash::HashMap;
 
 use super::profile::TableProfile;
 use super::score::FieldPair;
-use compound_schema::Path;
-use compound_stl::Mapping;
-use compound_stl::syntax::Command;
 
 /// The probability of a pair that someone has approved before. It is short of sure, since the same
 /// two names may mean something else in other schemas.

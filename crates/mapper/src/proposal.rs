@@ -1,12 +1,13 @@
 //! What the mapper answers: a decision for each target field, and the mapping that they make.
 
-use super::assemble::MappingAssembler;
-use super::{MapError, MapperRequest, test_run};
 use compound_api::{CandidateReport, Completeness, FieldReport, MappingReport};
 use compound_gate::resolve::PlaceFinding;
 use compound_schema::Path;
 use compound_stl::Mapping;
 use compound_stl::syntax::Command;
+
+use super::assemble::MappingAssembler;
+use super::{MapError, MapperRequest, test_run};
 
 #[derive(Clone, Debug)]
 pub struct Proposal {

@@ -1,10 +1,5 @@
 //! What the schemas of two versions settle by themselves, which leaves the mapper the rest.
 
-use foldhash::{HashMap, HashSet};
-
-use super::profile::{Column, TableProfile};
-use super::score::FieldPair;
-use super::{Effect, FieldCandidate, FieldDecision, MapperRequest};
 use compound_gate::report::CommandsByTarget;
 use compound_gate::resolve::{
     Aliases, FindingKind, PlaceFinding, Resolution, ResolvedPlace, ValueChange,
@@ -12,6 +7,11 @@ use compound_gate::resolve::{
 use compound_schema::Path;
 use compound_schema::model::{Kind, Place};
 use compound_stl::syntax::Command;
+use foldhash::{HashMap, HashSet};
+
+use super::profile::{Column, TableProfile};
+use super::score::FieldPair;
+use super::{Effect, FieldCandidate, FieldDecision, MapperRequest};
 
 #[derive(Default)]
 pub(super) struct ResolvedFields {

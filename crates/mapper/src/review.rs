@@ -1,12 +1,12 @@
 //! The doubts that show only once every field has its source: what else could have filled it.
 
+use compound_schema::{Model, Path};
 use foldhash::{HashMap, HashSet};
 
 use super::profile::{ColumnProfile, ValueFamily};
 use super::rules::RuleContext;
 use super::score::{FieldPair, clash, mention, says_more};
 use super::{Effect, FieldCandidate, FieldDecision};
-use compound_schema::{Model, Path};
 
 /// A source that is this likely casts doubt on leaving a field empty, or on another source.
 pub(super) const PLAUSIBLE: f32 = 0.03;

@@ -1,9 +1,8 @@
 //! Records made up from a schema, which between them take its symbols, limits and nulls.
 
-use serde_json::{Map, Value as Json, json};
-
 use compound_schema::Model;
 use compound_schema::model::{Encoding, Kind, Place, TimeUnit};
+use serde_json::{Map, Value as Json, json};
 
 /// 2024-03-01T14:30:00Z.
 const SECONDS: i64 = 1_709_303_400;

@@ -1,13 +1,13 @@
 //! Runs a mapping on the samples and on records made from the source schema, and notes what fails.
 
-use foldhash::HashSet;
-use serde_json::Value as Json;
-
-use super::{FieldDecision, synthetic_records};
 use compound_dataflow::{Plan, RecordError, Runner};
 use compound_schema::model::Kind;
 use compound_schema::{Model, Path};
 use compound_stl::Checked;
+use foldhash::HashSet;
+use serde_json::Value as Json;
+
+use super::{FieldDecision, synthetic_records};
 
 const MOST_SAMPLES: usize = 100;
 const SYNTHETIC_RECORDS: usize = 8;

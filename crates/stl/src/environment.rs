@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+use compound_schema::Path;
 use serde_json::Value as Json;
 
-use super::checked::TypeClass;
-use super::syntax::{Definition, Pin, TypeName, parse_type};
-use super::value::{Value, ValueError};
-use super::{Mapping, StlError};
-use compound_schema::Path;
+use super::StlError;
+use super::syntax::{Definition, Pin, parse_type};
+use super::value::Value;
+use crate::functions::NativeFunction;
+use crate::types::TypeClass;
 
 /// The function libraries, Rust functions and trained models that a mapping may use.
 #[derive(Clone, Debug, Default)]
@@ -32,29 +33,7 @@ pub trait Imputer: fmt::Debug + Send + Sync {
     fn estimate(&self, features: &[Value<'_>]) -> Value<'static>;
 }
 
-type NativeBody = dyn Fn(&[Json]) -> Result<Json, String> + Send + Sync;
-
-pub struct NativeFunction {
-    pub name: String,
-    pub(super) returns: TypeName,
-    body: Box<NativeBody>,
-}
-
 impl Environment {
-    /// Lets mappings call the functions of `library`, a file of GEN lines, as `name@version.function`.
-    ///
-    /// Fails if it holds another command, or a function that is wrong whatever its arguments.
-    pub fn add_library(
-        &mut self,
-        name: &str,
-        version: u32,
-        library: &Mapping,
-    ) -> Result<(), StlError> {
-        let pin = Pin { name: name.to_owned(), version: Some(version) };
-        self.libraries.insert(pin, super::check::library(library)?.into());
-        Ok(())
-    }
-
     /// Lets mappings call a Rust function, which must give equal results for equal arguments.
     ///
     /// Arguments arrive as JSON, with times in RFC 3339 and bytes in base64. The result is cast to
@@ -88,22 +67,5 @@ impl Environment {
         for version in [Some(version), None] {
             self.imputers.insert(Pin { name: name.to_owned(), version }, imputer.clone());
         }
-    }
-}
-
-impl NativeFunction {
-    pub fn call(&self, arguments: &[Value<'_>]) -> Result<Value<'static>, ValueError> {
-        let failed =
-            |cause: &dyn fmt::Display| ValueError::new(format!("{} failed: {cause}", self.name));
-        let arguments = arguments.iter().map(|value| serde_json::from_str(&value.to_json_text()));
-        let arguments: Vec<Json> =
-            arguments.collect::<Result<_, _>>().map_err(|error| failed(&error))?;
-        (self.body)(&arguments).map(Value::from_json).map_err(|cause| failed(&cause))
-    }
-}
-
-impl fmt::Debug for NativeFunction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name)
     }
 }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use compound_schema::Path;
 use miette::{LabeledSpan, MietteDiagnostic, NamedSource};
 
-use compound_schema::Path;
+use crate::MistakeKind;
 
 /// Printing stops after this many, since later mistakes mostly follow from earlier ones.
 const MISTAKES_SHOWN: usize = 20;
@@ -23,9 +24,9 @@ pub struct StlError {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mistake(Box<MistakeDetails>);
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct MistakeDetails {
-    code: &'static str,
+    kind: MistakeKind,
     message: String,
     help: Option<String>,
     /// The name, path or literal to point at, as it prints, until the line is known.
@@ -56,8 +57,9 @@ impl StlError {
     }
 
     pub(super) fn in_json(text: &str, error: &serde_json::Error) -> Self {
-        let mut mistake = Mistake::new("syntax", format!("this is not STL's JSON form: {error}"))
-            .suggest(r#"write an array of {"from", "to", "transformation"} objects"#);
+        let mut mistake =
+            Mistake::new(MistakeKind::Syntax, format!("this is not STL's JSON form: {error}"))
+                .suggest(r#"write an array of {"from", "to", "transformation"} objects"#);
         mistake.0.position = (error.line(), error.column().max(1));
         Self { file: None, text: text.into(), mistakes: vec![mistake] }
     }
@@ -78,7 +80,7 @@ impl StlError {
         let source = NamedSource::new(self.file.as_deref().unwrap_or("mapping"), self.text.clone());
         self.mistakes.iter().take(MISTAKES_SHOWN).map(move |Mistake(details)| {
             let diagnostic = MietteDiagnostic {
-                code: Some(format!("stl::{}", details.code)),
+                code: Some(format!("stl::{}", details.kind.code())),
                 help: details.help.clone(),
                 labels: details.span.clone().map(|span| vec![LabeledSpan::underline(span)]),
                 ..MietteDiagnostic::new(&details.message)
@@ -89,11 +91,17 @@ impl StlError {
 }
 
 impl Mistake {
-    pub(super) fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub(super) fn new(kind: MistakeKind, message: impl Into<String>) -> Self {
+        let (help, about, span, position, target, unread) = Default::default();
         Self(Box::new(MistakeDetails {
-            code,
+            kind,
             message: message.into(),
-            ..MistakeDetails::default()
+            help,
+            about,
+            span,
+            position,
+            target,
+            unread,
         }))
     }
 
@@ -147,7 +155,12 @@ impl Mistake {
 
     /// A stable name for this kind of mistake, such as `unknown_field`.
     pub fn code(&self) -> &'static str {
-        self.0.code
+        self.0.kind.code()
+    }
+
+    /// The same as [`Self::code`], for matching on.
+    pub fn kind(&self) -> MistakeKind {
+        self.0.kind
     }
 
     /// What is wrong, without the place.

@@ -1,7 +1,8 @@
 //! STL, the Schema Transformation Language.
 //!
 //! A [`Mapping`] is parsed from text and checked against two schemas. The result, a [`Checked`]
-//! mapping, is what the dataflow compiles.
+//! mapping, is what the dataflow compiles. It gives every target field a value of the right type,
+//! and it reads or deletes every source field, so nothing is dropped unless the text says so.
 //!
 //! ```
 //! use compound_schema::{Format, Schema};
@@ -24,16 +25,17 @@ mod environment;
 mod error;
 pub mod functions;
 mod mapping;
+mod mistake_kind;
 mod regexes;
 pub mod spelling;
 pub mod syntax;
+mod types;
 pub mod value;
 
 pub use checked::Checked;
-pub use environment::Environment;
-pub use environment::Imputer;
+pub use environment::{Environment, Imputer};
 pub use error::{Mistake, StlError};
-pub use mapping::JsonCommand;
-pub use mapping::Mapping;
+pub use mapping::{JsonCommand, Mapping};
+pub use mistake_kind::MistakeKind;
 pub use regexes::Regexes;
 pub use syntax::parse_path;

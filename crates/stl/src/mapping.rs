@@ -5,11 +5,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use compound_schema::{Model, Path};
 use serde::{Deserialize, Serialize};
 
 use super::syntax::{Command, Expr, Line, Pin, parse_lines};
 use super::{Checked, Environment, StlError};
-use compound_schema::{Model, Path};
 
 /// A mapping that is well formed. It prints in canonical form, with its comments.
 #[derive(Clone, Debug)]

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use compound_api::GivenState;
+
 use super::checked_schema::{Baseline, CheckError, CheckedSchema};
 use super::file_changes::{FileChange, FileChangeKind};
 use super::git::GitRevision;
 use super::offline::OfflineChecker;
 use crate::cli::project::ProjectSchema;
 use crate::cli::schema_source::SchemaSource;
-use compound_api::GivenState;
 
 pub fn check(
     entry: &ProjectSchema,

@@ -1,20 +1,10 @@
 //! The gate's verdict on one schema file, and what the file was checked against.
 
-use std::path::PathBuf;
-use std::process::ExitCode;
-
+use compound_api::{GateVerdict, GivenState, MappingEnd};
 use serde::{Deserialize, Serialize};
 
 use super::file_changes::{FileChange, FileChangeKind};
-use crate::cli::failure::{FAILED, REFUSED};
-use crate::cli::mappings::page_url;
 use crate::cli::project::{MappingFile, ProjectSchema};
-use crate::cli::terminal::count;
-use compound_api::{
-    DifferenceKind, GateVerdict, GivenState, MappingEnd, NeedStatus, NeededMapping,
-    SchemaDifference,
-};
-use compound_gate::report;
 
 /// One result of `POST /api/v1/check`.
 #[derive(Default, Serialize, Deserialize)]

@@ -1,23 +1,11 @@
 //! A mapping that a version needs, in the words that every format prints.
 
-use std::path::PathBuf;
-use std::process::ExitCode;
-
-use serde::{Deserialize, Serialize};
-
-use super::file_changes::{FileChange, FileChangeKind};
-use super::findings::{CheckFinding, Severity, findings, removed_schema};
-use crate::cli::failure::{FAILED, REFUSED};
-use crate::cli::mappings::page_url;
-use crate::cli::project::{MappingFile, ProjectSchema};
-use crate::cli::terminal::count;
-use compound_api::{
-    DifferenceKind, GateVerdict, GivenState, MappingEnd, NeedStatus, NeededMapping,
-    SchemaDifference,
-};
-use compound_gate::report;
+use compound_api::{NeedStatus, NeededMapping};
 
 use super::checked_schema::{Baseline, CheckedSchema};
+use crate::cli::mappings::page_url;
+use crate::cli::project::ProjectSchema;
+use crate::cli::terminal::count;
 
 /// A mapping that the version needs.
 pub struct DisplayedMapping {

@@ -4,14 +4,14 @@ use std::cell::LazyCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use compound_api::{GateVerdict, GivenState, MappingTextError, MeaningChange, NeedStatus};
+use compound_schema::SchemaError;
 use serde::Serialize;
 
 use super::checked_schema::{CheckError, CheckedSchema};
 use super::file_changes::{FileChange, FileChangeKind};
 use super::lines::FieldLines;
 use crate::cli::project::{MappingFile, ProjectSchema};
-use compound_api::{GateVerdict, GivenState, MappingTextError, MeaningChange, NeedStatus};
-use compound_schema::SchemaError;
 
 #[derive(Serialize)]
 pub struct CheckFinding {

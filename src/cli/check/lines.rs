@@ -4,9 +4,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use compound_schema::Format;
+use regex::Regex;
 
 /// A comment, a string, a word or a mark.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {

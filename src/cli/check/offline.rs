@@ -3,6 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Context;
+use compound_api::{Evolution, GivenOutcome};
+use compound_gate::{Gate, GateInput, MappingStates, SubjectVersionSchema};
+use compound_mapper::Mapper;
+use compound_schema::Schema;
+use compound_schema::compat::{Level, Policy};
 
 use super::checked_schema::{Baseline, CheckError, CheckedSchema, SchemaVerdict};
 use super::git::GitRevision;
@@ -14,11 +19,6 @@ use crate::cli::project::{
 };
 use crate::cli::schema_source::SchemaSource;
 use crate::proposer::Proposer;
-use compound_api::{Evolution, GivenOutcome};
-use compound_gate::{Gate, GateInput, MappingStates, SubjectVersionSchema};
-use compound_mapper::Mapper;
-use compound_schema::Schema;
-use compound_schema::compat::{Level, Policy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "With no registry")]

@@ -1,6 +1,8 @@
 //! Asks a registry for its verdicts.
 
 use anyhow::ensure;
+use compound_api::GivenState;
+use compound_client::Client;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
@@ -12,8 +14,6 @@ use crate::cli::project::{MappingFile, Project, ProjectSchema};
 use crate::cli::remote::block_on;
 use crate::http::api::MappingSummary;
 use crate::registry::MappingStatus;
-use compound_api::GivenState;
-use compound_client::Client;
 
 #[derive(Deserialize)]
 struct CheckReply {

@@ -3,21 +3,16 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use serde::{Deserialize, Serialize};
+use compound_api::{DifferenceKind, GateVerdict, NeedStatus, SchemaDifference};
+use serde::Serialize;
 
 use super::checked_schema::{Baseline, CheckedSchema, SchemaVerdict};
 use super::displayed_mapping::DisplayedMapping;
 use super::file_changes::{FileChange, FileChangeKind};
 use super::findings::{CheckFinding, Severity, findings, removed_schema};
 use crate::cli::failure::{FAILED, REFUSED};
-use crate::cli::mappings::page_url;
-use crate::cli::project::{MappingFile, ProjectSchema};
+use crate::cli::project::ProjectSchema;
 use crate::cli::terminal::count;
-use compound_api::{
-    DifferenceKind, GateVerdict, GivenState, MappingEnd, NeedStatus, NeededMapping,
-    SchemaDifference,
-};
-use compound_gate::report;
 
 #[derive(Serialize)]
 pub struct CheckReport {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Context;
+use compound_schema::{Format, Import, Schema, Strictness};
 use foldhash::HashMap;
 
 use crate::cli::schema_source::{FileReference, SchemaFile};
-use compound_schema::{Format, Import, Schema, Strictness};
 
 /// Leniently, since a registry goes on serving what it once accepted.
 pub fn read(file: &SchemaFile, normalize: bool) -> anyhow::Result<Arc<Schema>> {

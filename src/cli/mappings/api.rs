@@ -2,18 +2,14 @@
 
 use std::fmt::Display;
 
-use jiff::Timestamp;
+use compound_client::Client;
 use reqwest::Method;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 use crate::cli::remote::block_on;
 use crate::http::api::{MappingBody, MappingSummary};
 use crate::registry::MappingStatus;
-use crate::store::MappingAction;
-use compound_api::{Completeness, FieldReport, MappingEnd};
-use compound_client::Client;
 
 const PAGE: usize = 500;
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use compound_gate::MappingDocument;
 use serde_json::Value as Json;
 
 pub use self::api::{MappingsApi, page_url};
@@ -14,7 +15,6 @@ use super::project::schema_reference;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{TextOrJson, print, print_json, print_lines, printable};
 use crate::http::api::{MappingBody, MappingSummary};
-use compound_gate::MappingDocument;
 
 /// Review the mappings that a registry keeps
 #[derive(clap::Args)]

@@ -1,12 +1,12 @@
 //! Stored mappings, for a reviewer to read.
 
+use compound_api::{CandidateReport, Completeness, FieldReport};
 use jiff::Timestamp;
 
 use crate::cli::terminal::{BOLD, DIM, WARY, printable, quoted_stl, styled, table};
 use crate::http::api::{MappingBody, MappingEvent, MappingSummary};
 use crate::registry::MappingStatus;
 use crate::store::MappingAction;
-use compound_api::{CandidateReport, Completeness, FieldReport};
 
 pub fn list(mappings: &[MappingSummary]) -> Vec<String> {
     if mappings.is_empty() {

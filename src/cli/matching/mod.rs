@@ -7,6 +7,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use compound_api::Ranking;
+use compound_mapper::catalog::{self, CatalogTable, SearchStrategy};
 use serde::Serialize;
 
 use self::tables::LoadedTables;
@@ -15,9 +17,6 @@ use super::sampled::SampledSchema;
 use super::schema_source::SchemaSource;
 use super::terminal::{TextOrJson, print_json, print_lines};
 use crate::data_flags::ReadFlags;
-use compound_api::Ranking;
-use compound_detect::ReadOptions;
-use compound_mapper::catalog::{self, CatalogTable, SearchStrategy};
 
 /// Pair the columns of two tables, or find related tables in a folder or the registry
 ///

@@ -4,15 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-
-use crate::cli::remote::block_on;
-use crate::cli::sampled::{SampledSchema, is_schema};
-use crate::cli::schema_source::{SchemaSource, split_message, split_version};
 use compound_client::SchemaFetcher;
 use compound_detect::ReadOptions;
 use compound_mapper::catalog::CatalogTable;
 use compound_mapper::{Glossary, MapperSchema};
 use rayon::prelude::*;
+
+use crate::cli::remote::block_on;
+use crate::cli::sampled::{SampledSchema, is_schema};
+use crate::cli::schema_source::{SchemaSource, split_message, split_version};
 
 const EXTENSIONS: [&str; 9] =
     ["csv", "tsv", "json", "jsonl", "ndjson", "avro", "parquet", "avsc", "proto"];

@@ -1,7 +1,8 @@
 //! Matches, for people to read.
 
-use crate::cli::terminal::{aligned, count, printable};
 use compound_api::{Ranking, TableMatch};
+
+use crate::cli::terminal::{aligned, count, printable};
 
 pub fn pair(found: &TableMatch) -> Vec<String> {
     let columns = found.matches.iter();

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use compound_api::Evolution;
+use compound_schema::Format;
+use compound_schema::compat::{Level, Policy};
 use glob::{MatchOptions, Pattern};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::cli::schema_source::read_text;
-use compound_api::Evolution;
-use compound_schema::Format;
-use compound_schema::compat::{Level, Policy};
 
 pub const FILE_NAME: &str = "compound.toml";
 

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-
-use crate::cli::schema_source::read_text;
 use compound_api::{GivenMapping, GivenOutcome, GivenState, NeededMapping, RecordSchemaId};
 use compound_gate::MappingDocument;
+
+use crate::cli::schema_source::read_text;
 
 #[derive(Default)]
 pub struct MappingFiles {

@@ -1,6 +1,8 @@
 //! How a request to `/api/v1` names a schema that is an argument of a command.
 
 use anyhow::Context;
+use compound_client::Client;
+use compound_schema::Format;
 use foldhash::HashMap;
 use reqwest::Method;
 use serde::Deserialize;
@@ -9,8 +11,6 @@ use serde_json::{Value as Json, json};
 use super::FileSelection;
 use crate::cli::remote::block_on;
 use crate::cli::schema_source::{SchemaSource, split_message, split_version};
-use compound_client::Client;
-use compound_schema::Format;
 
 #[derive(Deserialize)]
 struct LookupReply {

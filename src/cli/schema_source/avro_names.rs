@@ -1,10 +1,9 @@
 //! The named types that an Avro file defines and uses, found before it can be parsed.
 
+use compound_schema::avro::{Primitive, qualify};
 use indexmap::IndexSet;
 use json_comments::CommentSettings;
 use serde_json::Value;
-
-use compound_schema::avro::{Primitive, qualify};
 
 #[derive(Default)]
 pub struct AvroNames {

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use compound_schema::{Format, Import, Schema, protobuf};
 use foldhash::HashMap;
 use percent_encoding::percent_decode_str;
 
 use super::{avro_names, json_refs};
-use compound_schema::{Format, Import, Schema, protobuf};
 
 const MAX_CHAIN: usize = 100;
 

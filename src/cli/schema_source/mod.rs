@@ -10,12 +10,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use compound_client::{FetchedSchema, SchemaFetcher};
+use compound_schema::{Format, Model, Parsed, Schema};
 use foldhash::HashMap;
 
 pub use self::files::{FileReference, SchemaFile, read as read_text};
 use super::remote::{RegistryOptions, block_on};
-use compound_client::{FetchedSchema, SchemaFetcher};
-use compound_schema::{Format, Model, Parsed, Schema};
 
 /// The options of every command that takes schemas as arguments.
 #[derive(clap::Args)]

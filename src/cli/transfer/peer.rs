@@ -6,6 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context as _;
+use backon::{ExponentialBuilder, Retryable};
+use compound_api::Evolution;
+use compound_client::{Client, ClientError};
+use compound_schema::Format;
+use compound_schema::compat::Level;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Deserialize;
@@ -18,11 +23,6 @@ use crate::store::{
     Config, Content, Context, Guid, Metadata, Mode, Reference, RuleSet, SchemaId, Subject,
     VersionNumber, VersionRow, now_ms, null_as_default,
 };
-use backon::{ExponentialBuilder, Retryable};
-use compound_api::Evolution;
-use compound_client::{Client, ClientError};
-use compound_schema::Format;
-use compound_schema::compat::Level;
 
 const REQUESTS_AT_ONCE: usize = 8;
 /// For about ten seconds in all, since a hosted registry limits the rate of requests.

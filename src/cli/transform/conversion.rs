@@ -3,17 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::bail;
+use compound_dataflow::{AvroCodec, Plan, RecordFormat, SchemaId, Stream};
+use compound_schema::Model;
 
-use crate::choices::avro_codec;
-use crate::choices::record_format;
+use crate::choices::{avro_codec, record_format};
 use crate::cli::conversion_schema::ConversionSchema;
 use crate::cli::mapping_source::MappingSource;
 use crate::cli::schema_source::SchemaSource;
-use compound_client::{ResolveError, Resolver};
-use compound_dataflow::{
-    AvroCodec, MessageConverter, MessageError, Plan, RecordFormat, SchemaId, Stream,
-};
-use compound_schema::Model;
 
 #[derive(clap::Args)]
 pub struct Conversion {

@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
+use compound_dataflow::StreamError;
+use compound_detect::tidy;
+use conversion::Conversion;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use output::RecordOutput;
 
 use super::data_file;
 use super::failure::REFUSED;
 use crate::data_flags::ReadFlags;
-use compound_dataflow::StreamError;
-use compound_detect::{ReadOptions, tidy};
-use conversion::Conversion;
-use output::RecordOutput;
 
 /// More would only wait for the one that reads and the one that writes.
 const MAX_THREADS: NonZeroUsize = NonZeroUsize::new(64).expect("it is not zero");

@@ -1,6 +1,7 @@
 //! `/api/v1/check` and `/api/v1/diff`: what a change is, and what the gate would say to it.
 
 use axum::Json;
+use compound_api::{GateVerdict, GivenMapping, SchemaDifference};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -10,7 +11,6 @@ use crate::http::extract::JsonBody;
 use crate::proposer;
 use crate::registry::{self, DryRunEntry, Error, Registry, Submission, View};
 use crate::store::{Actor, Context, Subject, VersionNumber};
-use compound_api::{GateVerdict, GivenMapping, SchemaDifference};
 
 #[derive(Deserialize, ToSchema)]
 pub struct CheckRequest {

@@ -1,6 +1,7 @@
 //! `/api/v1/subjects/{subject}/consumers`: who reads a subject, and with what schema.
 
 use axum::Json;
+use compound_api::NeededMapping;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -14,7 +15,6 @@ use crate::registry::{
     self, CheckedConsumer, DeletedFilter, Registry, Result, StoredConsumer, VersionSpec, View,
 };
 use crate::store::{Actor, Subject, VersionNumber};
-use compound_api::NeededMapping;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]

@@ -1,6 +1,8 @@
 //! `/api/v1/export`: writes a mapping as code for another engine.
 
 use axum::Json;
+use compound_api::error_code;
+use compound_export::{self as export, DEFAULT_TABLE, Engine};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -10,8 +12,6 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::Registry;
 use crate::store::Context;
-use compound_api::error_code;
-use compound_export::{self as export, DEFAULT_TABLE, Engine};
 
 #[derive(Deserialize, ToSchema)]
 pub struct ExportRequest {

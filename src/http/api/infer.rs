@@ -7,17 +7,12 @@ use axum::extract::RawQuery;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use clap::Parser;
+use compound_api::error_code;
+use compound_detect::{DataFileError, FileInput, InferFormat, Inference};
 
-use crate::data_flags::NameFlags;
-use crate::data_flags::ReadFlags;
-use crate::data_flags::ScopeFlags;
-use crate::data_flags::infer_format;
+use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags, infer_format};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::RawBody;
-use compound_api::error_code;
-use compound_detect::{
-    DataFileError, FileInput, InferFormat, Inference, InferenceScope, ReadOptions, SchemaNames,
-};
 
 /// A small gzipped body can unpack to any size.
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use compound_api::{MappingReport, error_code};
+use compound_mapper::llm::Llm;
+use compound_mapper::{MapError, Mapper, MapperRequest, MapperSchema};
 use serde::Deserialize;
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
@@ -13,10 +16,6 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::Registry;
 use crate::store::{Context, Right, Subject};
-use compound_api::MappingReport;
-use compound_api::error_code;
-use compound_mapper::llm::Llm;
-use compound_mapper::{MapError, Mapper, MapperRequest, MapperSchema};
 
 #[derive(Deserialize, ToSchema)]
 pub struct MapRequest {

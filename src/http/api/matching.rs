@@ -4,6 +4,9 @@ use std::num::NonZeroU16;
 
 use axum::Json;
 use axum::extract::State;
+use compound_api::{Ranking, TableMatch, error_code};
+use compound_mapper::catalog::{self, CatalogTable};
+use compound_mapper::{Glossary, MapError, Mapper, MapperSchema};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -12,10 +15,6 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::{DeletedFilter, Registry, SubjectPrefix, VersionSpec, View};
 use crate::store::{Context, Subject};
-use compound_api::error_code;
-use compound_api::{Ranking, TableMatch};
-use compound_mapper::catalog::{self, CatalogTable};
-use compound_mapper::{Glossary, MapError, Mapper, MapperSchema};
 
 #[derive(Deserialize, ToSchema)]
 pub struct MatchRequest {

@@ -1,7 +1,7 @@
 //! `/api/v1/models`: trained models that mappings pin as `IMPUTE … WITH name@version`.
 
 use axum::Json;
-use jiff::Timestamp;
+use compound_api::StoredModel;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
@@ -12,7 +12,6 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, PathParams};
 use crate::registry::{self, Error, Registry, Result, View};
 use crate::store::{Actor, ModelRow};
-use compound_api::StoredModel;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use compound_api::{
+    MappingLink, MappingReport, MappingStep, PinnedLibrary, RecordSchemaId, RunnableMapping,
+};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
@@ -18,9 +21,7 @@ use crate::http::extract::{PathParams, SubjectPath};
 use crate::registry::{
     Error, MappingStatus, ReaderSpec, Registry, Result, ServedMapping, View, WriterSpec,
 };
-use crate::store::{MappingId, RevisionNumber, SchemaId, Subject};
-use compound_api::{MappingLink, MappingReport, RecordSchemaId, StoredModel};
-use compound_api::{MappingStep, PinnedLibrary, RunnableMapping};
+use crate::store::{MappingId, RevisionNumber, Subject};
 
 #[derive(Serialize, ToSchema)]
 pub struct ApprovedMapping {

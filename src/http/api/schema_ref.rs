@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use compound_gate::RecordSchema;
+use compound_schema::{Format, Model, Schema};
 use serde::Deserialize;
 use serde_json::Value as Json;
 use utoipa::ToSchema;
@@ -9,8 +11,6 @@ use utoipa::ToSchema;
 use crate::http::error::{ApiError, ApiResult};
 use crate::registry::{DeletedFilter, Error, Registry, Submission, VersionSpec, View};
 use crate::store::{Context, Reference, Subject, null_as_default};
-use compound_gate::RecordSchema;
-use compound_schema::{Format, Model, Schema};
 
 /// A schema: `schema` with its type and references, `subject` and `version`, `subject` and
 /// `fingerprint`, or `id`.

@@ -3,6 +3,10 @@
 use std::sync::Arc;
 
 use axum::Json;
+use compound_api::{MappingTextError, error_code};
+use compound_dataflow::{Plan, RecordError, RecordFormat};
+use compound_schema::Model;
+use compound_stl::{Checked, Mapping};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -12,11 +16,6 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::{Error, Registry, View};
 use crate::store::Context;
-use compound_api::MappingTextError;
-use compound_api::error_code;
-use compound_dataflow::{Plan, RecordError, RecordFormat};
-use compound_schema::Model;
-use compound_stl::{Checked, Mapping};
 
 /// A mapping can make much of little, and the answer is built in memory.
 const MAX_ANSWER_BYTES: usize = 64 << 20;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compound_schema::Format;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -9,7 +10,6 @@ use crate::registry::{
     Registry, Result, StoredSchema, Tagged, Version, View, find_tags, has_generated_rules,
 };
 use crate::store::{Metadata, Reference, RuleSet};
-use compound_schema::Format;
 
 /// A schema, with as much of a version that holds it as the route gives.
 #[derive(Default, Serialize, ToSchema)]

@@ -1,6 +1,8 @@
 //! `/config`: compatibility, evolution and the other settings of a subject or a context.
 
 use axum::Json;
+use compound_api::Evolution;
+use compound_schema::compat::Level;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -11,8 +13,6 @@ use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, SubjectPath};
 use crate::registry::{ConfigPatch, Registry, ScopeConfig, clear_config, update_config};
 use crate::store::{Actor, Config, Context, Subject};
-use compound_api::Evolution;
-use compound_schema::compat::Level;
 
 /// A config. The level is `compatibility` in a PUT and its reply, and `compatibilityLevel` elsewhere.
 #[derive(Serialize, ToSchema)]

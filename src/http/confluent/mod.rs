@@ -4,7 +4,6 @@ mod bodies;
 mod compatibility;
 mod config;
 mod contexts;
-pub(super) mod media;
 mod mode;
 pub(super) mod params;
 pub(super) mod query;
@@ -14,13 +13,13 @@ mod subjects;
 mod versions;
 
 use axum::middleware::from_fn;
+pub use schemas::known_by_id;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
-
-pub use schemas::known_by_id;
 pub use versions::SkipCheck;
 
 use super::App;
+use crate::http::media;
 
 pub fn router() -> OpenApiRouter<App> {
     OpenApiRouter::new()

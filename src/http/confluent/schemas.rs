@@ -9,21 +9,21 @@ use axum::extract::Request;
 use axum::http::Method;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
+use compound_schema::Format;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::bodies::{Presentation, SchemaBody};
-use super::media::reply_type;
 use super::params::{PAGE_LIMIT, Page, WithDeleted};
 use super::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::PathParams;
+use crate::http::media::reply_type;
 use crate::registry::{
     DeletedFilter, Error, Registry, Result, SubjectPrefix, Version, VersionSpec, View,
     has_generated_rules,
 };
 use crate::store::{Context, SchemaId, Subject};
-use compound_schema::Format;
 
 /// List the schema types.
 #[utoipa::path(get, path = "/schemas/types", tag = "Schemas", responses((status = 200, body = Vec<compound_api::openapi::Format>)))]

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use axum::Json;
+use compound_schema::{Description, Format, Path, is_name_char};
 use serde::{Deserialize, Serialize};
 
 use crate::http::confluent::query::Params;
 use crate::http::error::ApiResult;
 use crate::registry::{DeletedFilter, Registry, SubjectPrefix, Version, VersionSpec, View};
 use crate::store::{Context, SchemaId, Subject, VersionNumber};
-use compound_schema::{Description, Format, Path, is_name_char};
 
 const PAGE: usize = 100;
 /// A search parses only schemas whose text has the word, and no more than this.

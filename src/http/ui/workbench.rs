@@ -3,6 +3,10 @@
 use axum::Json;
 use axum::extract::RawQuery;
 use axum::response::{IntoResponse, Response};
+use compound_api::{MappingReport, MappingTextError};
+use compound_gate::MappingDocument;
+use compound_mapper::{FieldChoice, synthetic_records};
+use compound_schema::Description;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,10 +15,6 @@ use crate::http::error::ApiResult;
 use crate::http::extract::{JsonBody, RawBody};
 use crate::registry::{Error, Registry, View};
 use crate::store::Context;
-use compound_api::{MappingReport, MappingTextError};
-use compound_gate::MappingDocument;
-use compound_mapper::{FieldChoice, synthetic_records};
-use compound_schema::Description;
 
 const SYNTHETIC_RECORDS: usize = 2;
 const SAMPLES: usize = 50;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use compound_api::{MappingLink, MappingReport};
+use compound_gate::MappingDraft;
+
 use crate::registry::view::{MappingRevision, copy_of};
 use crate::registry::{Error, MappingStatus, Result, RouteStep, StoredMapping, View};
 use crate::store::{
     Actor, Change, EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow,
     Subject, now_ms,
 };
-use compound_api::{MappingLink, MappingReport};
-use compound_gate::MappingDraft;
 
 pub struct MappingChanges<'a> {
     /// With the changes so far.

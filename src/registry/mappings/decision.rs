@@ -1,11 +1,12 @@
 //! What approvers do with a mapping. A decision applies to the state that its maker saw.
 
-use super::MappingChanges;
-use super::review::verify;
-use crate::registry::{Error, MappingStatus, PendingWrite, Result, StoredMapping, View};
-use crate::store::{Actor, MappingAction, MappingId, RevisionNumber};
 use compound_api::{Completeness, MappingReport};
 use compound_gate::{MappingDocument, MappingState};
+
+use super::MappingChanges;
+use super::review::{ensure_current, is_revoked_waiver, verify, without_revoked_waiver};
+use crate::registry::{Error, MappingStatus, PendingWrite, Result, StoredMapping, View};
+use crate::store::{Actor, MappingAction, MappingId, RevisionNumber};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReviewDecision {
@@ -150,27 +151,6 @@ fn is_written_by_decision(mapping: &StoredMapping, revision: RevisionNumber) -> 
     })
 }
 
-fn is_revoked_waiver(mapping: &StoredMapping) -> bool {
-    mapping.current().is_ok_and(|current| {
-        let last = mapping.events.iter().rfind(|event| event.revision == current.number);
-        current.is_waiver() && last.is_some_and(|event| event.action == MappingAction::Revoke)
-    })
-}
-
-/// An edit starts from the latest text, and must not bring a revoked `@waive` line along unnoticed.
-/// The line is left blank, so that mistakes keep their places.
-pub(super) fn without_revoked_waiver(mapping: &StoredMapping, stl: &str) -> Result<String> {
-    if !is_revoked_waiver(mapping) {
-        return Ok(stl.to_owned());
-    }
-    let is_waiver = |line: &&str| {
-        line.contains("@waive") && MappingDocument::parse(line).is_ok_and(|it| it.is_waiver)
-    };
-    let revoked = Vec::from_iter(mapping.current()?.stl.lines().map(str::trim).filter(is_waiver));
-    let lines = stl.split_inclusive('\n');
-    Ok(lines.map(|line| if revoked.contains(&line.trim()) { "\n" } else { line }).collect())
-}
-
 /// An author of any revision since the last approval counts, or a trifling edit by a colleague
 /// would let authors approve their own work.
 fn ensure_no_author(mapping: &StoredMapping, actor: &Actor) -> Result<()> {
@@ -188,13 +168,6 @@ fn ensure_no_author(mapping: &StoredMapping, actor: &Actor) -> Result<()> {
         )));
     }
     Ok(())
-}
-
-pub(super) fn ensure_current(mapping: &StoredMapping, read: RevisionNumber) -> Result<()> {
-    match mapping.current_number() {
-        current if current == read => Ok(()),
-        current => Err(Error::StaleRevision { id: mapping.id, read, current }),
-    }
 }
 
 fn ensure_waivable(view: &View, mapping: &StoredMapping) -> Result<()> {

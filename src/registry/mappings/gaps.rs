@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use compound_api::NeededMapping;
+use compound_gate::{Hop, HopMapping, MappingState, RecordSchema, WantedMapping};
+
 use super::MappingChanges;
 use crate::registry::{DeletedFilter, MappingStatus, Result, StoredConsumer, Version, View};
 use crate::store::Subject;
-use compound_api::NeededMapping;
-use compound_gate::{Hop, HopMapping, MappingState, RecordSchema, WantedMapping};
 
 impl View {
     /// The mappings that are not in force, and that it takes to read every live version.

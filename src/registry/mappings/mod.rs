@@ -9,20 +9,19 @@ mod shortcuts;
 
 use std::sync::Arc;
 
-use jiff::SignedDuration;
-
 pub(super) use changes::{MappingChanges, storable};
+use compound_api::{MappingEnd, RecordSchemaId};
+use compound_gate::{Environments, Gate, SubjectVersionSchema};
+use compound_mapper::Mapper;
+use compound_schema::Schema;
 pub use decision::{ReviewDecision, SeenMapping, decide};
+use jiff::SignedDuration;
 pub use review::{CheckedEdit, CheckedNewMapping};
 pub use serve::{ReaderSpec, ServedMapping, WriterSpec};
 
 use super::{Error, Result, Version, View};
 use crate::proposer::Proposer;
 use crate::store::Subject;
-use compound_api::{MappingEnd, RecordSchemaId};
-use compound_gate::{Environments, Gate, SubjectVersionSchema};
-use compound_mapper::Mapper;
-use compound_schema::Schema;
 
 /// How a registry runs its gate.
 pub struct GateSettings {

@@ -1,12 +1,12 @@
 //! What authors do with a mapping: write it and edit it.
 
-use super::MappingChanges;
-use super::decision::{ensure_current, without_revoked_waiver};
-use crate::registry::settings::validate_scope;
-use crate::registry::{Error, MappingStatus, PendingWrite, Result, View};
-use crate::store::{Actor, MappingId, RevisionNumber, Subject};
 use compound_api::MappingReport;
 use compound_gate::{MappingDocument, MappingDraft, RecordSchema};
+
+use super::MappingChanges;
+use crate::registry::settings::validate_scope;
+use crate::registry::{Error, MappingStatus, PendingWrite, Result, StoredMapping, View};
+use crate::store::{Actor, MappingAction, MappingId, RevisionNumber, Subject};
 
 /// A new mapping that has been checked or proposed, and is yet to be stored.
 pub struct CheckedNewMapping {
@@ -110,4 +110,32 @@ pub(super) fn verify(
     let verified = MappingDocument::parse(stl)
         .and_then(|it| it.verify(source, target, &environments, earlier));
     verified.map_err(Error::InvalidMapping)
+}
+
+pub(super) fn is_revoked_waiver(mapping: &StoredMapping) -> bool {
+    mapping.current().is_ok_and(|current| {
+        let last = mapping.events.iter().rfind(|event| event.revision == current.number);
+        current.is_waiver() && last.is_some_and(|event| event.action == MappingAction::Revoke)
+    })
+}
+
+/// An edit starts from the latest text, and must not bring a revoked `@waive` line along unnoticed.
+/// The line is left blank, so that mistakes keep their places.
+pub(super) fn without_revoked_waiver(mapping: &StoredMapping, stl: &str) -> Result<String> {
+    if !is_revoked_waiver(mapping) {
+        return Ok(stl.to_owned());
+    }
+    let is_waiver = |line: &&str| {
+        line.contains("@waive") && MappingDocument::parse(line).is_ok_and(|it| it.is_waiver)
+    };
+    let revoked = Vec::from_iter(mapping.current()?.stl.lines().map(str::trim).filter(is_waiver));
+    let lines = stl.split_inclusive('\n');
+    Ok(lines.map(|line| if revoked.contains(&line.trim()) { "\n" } else { line }).collect())
+}
+
+pub(super) fn ensure_current(mapping: &StoredMapping, read: RevisionNumber) -> Result<()> {
+    match mapping.current_number() {
+        current if current == read => Ok(()),
+        current => Err(Error::StaleRevision { id: mapping.id, read, current }),
+    }
 }

@@ -3,11 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::registry::inherit::property;
-use crate::registry::{
-    DeletedFilter, Deletion, Error, MappingStatus, Result, Version, VersionSpec, View,
-};
-use crate::store::{SchemaId, Subject, VersionNumber};
 use compound_api::{
     Evolution, MappingLink, MappingReport, NeedStatus, NeededMapping, RecordSchemaId,
 };
@@ -17,6 +12,12 @@ use compound_gate::{
 };
 use compound_stl::Mapping;
 use compound_stl::syntax::Pin;
+
+use crate::registry::inherit::property;
+use crate::registry::{
+    DeletedFilter, Deletion, Error, MappingStatus, Result, Version, VersionSpec, View,
+};
+use crate::store::{SchemaId, Subject, VersionNumber};
 
 pub enum WriterSpec {
     Version(VersionSpec),

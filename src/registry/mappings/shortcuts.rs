@@ -1,12 +1,13 @@
 //! A stored mapping that was composed from a route stands only as long as the route's steps do.
 
+use compound_api::{MappingEnd, MappingLink};
+use compound_gate::{Hop, MappingDraft, MappingState, RecordSchema, WantedMapping};
+
 use super::MappingChanges;
 use crate::registry::{
     Error, MappingRevision, MappingStatus, Result, RouteStep, StoredMapping, View,
 };
 use crate::store::{MappingAction, MappingId, Subject};
-use compound_api::{MappingEnd, MappingLink};
-use compound_gate::{Hop, MappingDraft, MappingState, RecordSchema, WantedMapping};
 
 impl View {
     /// What several steps do today, since the two schemas alone do not show it, or else the mapper's.

@@ -9,9 +9,6 @@ mod served;
 use std::fmt;
 use std::sync::Arc;
 
-use super::error::HOW_TO_PROPOSE;
-use super::{Caller, Result, View};
-use crate::store::{Content, Right, Rule, RuleMode, RuleSet, Subject, VersionNumber};
 use compound_api::Evolution;
 use compound_export::{JsonEncoding, failing_jsonata, jsonata};
 use compound_gate::{
@@ -20,6 +17,10 @@ use compound_gate::{
 };
 use compound_schema::{Format, Schema};
 use compound_stl::Mapping;
+
+use super::error::HOW_TO_PROPOSE;
+use super::{Caller, Result, View};
+use crate::store::{Content, Right, Rule, RuleMode, RuleSet, Subject, VersionNumber};
 
 /// The metadata key by which a consumer pins a version. Every version answers to it.
 pub const PIN_PROPERTY: &str = "compound.version";

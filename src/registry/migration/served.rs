@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use compound_api::RecordSchemaId;
+use compound_gate::{Hop, MappingStates};
+use compound_schema::Schema;
+
 use super::{MAPPING_PARAMETER, MigrationVersions, has_generated_rules};
 use crate::registry::view::SchemaUsage;
 use crate::registry::{StoredMapping, StoredSchema, Version, View};
 use crate::store::{MappingAction, Rule, RuleSet, Subject, VersionNumber};
-use compound_api::RecordSchemaId;
-use compound_gate::{Hop, MappingStates};
-use compound_schema::Schema;
 
 /// Each of these may parse schemas and mappings, so it belongs off the async workers.
 impl View {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use compound_api::Evolution;
+use compound_schema::compat::{Level, Policy};
 use serde_json::{Map, Value};
 
 use super::{is_top_level, parse_name, validate_scope};
 use crate::registry::inherit::validate_rules;
 use crate::registry::{Error, PendingWrite, Result, View};
 use crate::store::{Change, Config, Context, Setting, Subject};
-use compound_api::Evolution;
-use compound_schema::compat::{Level, Policy};
 
 /// What `/config` shows. Our own keys are there only where someone set them.
 pub struct ScopeConfig {

@@ -3,10 +3,9 @@
 mod config;
 mod mode;
 
-use serde::de::DeserializeOwned;
-
 pub use config::{ConfigPatch, ScopeConfig, clear_config, update_config};
 pub use mode::{clear_mode, parse_mode, set_mode};
+use serde::de::DeserializeOwned;
 
 use super::view::ScopeSettings;
 use super::{Error, Result, View};

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
+use compound_api::RecordSchemaId;
+use compound_gate::RecordSchema;
+use compound_schema::{Import, Schema, Strictness};
 use foldhash::HashMap;
 
 use crate::registry::{Error, Result};
 use crate::store::{CopiedFile, SchemaCopy};
-use compound_api::RecordSchemaId;
-use compound_gate::RecordSchema;
-use compound_schema::{Import, Schema, Strictness};
 
 pub struct StoredCopy {
     pub id: RecordSchemaId,

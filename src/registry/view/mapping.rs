@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use compound_api::{Completeness, FieldReport, MappingEnd, MappingLink, MappingReport};
+use compound_gate::{MappingDocument, MappingState, ReviewReason, reassess};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -10,8 +12,6 @@ use crate::registry::{Error, Result};
 use crate::store::{
     EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow, Subject,
 };
-use compound_api::{Completeness, FieldReport, MappingEnd, MappingLink, MappingReport};
-use compound_gate::{MappingDocument, MappingState, ReviewReason, reassess};
 
 #[derive(Clone)]
 pub struct StoredMapping {

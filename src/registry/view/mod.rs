@@ -11,13 +11,13 @@ mod visibility;
 
 use std::sync::Arc;
 
-use rpds::{HashTrieMapSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
-
+use compound_api::Evolution;
 pub use copy::StoredCopy;
 pub(super) use copy::copy_of;
 pub use history::SubjectHistory;
 pub use id_space::{IdSpace, SchemaUsage};
 pub use mapping::{MappingRevision, MappingStatus, RouteStep, StoredMapping};
+use rpds::{HashTrieMapSync, RedBlackTreeMapSync, RedBlackTreeSetSync};
 pub use stored::{StoredSchema, Version};
 pub use subject_mappings::{StoredConsumer, SubjectMappings};
 
@@ -28,7 +28,6 @@ use crate::store::{
     Change, Config, Context, LibraryRow, LogPosition, Mode, ModelRow, SchemaId, SchemaRow, Setting,
     Store, StoreError, Subject, VersionNumber, VersionRow,
 };
-use compound_api::Evolution;
 
 type Referrers = RedBlackTreeSetSync<(Context, SchemaId)>;
 

@@ -3,12 +3,13 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use compound_schema::{Import, Schema, SchemaError, Strictness};
+
 use super::View;
 use crate::registry::{Error, Result};
 use crate::store::{
     Content, Context, Guid, Reference, SchemaId, SchemaRow, Subject, VersionNumber, VersionRow,
 };
-use compound_schema::{Import, Schema, SchemaError, Strictness};
 
 static PARSES: AtomicU64 = AtomicU64::new(0);
 

@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, OnceLock};
 
+use compound_api::RecordSchemaId;
+use compound_gate::MappingStates;
+use compound_mapper::Precedents;
 use rpds::RedBlackTreeMapSync;
 
 use super::{MappingRevision, StoredCopy, StoredMapping, View};
 use crate::registry::{Error, Result};
 use crate::store::{ConsumerRow, EventRow, MappingId, MappingRow, RevisionRow, Subject, now_ms};
-use compound_api::RecordSchemaId;
-use compound_gate::MappingStates;
-use compound_mapper::Precedents;
 
 #[derive(Clone, Default)]
 pub(super) struct MappingsBySubject {

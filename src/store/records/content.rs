@@ -1,11 +1,11 @@
 //! Schemas and the versions that hold them.
 
+use compound_schema::Format;
 use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Context, Metadata, RuleSet, Subject, maybe_quoted, null_as_default};
-use compound_schema::Format;
 
 pub type SchemaId = i32;
 pub type VersionNumber = i32;

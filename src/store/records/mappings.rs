@@ -1,10 +1,10 @@
 //! Mappings, and the consumers and function libraries that go with them.
 
+use compound_schema::Format;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Subject;
-use compound_schema::Format;
 
 pub type MappingId = i32;
 pub type RevisionNumber = i32;

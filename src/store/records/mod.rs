@@ -9,10 +9,6 @@ mod names;
 mod rules;
 mod settings;
 
-use serde::de::{DeserializeOwned, Error};
-use serde::{Deserialize, Deserializer};
-use serde_json::Value;
-
 pub use access::{Grant, Principal, PrincipalRow, Right, hash_secret};
 pub use content::{Content, Guid, Reference, SchemaId, SchemaRow, VersionNumber, VersionRow};
 pub use mappings::{
@@ -23,6 +19,9 @@ pub use metadata::Metadata;
 pub use models::ModelRow;
 pub use names::{Context, Subject};
 pub use rules::{Rule, RuleMode, RuleSet};
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 pub use settings::{Config, Mode, Setting};
 
 /// Clients write null for an empty list or an unset flag.

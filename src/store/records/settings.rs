@@ -1,11 +1,11 @@
 //! What can be set on a subject or a context.
 
+use compound_api::Evolution;
+use compound_schema::compat::{Level, Policy};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Metadata, RuleSet, maybe_quoted};
-use compound_api::Evolution;
-use compound_schema::compat::{Level, Policy};
 
 /// Each is inherited on its own. `None` clears it.
 #[derive(Clone, Debug, Serialize, Deserialize)]

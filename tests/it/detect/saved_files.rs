@@ -39,7 +39,6 @@ fn encodings(text: &str) -> Vec<Vec<u8>> {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into(),
-        WINDOWS_1252.encode(text).0.into(),
         text.replace('\n', "\r\n").into(),
         text.replace('\n', "\r").into(),
         text.replace('\n', "\n \n\n").into(),
@@ -211,4 +210,13 @@ fn rows_and_characters_may_straddle_what_is_read_at_once() {
     for (row, record) in records.iter().enumerate() {
         assert_eq!(record["text"], format!("€ \"{}\",\r\n😀", "é".repeat(row % 40)));
     }
+}
+
+#[test]
+fn a_legacy_encoding_is_read_when_it_is_named_and_never_guessed() {
+    let folder = Folder::with("t.csv", WINDOWS_1252.encode("name\nAnn\n£5 off\n").0);
+    let refusal = folder.command("clean t.csv").exits_with(2).stderr;
+    assert_has(&refusal, "line 3");
+    assert_has(&refusal, "--encoding");
+    assert_has(&folder.run("clean t.csv --encoding windows-1252"), "£5 off");
 }

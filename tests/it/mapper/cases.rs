@@ -72,6 +72,9 @@ fn tuned_weights_map_cases_that_they_never_saw() {
         )[2]
     };
     assert!(f1() > 0.8);
-    fs::write(&weights, r#"{"version": 1, "first": {}, "second": {"bias": -9}}"#).unwrap();
+    let mut fitted: serde_json::Value =
+        serde_json::from_slice(&fs::read(&weights).unwrap()).unwrap();
+    fitted["second"]["bias"] = (-99).into();
+    fs::write(&weights, fitted.to_string()).unwrap();
     assert!(f1() < 0.3);
 }

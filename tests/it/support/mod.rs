@@ -16,6 +16,8 @@ mod programs;
 mod reply;
 mod server;
 
+use std::time::{Duration, Instant};
+
 #[cfg(feature = "kafka")]
 pub use cleanup::Cleanup;
 pub use database::Database;
@@ -23,8 +25,6 @@ pub use postgres::Cluster;
 pub use programs::*;
 pub use reply::Reply;
 pub use server::Server;
-
-use std::time::{Duration, Instant};
 
 /// Makes each function two tests, `NAME::sqlite` and `NAME::postgres`, with a fresh [`Server`].
 macro_rules! on_both_databases {

@@ -2,20 +2,18 @@
 
 use std::sync::Arc;
 
-use reqwest::header::{ETAG, HeaderValue, IF_NONE_MATCH};
-use reqwest::{Method, StatusCode};
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
-use super::{MessageSchema, ResolveError, Result};
-use crate::{Client, ClientError, SchemaFetcher};
 use compound_api::error_code::{
     NOT_APPROVED, READER_NOT_FOUND, SCHEMA_NOT_FOUND, SUBJECT_NOT_FOUND, VERSION_NOT_FOUND,
 };
 use compound_api::{PinnedLibrary, RunnableMapping};
-use compound_dataflow::{RecordError, SchemaId, TrainedModel};
-use compound_schema::{Format, Model, Parsed, Schema};
+use compound_dataflow::{SchemaId, TrainedModel};
+use compound_schema::Schema;
 use compound_stl::{Checked, Environment, Mapping};
+use reqwest::header::{ETAG, HeaderValue, IF_NONE_MATCH};
+use reqwest::{Method, StatusCode};
+
+use super::{MessageSchema, ResolveError, Result};
+use crate::{Client, ClientError, SchemaFetcher};
 
 /// The mappings that lead to one reader of a subject.
 pub struct MappingFetcher {

@@ -1,5 +1,6 @@
-use crate::ClientError;
 use compound_dataflow::RecordError;
+
+use crate::ClientError;
 
 /// Why a message was not converted.
 #[derive(Clone, Debug, thiserror::Error)]

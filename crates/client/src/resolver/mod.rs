@@ -10,17 +10,17 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::runtime::Runtime;
-
 pub use approved::MappingFetcher;
+use cache::{CachePublisher, RefreshingCache};
+use compound_dataflow::{
+    Frame, MessageConverter, MessageError, Plan, RecordFormat, Runner, SchemaId,
+};
+use compound_schema::Schema;
 pub use error::ResolveError;
 pub use message_schema::MessageSchema;
+use tokio::runtime::Runtime;
 
 use super::Client;
-use cache::{CachePublisher, RefreshingCache};
-use compound_dataflow::{Frame, Plan, RecordFormat, Runner, SchemaId};
-use compound_dataflow::{MessageConverter, MessageError};
-use compound_schema::Schema;
 
 type Result<T> = std::result::Result<T, ResolveError>;
 

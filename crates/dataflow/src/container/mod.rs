@@ -5,14 +5,13 @@ mod difference;
 
 use std::io::{self, BufRead, Read};
 
-use sha2::{Digest, Sha256};
-
+use compound_schema::{Format, Model, Schema, Strictness};
 pub use compression::AvroCodec;
+use sha2::{Digest, Sha256};
 
 use super::binary::{push_zigzag, unzigzag};
 use super::bounds::MAX_RECORD_BYTES;
 use super::delimited::{corrupt, read_array, read_bytes, read_varint};
-use compound_schema::{Format, Model, Schema, Strictness};
 
 const MAGIC: [u8; 4] = *b"Obj\x01";
 const SCHEMA_KEY: &[u8] = b"avro.schema";

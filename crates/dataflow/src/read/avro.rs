@@ -1,13 +1,14 @@
 //! Reads Avro's binary encoding.
 
+use compound_schema::PathSegment;
+use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
+use compound_stl::value::{Exact, Time, Value, ValueError};
+
 use super::primitive::Primitive;
 use super::{Items, ReadNode, ReadTree, RecordReader, Slot, utf8};
 use crate::binary::{ByteCursor, Span, unscaled};
 use crate::bounds::Depth;
 use crate::error::{RecordError, RecordResult};
-use compound_schema::PathSegment;
-use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
-use compound_stl::value::{Exact, Time, Value, ValueError};
 
 impl RecordReader<'_> {
     /// Reads the record at the start of the input, and tells its length.

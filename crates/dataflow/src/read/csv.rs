@@ -1,14 +1,16 @@
 //! Reads a row of CSV. The column `a.b` is the field `b` of the record `a`.
 
-use super::literal::expectation;
-use super::tree::WhenAbsent;
-use super::{Items, ReadNode, ReadTree, RecordReader, Slot, text};
-use crate::binary::{ByteCursor, Span};
-use crate::error::{RecordError, RecordResult};
+use std::mem::replace;
+
 use compound_schema::model::Kind;
 use compound_stl::value::{Exact, Value, ValueError};
 use csv_core::{ReadRecordResult, Terminator};
-use std::mem::replace;
+
+use super::literal::expectation;
+use super::{Items, ReadNode, ReadTree, RecordReader, Slot, text};
+use crate::binary::{ByteCursor, Span};
+use crate::error::{RecordError, RecordResult};
+use crate::read::slots::WhenAbsent;
 
 /// A record inside itself could follow a column's name to any depth.
 const MAX_NESTING: usize = 100;

@@ -1,5 +1,8 @@
 //! Reads plain JSON, for a schema of any format.
 
+use compound_schema::model::{Encoding, Enum, Kind};
+use compound_stl::value::{Value, ValueError};
+
 use super::literal::expectation;
 use super::primitive::Primitive;
 use super::scanner::RawString;
@@ -7,8 +10,6 @@ use super::{Items, ReadNode, ReadTree, RecordReader, Slot, repeated, text, undec
 use crate::binary::{ByteCursor, Span};
 use crate::bounds::Depth;
 use crate::error::{RecordError, RecordResult};
-use compound_schema::model::{Encoding, Enum, Kind};
-use compound_stl::value::{Value, ValueError};
 
 /// Unions within unions multiply the work. It may come to this many readings of the record.
 const MAX_READINGS: usize = 64;

@@ -2,15 +2,15 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
+use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError, not_finite};
 use serde_json::Value as Json;
 
-use super::tree::WhenAbsent;
 use super::value::counted;
 use super::{Items, ReadNode, RecordReader, Slot, required, text};
 use crate::binary::Span;
 use crate::error::{RecordError, RecordResult};
-use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, Type};
-use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError, not_finite};
+use crate::read::slots::WhenAbsent;
 
 impl RecordReader<'_> {
     /// Reads a number in JSON's spelling as a value of `ty`.

@@ -21,7 +21,7 @@ pub(super) use value::DecodedRecord;
 use super::binary::{ByteCursor, Span};
 use super::bounds::{MAX_VALUES, too_many_values};
 use super::error::{RecordError, RecordResult};
-use tree::WhenAbsent;
+use crate::read::slots::WhenAbsent;
 
 /// Fills the slots of one record. Each format adds its methods in its own file.
 pub(super) struct RecordReader<'a> {

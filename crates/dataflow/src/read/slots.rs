@@ -2,10 +2,12 @@
 
 use std::ops::{Index, IndexMut};
 
+use compound_stl::value::Value;
+use serde_json::Value as Json;
+
 use crate::binary::Span;
 use crate::bounds::{MAX_VALUES, too_many_values};
 use crate::error::RecordResult;
-use compound_stl::value::Value;
 
 /// One source value. Text and bytes stay where they are in the record.
 // What each variant holds is one integer word, so that a slot is passed in two registers.
@@ -217,4 +219,13 @@ impl IndexMut<usize> for Slots {
     fn index_mut(&mut self, at: usize) -> &mut Slot {
         &mut self.frames[at]
     }
+}
+
+#[derive(Debug)]
+pub(super) enum WhenAbsent {
+    Slot(Slot),
+    Value(Value<'static>),
+    /// A default that has parts.
+    Default(Json),
+    Fail,
 }

@@ -3,20 +3,20 @@
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
+use compound_schema::model::{
+    AvroUnion, Encoding, Field, Kind, Presence, ProtoScalar, ProtoType, RecordId, Type,
+};
+use compound_schema::{Format, Model, Path, PathSegment};
 use serde_json::Value as Json;
 
 use super::literal::scalar_default;
 use super::primitive::Primitive;
 use super::scanner::ExpectedKey;
+use super::slots::WhenAbsent;
 use super::{Items, Slot};
 use crate::PlanError;
 use crate::binary::{Span, wire_type};
 use crate::names::{NameIndex, NumberIndex};
-use compound_schema::model::{
-    AvroUnion, Encoding, Field, Kind, Presence, ProtoScalar, ProtoType, RecordId, Type,
-};
-use compound_schema::{Format, Model, Path, PathSegment};
-use compound_stl::value::Value;
 
 /// Records that share a type unfold one by one, so a small schema can have very many places.
 const MAX_SHAPES: usize = 100_000;
@@ -49,15 +49,6 @@ pub(crate) struct ReadNode {
     pub(super) wire_type: u8,
     /// The positions of the other members of a field's `oneof`.
     pub(super) rivals: Vec<usize>,
-}
-
-#[derive(Debug)]
-pub(super) enum WhenAbsent {
-    Slot(Slot),
-    Value(Value<'static>),
-    /// A default that has parts.
-    Default(Json),
-    Fail,
 }
 
 #[derive(Debug)]

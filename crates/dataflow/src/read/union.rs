@@ -1,9 +1,10 @@
 //! Finds the branch of a union that a value in JSON or CSV belongs to.
 
-use super::{ReadNode, RecordReader, Slot};
-use crate::error::RecordResult;
 use compound_schema::model::Kind;
 use compound_stl::value::Value;
+
+use super::{ReadNode, RecordReader, Slot};
+use crate::error::RecordResult;
 
 impl RecordReader<'_> {
     /// Text does not name its branch. The narrowest type that reads it wins, and of records the one

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use super::{Items, ReadNode, ReadTree, Slot, Slots, text};
-use crate::error::RecordResult;
-use crate::json_text::{push_json, push_string, push_value};
 use compound_schema::Format;
 use compound_schema::model::Kind;
 use compound_stl::value::{Date, Time, Timestamp, Value};
+
+use super::{Items, ReadNode, ReadTree, Slot, Slots, text};
+use crate::error::RecordResult;
+use crate::json_text::{push_json, push_string, push_value};
 
 /// Up to here, comparing each pair of keys beats a set.
 const FEW_KEYS: usize = 12;

@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 
+use compound_schema::Format;
+
 use crate::error::{RecordError, RecordResult};
 use crate::{Frame, SchemaId};
-use compound_schema::Format;
 
 /// Converts a whole message, whatever schema it names.
 pub trait MessageConverter: Debug + Send + Sync {

@@ -11,16 +11,16 @@ use std::io::{Read, Write};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use chunk::OutputChunk;
+use compound_schema::{Model, Schema};
 pub use error::{BadRecord, Position, StreamError};
 pub use messages::{MessageConverter, MessageError};
+use split::{Batch, Preamble, Splitter};
+use worker::Worker;
 
 use super::container::{AvroCodec, ContainerHeader};
 use super::write::column_names;
 use super::{Plan, RecordFormat, SchemaId};
-use chunk::OutputChunk;
-use compound_schema::{Model, Schema};
-use split::{Batch, Preamble, Splitter};
-use worker::Worker;
 
 /// Converts whole files, laid out as [`RecordFormat`] describes. Text must be UTF-8.
 #[derive(Clone, Debug)]

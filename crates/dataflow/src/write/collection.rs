@@ -1,5 +1,9 @@
 //! Writes the frame of an array or a map, whoever supplies the items.
 
+use compound_schema::PathSegment;
+use compound_schema::model::{Encoding, Kind, ProtoScalar, ProtoType, Type};
+use compound_stl::value::{Value, ValueError};
+
 use super::WriteOutcome;
 use super::layout::{OutputSyntax, TargetLayout};
 use super::limits::LimitCheck;
@@ -9,9 +13,6 @@ use crate::binary::{scalar_wire_type, tag, wire};
 use crate::bounds::{MAX_RESULT_BYTES, too_large};
 use crate::error::{RecordError, RecordResult};
 use crate::read::text;
-use compound_schema::PathSegment;
-use compound_schema::model::{Encoding, Kind, ProtoScalar, ProtoType, Type};
-use compound_stl::value::{Value, ValueError};
 
 #[derive(Debug)]
 pub(super) struct Collection {

@@ -1,5 +1,9 @@
 //! Turns the checker's nodes into steps, and tells the reader what they need.
 
+use compound_schema::model::{Encoding, Field, Kind, Presence, Type};
+use compound_schema::{self as schema, Format, Path};
+use compound_stl::checked::{ExistsWhen, Formula, Node, Op, RecordNode, Term, ValueType};
+use compound_stl::{Checked, Regexes};
 use foldhash::HashMap;
 
 use super::collection::Collection;
@@ -13,10 +17,6 @@ use super::{Fields, Member, SlotAddress, WriteProgram, WriteStep};
 use crate::PlanError;
 use crate::names::{NameIndex, NumberIndex};
 use crate::read::{ReadNodeId, ReadTree};
-use compound_schema::model::{Encoding, Field, Kind, Presence, Type};
-use compound_schema::{self as schema, Format, Path};
-use compound_stl::checked::{ExistsWhen, Formula, Node, Op, RecordNode, Term, ValueType};
-use compound_stl::{Checked, Regexes};
 
 type CompiledStep<T> = Result<T, PlanError>;
 

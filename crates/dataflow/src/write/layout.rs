@@ -1,11 +1,12 @@
 //! How each format lays out fields, items, branches and nulls.
 
-use super::output::{Envelope, Snippet, ValueFraming};
-use crate::binary::{tag, wire, wire_type, zigzag};
-use crate::json_text::push_string;
 use compound_schema::model::{Encoding, Field, Kind, Presence, ProtoType, RecordId, Type};
 use compound_schema::{Model, Path, PathSegment};
 use compound_stl::Regexes;
+
+use super::output::{Envelope, Snippet, ValueFraming};
+use crate::binary::{tag, wire, wire_type, zigzag};
+use crate::json_text::push_string;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum OutputSyntax {

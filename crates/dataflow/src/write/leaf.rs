@@ -1,14 +1,15 @@
 //! A formula, with its inputs resolved.
 
+use compound_schema::Path;
+use compound_stl::checked::{Formula, Op, Term};
+use compound_stl::value::{Cast, Value, ValueError};
+
 use super::fast_path::FastPath;
 use super::run::RecordWriter;
 use super::value_writer::ValueWriter;
 use super::{SlotAddress, WriteOutcome};
 use crate::error::{RecordError, RecordResult};
 use crate::read::{ReadNodeId, Slot};
-use compound_schema::Path;
-use compound_stl::checked::{Formula, Op, Term};
-use compound_stl::value::{Cast, Value, ValueError};
 
 #[derive(Debug)]
 pub(super) struct Leaf {

@@ -3,15 +3,15 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use compound_schema::Path;
+use compound_schema::json::as_regex;
+use compound_schema::model::{AvroType, Encoding, Limits};
+use compound_stl::value::{Value, ValueError};
 use regex::Regex;
 
 use super::layout::TargetLayout;
 use super::output::OutputBuffer;
 use crate::error::{RecordError, RecordResult};
-use compound_schema::Path;
-use compound_schema::json::as_regex;
-use compound_schema::model::{AvroType, Encoding, Limits};
-use compound_stl::value::{Value, ValueError};
 
 #[derive(Clone, Debug)]
 pub(super) struct LimitCheck {

@@ -17,16 +17,15 @@ mod slice_writer;
 mod undeclared;
 mod value_writer;
 
-pub(super) use compile::compile;
-pub(super) use layout::{OutputSyntax, column_names};
-pub(super) use output::OutputBuffer;
-pub(super) use run::RecordWriter;
-
 use collection::Collection;
+pub(super) use compile::compile;
 use compound_schema::Path;
 use fast_fields::FastField;
+pub(super) use layout::{OutputSyntax, column_names};
 use leaf::Leaf;
+pub(super) use output::OutputBuffer;
 use output::{Envelope, ValueFraming};
+pub(super) use run::RecordWriter;
 use undeclared::UndeclaredFields;
 
 use super::read::ReadNodeId;

@@ -1,10 +1,11 @@
 //! The bytes being written, and what goes around each value.
 
+use compound_schema::Path;
+
 use super::WriteOutcome;
 use super::slice_writer::{self, CHUNK};
 use crate::binary::{patch_varint, push_varint, zigzag};
 use crate::error::{RecordError, RecordResult};
-use compound_schema::Path;
 
 /// Enough for the fields of most records, and small beside a core's cache.
 const PAD_BYTES: usize = 4096;

@@ -4,7 +4,6 @@ use super::collection::Collection;
 use super::output::{Envelope, OutputBuffer};
 use super::{Fields, Member, SlotAddress, WriteOutcome, WriteProgram, WriteStep, fast_fields};
 use crate::error::{RecordError, RecordResult};
-
 use crate::read::{DecodedRecord, Slot};
 
 pub(crate) struct RecordWriter<'a> {

@@ -2,6 +2,8 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, ProtoScalar, ProtoType, Type};
+use compound_stl::value::{Cast, Exact, Value, ValueError};
 
 use super::layout::{OutputSyntax, TargetLayout};
 use super::limits::LimitCheck;
@@ -12,8 +14,6 @@ use crate::error::{RecordError, RecordResult};
 use crate::json_text::{push_string, push_value};
 use crate::names::NameIndex;
 use crate::read::expectation;
-use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, ProtoScalar, ProtoType, Type};
-use compound_stl::value::{Cast, Exact, Value, ValueError};
 
 const NANOS_A_SECOND: i128 = 1_000_000_000;
 

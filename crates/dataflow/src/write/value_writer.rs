@@ -1,5 +1,8 @@
 //! Writes whatever a formula gives, by following the target's type.
 
+use compound_schema::model::{Kind, Type};
+use compound_stl::value::{Value, ValueError};
+
 use super::WriteOutcome;
 use super::collection::Collection;
 use super::layout::{OutputSyntax, TargetLayout};
@@ -8,8 +11,6 @@ use super::scalar::Scalar;
 use crate::error::{RecordError, RecordResult};
 use crate::json_text::push_value;
 use crate::read::expectation;
-use compound_schema::model::{Kind, Type};
-use compound_stl::value::{Value, ValueError};
 
 #[derive(Debug)]
 pub(super) struct ValueWriter {

@@ -3,16 +3,17 @@
 use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
-use super::input::{ByteStream, PeekableStream};
-use super::{DeclaredType, JsonRecord, JsonSource};
-use crate::{DataFileError, inferred_type};
 use compound_dataflow::container::ContainerHeader;
 use compound_dataflow::{Plan, Position, RecordFormat, Runner};
 use compound_schema::model::{Encoding, Kind, RecordId, Type};
 use compound_schema::{Format, Model};
 use compound_stl::{Environment, Mapping};
 
-pub(super) struct AvroRecords {
+use super::input::{ByteStream, PeekableStream};
+use super::{DeclaredType, JsonRecord, JsonSource};
+use crate::{DataFileError, inferred_type};
+
+pub(crate) struct AvroRecords {
     input: BufReader<ByteStream>,
     container: ContainerHeader,
     model: Arc<Model>,

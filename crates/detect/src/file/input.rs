@@ -10,17 +10,17 @@ use flate2::read::MultiGzDecoder;
 use crate::DataFileError;
 
 /// How much of a file its encoding and its layout are judged by.
-pub(super) const HEAD_BYTES: usize = 256 << 10;
-pub(super) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
+pub(crate) const HEAD_BYTES: usize = 256 << 10;
+pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 
-pub(super) type ByteStream = Box<dyn Read + Send>;
+pub(crate) type ByteStream = Box<dyn Read + Send>;
 
 pub struct FileInput {
     source: InputSource,
     /// The path as the user gave it.
     pub name: String,
     /// How much the records may come to once they are unpacked.
-    pub(super) max_bytes: u64,
+    pub(crate) max_bytes: u64,
 }
 
 enum InputSource {
@@ -87,13 +87,13 @@ impl FileInput {
     }
 
     /// In lower case, and looking past `.gz`.
-    pub(super) fn extension(&self) -> String {
+    pub(crate) fn extension(&self) -> String {
         let name = self.name.to_ascii_lowercase();
         let extension = Path::new(name.trim_end_matches(".gz")).extension();
         extension.map(|extension| extension.to_string_lossy().into_owned()).unwrap_or_default()
     }
 
-    pub(super) fn stream(&self) -> io::Result<ByteStream> {
+    pub(crate) fn stream(&self) -> io::Result<ByteStream> {
         Ok(match &self.source {
             InputSource::File(path) => Box::new(File::open(path)?),
             InputSource::Pipe(pipe) => Box::new(SpoolReader { pipe: pipe.clone(), position: 0 }),
@@ -101,7 +101,7 @@ impl FileInput {
     }
 
     /// A file that holds `bytes`, which are this input's, for a format that is read from its end.
-    pub(super) fn seekable(&self, bytes: PeekableStream) -> io::Result<File> {
+    pub(crate) fn seekable(&self, bytes: PeekableStream) -> io::Result<File> {
         match &self.source {
             InputSource::File(path) if !bytes.was_compressed => File::open(path),
             _ => bytes.into_file(),
@@ -109,7 +109,7 @@ impl FileInput {
     }
 }
 
-pub(super) fn too_large(max_bytes: u64) -> DataFileError {
+pub(crate) fn too_large(max_bytes: u64) -> DataFileError {
     DataFileError::new(format!("it unpacks to more than {max_bytes} bytes"))
 }
 
@@ -128,8 +128,8 @@ impl Read for SpoolReader {
 }
 
 /// An uncompressed stream, whose start can be looked at.
-pub(super) struct PeekableStream {
-    pub(super) head: Vec<u8>,
+pub(crate) struct PeekableStream {
+    pub(crate) head: Vec<u8>,
     rest: ByteStream,
     was_compressed: bool,
 }
@@ -160,7 +160,7 @@ impl PeekableStream {
     }
 }
 
-pub(super) fn gunzip(stream: ByteStream) -> ByteStream {
+pub(crate) fn gunzip(stream: ByteStream) -> ByteStream {
     Box::new(Gunzip { decoder: MultiGzDecoder::new(stream), given: 0 })
 }
 

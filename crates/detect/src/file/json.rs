@@ -1,11 +1,12 @@
 //! Cuts JSON text into records: one a line, the elements of an array, or documents in a row.
 
+use compound_dataflow::Position;
+
 use super::JsonSource;
 use super::non_finite::NonFiniteNumbers;
 use super::text::{TextWindow, line_ends};
 use crate::DataFileError;
 use crate::error::quoted;
-use compound_dataflow::Position;
 
 /// The text of one record, which may not be valid JSON.
 pub(crate) struct JsonRecord<'t> {
@@ -41,7 +42,7 @@ enum SplitterState {
 }
 
 /// Whether a text that starts like this has a record on each line.
-pub(super) fn is_json_lines(head: &[u8]) -> bool {
+pub(crate) fn is_json_lines(head: &[u8]) -> bool {
     let mut lines =
         head.trim_ascii_start().split(|byte| matches!(byte, b'\n' | b'\r')).map(<[u8]>::trim_ascii);
     let first = lines.next().unwrap_or_default();
@@ -71,7 +72,7 @@ impl JsonSource for JsonRecords {
 }
 
 impl JsonRecords {
-    pub(super) fn new(text: TextWindow) -> Self {
+    pub(crate) fn new(text: TextWindow) -> Self {
         let state = if is_json_lines(text.window().as_bytes()) {
             SplitterState::Lines
         } else {

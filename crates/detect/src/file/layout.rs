@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use compound_stl::spelling::{DecimalMark, WrittenDateTime, WrittenNumber};
+
 use super::row::{CsvDialect, CsvRow};
 use super::text::TextWindow;
 use crate::ReadOptions;
 use crate::marker::is_missing_marker;
-use compound_stl::spelling::{DecimalMark, WrittenDateTime, WrittenNumber};
 
 /// How many rows the layout is judged by.
-pub(super) const HEAD_ROWS: usize = 100;
+pub(crate) const HEAD_ROWS: usize = 100;
 /// The comma is last because it also turns up inside the cells of the others.
 const COMMON_DELIMITERS: &[u8] = b"\t;|,";
 const RARE_DELIMITERS: &[u8] = b"^~";
 
 /// The dialect under which most rows have the same number of cells.
-pub(super) fn dialect(text: &TextWindow, options: &ReadOptions) -> CsvDialect {
+pub(crate) fn dialect(text: &TextWindow, options: &ReadOptions) -> CsvDialect {
     if let Some((delimiter, quote)) = options.delimiter.zip(options.quote) {
         return CsvDialect { delimiter, quote: quote.0 };
     }
@@ -79,7 +80,7 @@ fn usual_width(rows: &[CsvRow]) -> usize {
 }
 
 /// The index of the table's first row among `rows`, none of which is blank.
-pub(super) fn table_start(rows: &[CsvRow]) -> usize {
+pub(crate) fn table_start(rows: &[CsvRow]) -> usize {
     let width = usual_width(rows);
     let filled = |row: &CsvRow| row.filled().count();
     let fullest = rows.iter().filter(|row| row.len() == width).map(filled).max().unwrap_or(0);
@@ -108,7 +109,7 @@ pub(super) fn table_start(rows: &[CsvRow]) -> usize {
 }
 
 /// Whether the first row names the columns, rather than being one more row of values.
-pub(super) fn has_header(rows: &[CsvRow]) -> bool {
+pub(crate) fn has_header(rows: &[CsvRow]) -> bool {
     let Some((first, body)) = rows.split_first() else { return true };
     let columns: Vec<usize> = value_columns(body).collect();
     let years: Vec<u16> =
@@ -129,7 +130,7 @@ pub(super) fn has_header(rows: &[CsvRow]) -> bool {
 }
 
 /// Whether the first of the rows under a header gives units, such as `kg` above numbers.
-pub(super) fn is_units(rows: &[CsvRow]) -> bool {
+pub(crate) fn is_units(rows: &[CsvRow]) -> bool {
     const MAX_UNIT_CHARS: usize = 10;
     let Some((first, body)) = rows.split_first().filter(|(_, body)| body.len() > 1) else {
         return false;
@@ -149,7 +150,7 @@ pub(super) fn is_units(rows: &[CsvRow]) -> bool {
 }
 
 /// Whether a row at the end of a table is a total or a note.
-pub(super) fn is_footer(row: &CsvRow, width: usize) -> bool {
+pub(crate) fn is_footer(row: &CsvRow, width: usize) -> bool {
     const TOTALS: [&str; 5] = ["total", "totals", "grand total", "sum", "total:"];
     let mut cells = row.filled();
     let label = cells.next().unwrap_or("");

@@ -1,36 +1,32 @@
 //! The one place that opens a data file, whatever its format, compression, encoding and layout.
 
 mod avro;
-mod input;
-mod json;
+pub(crate) mod input;
+pub(crate) mod json;
 mod layout;
 mod non_finite;
-mod normalize;
-mod parquet;
-mod row;
-mod table;
-mod text;
-mod tidy;
+pub(crate) mod parquet;
+pub(crate) mod row;
+pub(crate) mod table;
+pub(crate) mod text;
 
 pub use input::FileInput;
-pub(super) use json::JsonRecord;
-pub(super) use row::CsvRow;
-pub(super) use table::CsvTable;
-pub(super) use tidy::Tidy;
-pub use tidy::tidy;
+use input::PeekableStream;
+pub(crate) use json::JsonRecord;
+pub(crate) use row::CsvRow;
+pub(crate) use table::CsvTable;
+use text::TextWindow;
 
 use super::inferred_type::InferredKind;
 use super::{DataFileError, ReadOptions};
-use input::PeekableStream;
-use text::TextWindow;
 
-pub(super) enum Records {
+pub(crate) enum Records {
     Table(Box<CsvTable>),
     Json(Box<dyn JsonSource>),
 }
 
 /// A file whose records can be given as JSON, with times in RFC 3339 and bytes in base64.
-pub(super) trait JsonSource: Send {
+pub(crate) trait JsonSource: Send {
     fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError>;
 
     /// What the file's own schema says that a record is.
@@ -40,7 +36,7 @@ pub(super) trait JsonSource: Send {
 }
 
 #[derive(Clone)]
-pub(super) enum DeclaredType {
+pub(crate) enum DeclaredType {
     Nothing,
     Scalar(InferredKind),
     Array(Box<DeclaredType>),

@@ -10,7 +10,7 @@ static STRING_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#""(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#).expect("the pattern is valid")
 });
 
-pub(super) struct NonFiniteNumbers {
+pub(crate) struct NonFiniteNumbers {
     words: [Finder<'static>; 2],
     rewritten: String,
 }

@@ -5,14 +5,15 @@
 
 use std::ops::Range;
 
+use compound_dataflow::Position;
+
 use super::text::{line_end_length, line_ends};
 use crate::DataFileError;
-use compound_dataflow::Position;
 
 const MAX_COLUMNS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct CsvDialect {
+pub(crate) struct CsvDialect {
     pub delimiter: u8,
     pub quote: Option<u8>,
 }
@@ -24,9 +25,9 @@ pub(crate) struct CsvRow {
     /// Where it starts.
     pub line: u64,
     /// How many line ends it holds, with its own.
-    pub(super) lines: u64,
+    pub(crate) lines: u64,
     has_quotes: bool,
-    pub(super) follows_blank: bool,
+    pub(crate) follows_blank: bool,
 }
 
 impl CsvRow {
@@ -48,11 +49,11 @@ impl CsvRow {
         (0..self.len()).map(|column| self.cell(column))
     }
 
-    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells().filter(|cell| !cell.is_empty())
     }
 
-    pub(super) fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         // `""` is how a table of one column writes a null.
         self.cells.iter().all(Range::is_empty) && !(self.len() == 1 && self.has_quotes)
     }
@@ -60,7 +61,7 @@ impl CsvRow {
     /// Becomes the row that `window` starts with, and gives its length in bytes.
     ///
     /// `None` if the row may go on past a window that is not the last.
-    pub(super) fn read(
+    pub(crate) fn read(
         &mut self,
         window: &str,
         is_last: bool,

@@ -19,9 +19,9 @@ pub(crate) struct CsvTable {
     dialect: CsvDialect,
     /// Distinct, and never empty.
     pub names: Vec<String>,
-    pub(super) header: Option<CsvRow>,
+    pub(crate) header: Option<CsvRow>,
     /// Rows that were read and not yet given out, so that a footer is known before it is reached.
-    pub(super) ahead: VecDeque<CsvRow>,
+    pub(crate) ahead: VecDeque<CsvRow>,
     current: CsvRow,
     footer_rows: Option<usize>,
     has_ended: bool,
@@ -34,7 +34,7 @@ pub(crate) struct CsvTable {
 }
 
 impl CsvTable {
-    pub(super) fn open(mut text: TextWindow, options: &ReadOptions) -> Result<Self, DataFileError> {
+    pub(crate) fn open(mut text: TextWindow, options: &ReadOptions) -> Result<Self, DataFileError> {
         for _ in 0..options.skip_lines.unwrap_or(0) {
             match text.line_length()? {
                 0 => break,
@@ -117,7 +117,7 @@ impl CsvTable {
         Err(DataFileError::on_line(row.line, cause))
     }
 
-    pub(super) fn look_ahead(&mut self, rows: usize) {
+    pub(crate) fn look_ahead(&mut self, rows: usize) {
         if !self.has_ended && self.error.is_none() {
             self.error = self.read_ahead(rows).err();
             if self.has_ended {

@@ -10,7 +10,7 @@ use crate::{DataFileError, ReadOptions};
 
 const MAX_RECORD_BYTES: usize = 16 << 20;
 
-pub(super) struct TextWindow {
+pub(crate) struct TextWindow {
     stream: ByteStream,
     encoding: &'static Encoding,
     /// What was read and is not yet text, such as half a character.
@@ -139,7 +139,7 @@ impl TextWindow {
 
 /// The length of the LF, CRLF or CR that `text` starts with.
 #[inline]
-pub(super) fn line_end_length(text: &[u8]) -> usize {
+pub(crate) fn line_end_length(text: &[u8]) -> usize {
     match text {
         [b'\r', b'\n', ..] => 2,
         [b'\r' | b'\n', ..] => 1,
@@ -147,7 +147,7 @@ pub(super) fn line_end_length(text: &[u8]) -> usize {
     }
 }
 
-pub(super) fn line_ends(text: &[u8]) -> u64 {
+pub(crate) fn line_ends(text: &[u8]) -> u64 {
     let ends = memchr::memchr2_iter(b'\n', b'\r', text);
     ends.filter(|&at| line_end_length(&text[at..]) == 1).count() as u64
 }

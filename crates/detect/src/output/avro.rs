@@ -1,8 +1,8 @@
+use compound_schema::model::TimeUnit;
 use serde_json::{Value as Json, json};
 
 use crate::inferred_type::{InferredField, InferredKind, InferredType, TextFormat};
 use crate::names::TypeNames;
-use compound_schema::model::TimeUnit;
 
 pub(super) fn schema(shape: &InferredType, name: &str) -> Json {
     type_of(shape, name, &mut TypeNames::default())

@@ -7,11 +7,11 @@ mod json_schema;
 mod protobuf;
 mod sql;
 
+use compound_schema::Format;
+pub(super) use json_schema::raw_schema;
+
 use super::inferred_type::InferredType;
 use super::{DataFileError, Inference};
-use compound_schema::Format;
-
-pub(super) use json_schema::raw_schema;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InferFormat {

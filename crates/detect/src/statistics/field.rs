@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
+use compound_stl::spelling::{DateOrder, WrittenDateTime, WrittenNumber};
+use compound_stl::value::{Exact, Time, Timestamp, Value};
 use foldhash::quality::FixedState;
 use serde_json::{Value as Json, json};
 
@@ -11,8 +13,6 @@ use super::FieldProfile;
 use super::counts::{DistinctCounter, FrequentValues};
 use super::distribution::Distribution;
 use crate::inferred_type::{InferredKind, InferredType, RawSpelling};
-use compound_stl::spelling::{DateOrder, WrittenDateTime, WrittenNumber};
-use compound_stl::value::{Exact, Time, Timestamp, Value};
 
 /// What all the fields of a file may hold together: about 40, 16 and 25 MB.
 const HASHES: usize = 1_800_000;

@@ -4,6 +4,8 @@ mod counts;
 mod distribution;
 mod field;
 
+use compound_schema::{Path, PathSegment};
+use field::FieldStatistics;
 use jiter::{Jiter, JiterError, Peek};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -12,8 +14,6 @@ use super::file::Records;
 use super::inferred_type::{InferredKind, InferredType, TextFormat};
 use super::survey::{describe_json_error, open_json};
 use super::{DataFileError, Inference};
-use compound_schema::{Path, PathSegment};
-use field::FieldStatistics;
 
 #[derive(Serialize)]
 pub(super) struct FileProfile {

@@ -1,6 +1,7 @@
+use compound_stl::spelling::{DateOrder, DecimalMark};
+
 use super::Scalars;
 use crate::ReadOptions;
-use compound_stl::spelling::{DateOrder, DecimalMark};
 
 /// How numbers and dates are written, as far as the values prove it.
 #[derive(Clone, Copy)]

@@ -1,14 +1,15 @@
 //! From the tallies to a shape: the narrowest type that holds every value.
 
-use super::scalars::ExampleValue;
+use compound_schema::{Path, PathSegment};
+use compound_stl::spelling::{DateOrder, DecimalMark, WrittenDateTime};
+
+use super::example_value::ExampleValue;
 use super::tally::{MemberTallies, Tally};
 use super::texts::format_of;
 use super::{Conventions, Scalars, SurveyResult, hints};
 use crate::ReadOptions;
 use crate::inferred_type::{InferredField, InferredKind, InferredType, RawForm, RawSpelling};
 use crate::marker::is_infinity;
-use compound_schema::{Path, PathSegment};
-use compound_stl::spelling::{DateOrder, DecimalMark, WrittenDateTime};
 
 /// With this many keys, of which an object has few, the keys are data.
 const SPARSE_MAP_KEYS: usize = 50;

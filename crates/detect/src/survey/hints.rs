@@ -1,10 +1,10 @@
 //! Says why a field has a type that its owner may not expect.
 
+use compound_schema::Path;
 use heck::ToSnakeCase;
 
 use super::Scalars;
-use super::scalars::ExampleValue;
-use compound_schema::Path;
+use super::example_value::ExampleValue;
 
 /// A spreadsheet's numbers for the days from 1954 to 2064.
 const DAY_NUMBERS: std::ops::Range<f64> = 20_000.0..60_000.0;

@@ -2,6 +2,7 @@
 
 mod conventions;
 mod decide;
+mod example_value;
 mod hints;
 mod numbers;
 mod scalars;
@@ -11,13 +12,13 @@ mod texts;
 
 pub(super) use conventions::Conventions;
 pub(super) use scalars::Scalars;
+use tally::{MemberTallies, Tally, TallyWalker};
 pub(super) use tally::{describe_json_error, open_json};
 
 use super::error::quoted;
 use super::file::{CsvTable, JsonSource, Records};
 use super::inferred_type::InferredType;
 use super::{DataFileError, InferenceScope, ReadOptions};
-use tally::{MemberTallies, Tally, TallyWalker};
 
 /// What a survey concludes.
 pub(super) struct SurveyResult {

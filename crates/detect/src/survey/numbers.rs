@@ -1,10 +1,11 @@
 //! The narrowest type that holds a field's numbers, under each decimal mark.
 
-use super::scalars::ExampleValue;
-use crate::inferred_type::InferredKind;
 use compound_dataflow::Position;
 use compound_stl::spelling::{DecimalMark, WrittenNumber};
 use compound_stl::value::Exact;
+
+use super::example_value::ExampleValue;
+use crate::inferred_type::InferredKind;
 
 const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 /// After a `+`, this many digits are a telephone number.

@@ -1,30 +1,17 @@
 //! What the scalars at one path could be.
 
+use compound_dataflow::Position;
+
+use super::example_value::ExampleValue;
 use super::numbers::NumberTally;
 use super::temporal::TemporalTally;
 use super::texts::TextTally;
 use crate::ReadOptions;
-use crate::error::quoted;
 use crate::marker::is_missing_marker;
-use compound_dataflow::Position;
 
 /// Further spellings of "missing" count as text.
 const MAX_MARKERS: usize = 32;
 const SURE_VALUES: u64 = 100;
-
-/// A value that a warning can point at.
-#[derive(Clone)]
-pub(super) struct ExampleValue {
-    pub position: Position,
-    pub quoted: String,
-}
-
-impl ExampleValue {
-    #[cold]
-    pub fn new(text: &str, position: Position) -> Box<Self> {
-        Box::new(Self { position, quoted: quoted(text) })
-    }
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Scalars {

@@ -1,5 +1,6 @@
 //! The tallies of nested values, which form a tree like the records'.
 
+use compound_dataflow::Position;
 use indexmap::IndexMap;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
@@ -8,7 +9,6 @@ use crate::error::quoted;
 use crate::file::{DeclaredType, JsonRecord};
 use crate::inferred_type::InferredKind;
 use crate::{DataFileError, InferenceScope, ReadOptions};
-use compound_dataflow::Position;
 
 const MAX_DEPTH: usize = 40;
 /// An object with more distinct keys than this is a map. A whole record may have [`MAX_TALLIES`].

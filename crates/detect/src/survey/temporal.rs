@@ -1,10 +1,11 @@
 //! Whether a field's values are dates, times or timestamps, and in which order they put the day.
 
-use super::scalars::ExampleValue;
-use crate::inferred_type::InferredKind;
 use compound_dataflow::Position;
 use compound_schema::model::TimeUnit;
 use compound_stl::spelling::{DateOrder, WrittenDateTime, WrittenDay};
+
+use super::example_value::ExampleValue;
+use crate::inferred_type::InferredKind;
 
 #[derive(Clone, Default)]
 pub(super) struct TemporalTally {

@@ -1,5 +1,7 @@
 //! The cleaned rows that a tree learns from, as columns of numbers.
 
+use compound_dataflow::imputer::Estimate;
+use compound_schema::Path;
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
@@ -8,8 +10,6 @@ use crate::impute::locate;
 use crate::inferred_type::{InferredField, InferredKind};
 use crate::reservoir::Reservoir;
 use crate::{DataFileError, Inference};
-use compound_dataflow::imputer::Estimate;
-use compound_schema::Path;
 
 /// A larger file is sampled.
 const MAX_ROWS: usize = 100_000;

@@ -3,11 +3,12 @@
 mod examples;
 mod tree;
 
-use super::{DataFileError, Inference};
 use compound_dataflow::TrainedModel;
 use compound_dataflow::imputer::{ModelFile, ModelScore, ScoreMetric};
 use examples::TrainingRows;
 use tree::DecisionTree;
+
+use super::{DataFileError, Inference};
 
 const MIN_ROWS: usize = 10;
 /// One row in this many is held out.

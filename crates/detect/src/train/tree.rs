@@ -1,9 +1,9 @@
 //! A classification or regression tree, grown greedily and then pruned by the cost of its splits.
 
+use compound_dataflow::imputer::{SplitTest, TreeNode};
 use indexmap::IndexSet;
 
 use super::examples::TrainingRows;
-use compound_dataflow::imputer::{SplitTest, TreeNode};
 
 const MAX_DEPTH: usize = 16;
 const MIN_LEAF_ROWS: usize = 2;

@@ -1,14 +1,16 @@
 //! Conversions between types. An engine's own casts accept and round differently, so text is
 //! checked first and rounding is done on integers.
 
-use super::exact::{ABS, DIGITS, Ratio, WIDEN};
-use super::functions::text::{LOWER_ASCII, RTRIM, TRIM_SPACES};
-use super::value::{Repr, Typed};
-use crate::code::{Block, Code, EngineTemplate, Otherwise};
-use crate::context::ExportContext;
-use crate::{Engine, ExportedCode};
 use compound_schema::model::IntegerType;
 use compound_stl::value::{Cast, Exact, Rounding};
+
+use super::exact::{ABS, DIGITS, Ratio, WIDEN};
+use super::functions::text::{LOWER_ASCII, RTRIM};
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext, Otherwise};
+use crate::formula::time::TRIM_SPACES;
+use crate::formula::typed::{Repr, Typed};
+use crate::{Engine, ExportedCode};
 
 const NUMERAL: &str = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$";
 const TRUE: [&str; 6] = ["true", "t", "yes", "y", "on", "1"];

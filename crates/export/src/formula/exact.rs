@@ -3,14 +3,13 @@
 //! Decimal types will not do: Spark drops places from a wide product, and DuckDB divides as doubles.
 //! An integer either is right or overflows, which is an error.
 
+use compound_stl::value::{Exact, Operator, Rounding};
 use num_integer::Integer;
 
-use super::value::{Repr, Typed};
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::formula::typed::{Repr, Typed};
 use crate::{Engine, ExportedCode};
-use compound_stl::syntax::Operator;
-use compound_stl::value::{Exact, Rounding};
 
 /// Every integer up to this is a double, which is all that JSONata has.
 const EXACT_IN_A_DOUBLE: u128 = 1 << f64::MANTISSA_DIGITS;

@@ -4,19 +4,20 @@ mod cast;
 mod exact;
 mod functions;
 mod time;
+mod typed;
 mod value;
 
-pub(super) use time::{DAY, Form, Sort};
-pub(super) use value::{FROM_BASE64, Repr, Typed};
-
-use super::ExportedCode;
-use super::code::{Block, Code, EngineTemplate, Otherwise};
-use super::context::ExportContext;
 use compound_schema::Path;
 use compound_stl::checked::{LookupTable, Op, Term, TypeClass, Unlisted};
 use compound_stl::functions::NullHandling;
-use compound_stl::syntax::Operator;
-use compound_stl::value::{Cast, Exact, Value};
+use compound_stl::value::{Cast, Exact, Operator, Value};
+pub(super) use typed::{DAY, Form, Repr, Sort, Typed};
+pub(super) use value::FROM_BASE64;
+
+use super::ExportedCode;
+use super::code::{Code, EngineTemplate};
+use super::context::ExportContext;
+use crate::context::{Block, Otherwise};
 
 /// Nested divisions repeat their operands, so a short formula can ask for any amount of code.
 const MAX_CODE_BYTES: usize = 1 << 20;

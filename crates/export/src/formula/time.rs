@@ -1,18 +1,16 @@
 //! Dates and times, as integer counts since 1970, which no session's time zone can change.
 
-use super::exact::WIDEN;
-use super::functions::text::TRIM_SPACES;
-use super::value::{Repr, Typed};
-use crate::ExportedCode;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
 use compound_schema::model::TimeUnit;
 use compound_stl::value::{Cast, Rounding};
 
+use super::exact::WIDEN;
+use super::typed::{DAY, Form, MICROSECOND, SECOND, Sort};
+use crate::ExportedCode;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::formula::typed::{Repr, Typed};
+
 // Units, in nanoseconds.
-pub(crate) const MICROSECOND: i64 = 1_000;
-pub(crate) const SECOND: i64 = 1_000_000_000;
-pub(crate) const DAY: i64 = 86_400 * SECOND;
 
 /// The seconds of the years 1 to 9999, which every engine writes with four digits.
 const CALENDAR: std::ops::RangeInclusive<i128> = -62_135_596_800..=253_402_300_799;
@@ -34,23 +32,6 @@ const CLOCK: EngineTemplate = EngineTemplate::new(
     "$clock(#0)",
 );
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Sort {
-    Date,
-    Time,
-    Timestamp { local: bool },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Form {
-    /// The engine's own type, holding whole multiples of this unit.
-    Native(i64),
-    /// An integer that counts this unit.
-    Count(i64),
-    /// RFC 3339, which is checked when it is read.
-    Text,
-}
-
 pub(crate) struct Count {
     pub code: Code,
     pub unit: i64,
@@ -59,58 +40,6 @@ pub(crate) struct Count {
 impl Count {
     pub fn moment(self, sort: Sort) -> Typed {
         Repr::Moment(sort, Form::Count(self.unit)).of(self.code)
-    }
-}
-
-impl Sort {
-    /// The unit of the engine's own type, and the idioms from that type to a count and back.
-    fn native(self) -> (i64, EngineTemplate, EngineTemplate) {
-        let idiom = |duckdb, postgres, spark| {
-            EngineTemplate::new(duckdb, postgres, spark, EngineTemplate::NONE)
-        };
-        let micros = "trunc(extract(epoch FROM #0) * 1000000)";
-        match self {
-            Self::Date => (
-                DAY,
-                idiom("#0 - DATE '1970-01-01'", "#0 - DATE '1970-01-01'", "unix_date(#0)"),
-                idiom(
-                    "DATE '1970-01-01' + CAST(#0 AS INTEGER)",
-                    "DATE '1970-01-01' + CAST(#0 AS INTEGER)",
-                    "date_from_unix_date(CAST(#0 AS INTEGER))",
-                ),
-            ),
-            Self::Time => (
-                MICROSECOND,
-                idiom("epoch_us(DATE '1970-01-01' + #0)", micros, EngineTemplate::NONE),
-                idiom(
-                    "CAST(make_timestamp(CAST(#0 AS BIGINT)) AS TIME)",
-                    "TIME '00:00' + CAST(#0 || ' microseconds' AS interval)",
-                    EngineTemplate::NONE,
-                ),
-            ),
-            Self::Timestamp { local: false } => (
-                MICROSECOND,
-                idiom("epoch_us(#0)", micros, "unix_micros(#0)"),
-                idiom(
-                    "make_timestamptz(CAST(#0 AS BIGINT))",
-                    "TIMESTAMPTZ 'epoch' + CAST(#0 || ' microseconds' AS interval)",
-                    "timestamp_micros(CAST(#0 AS BIGINT))",
-                ),
-            ),
-            Self::Timestamp { local: true } => (
-                MICROSECOND,
-                idiom(
-                    "epoch_us(#0)",
-                    micros,
-                    "unix_micros(to_timestamp(CAST(#0 AS STRING) || 'Z'))",
-                ),
-                idiom(
-                    "make_timestamp(CAST(#0 AS BIGINT))",
-                    "TIMESTAMP 'epoch' + CAST(#0 || ' microseconds' AS interval)",
-                    "TIMESTAMP_NTZ '1970-01-01' + INTERVAL 1 MICROSECOND * CAST(#0 AS BIGINT)",
-                ),
-            ),
-        }
     }
 }
 
@@ -322,3 +251,6 @@ impl ExportContext<'_> {
         Count { code: block.end(self.add(&seconds, &nanos)), unit: 1 }
     }
 }
+
+pub(super) const TRIM_SPACES: EngineTemplate =
+    EngineTemplate::sql("trim(#0)", "$ltrim($rtrim(#0, \" \"), \" \")");

@@ -2,86 +2,17 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use compound_stl::value::{Cast, Operator, Value};
 
 use super::exact::Ratio;
-use super::time::{DAY, Form, Sort};
+use super::typed::{Repr, Typed};
 use crate::ExportedCode;
 use crate::code::{Code, EngineTemplate};
 use crate::context::ExportContext;
-use compound_stl::syntax::Operator;
-use compound_stl::value::{Cast, Value};
+use crate::formula::typed::{DAY, Form, Sort};
 
 pub(crate) const FROM_BASE64: EngineTemplate =
     EngineTemplate::new("from_base64(#0)", "decode(#0, 'base64')", "unbase64(#0)", "#0");
-
-#[derive(Clone, Debug)]
-pub(crate) struct Typed {
-    pub code: Code,
-    pub repr: Repr,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Repr {
-    Null,
-    Boolean,
-    Text,
-    /// In JSONata, their base64.
-    Bytes,
-    /// An `any`, which can only be passed on.
-    Json,
-    Float,
-    Double,
-    /// One of the engine's decimals, with this scale.
-    Decimal(u32),
-    /// The code is an integer, the numerator. `is_uneven` if a plan may have another denominator,
-    /// and so write other decimal places.
-    Ratio {
-        denominator: Box<Code>,
-        is_uneven: bool,
-    },
-    Moment(Sort, Form),
-    /// One of the engine's arrays, in PostgreSQL too.
-    List(Box<Repr>),
-}
-
-impl Repr {
-    pub fn integer() -> Self {
-        Self::Ratio { denominator: Code::integer(1).into(), is_uneven: false }
-    }
-
-    pub fn of(self, code: Code) -> Typed {
-        Typed { code, repr: self }
-    }
-
-    pub fn is_exact(&self) -> bool {
-        matches!(self, Self::Decimal(_) | Self::Ratio { .. })
-    }
-
-    pub fn is_number(&self) -> bool {
-        self.is_exact() || matches!(self, Self::Float | Self::Double)
-    }
-
-    pub fn describe(&self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Boolean => "a boolean",
-            Self::Text => "text",
-            Self::Bytes => "bytes",
-            Self::Json => "a value of type any",
-            Self::Float => "a float",
-            Self::Double | Self::Decimal(_) | Self::Ratio { .. } => "a number",
-            Self::Moment(..) => "a date or time",
-            Self::List(_) => "an array",
-        }
-    }
-}
-
-impl Typed {
-    /// Other code for a value that is held in the same way.
-    pub fn with(&self, code: Code) -> Self {
-        self.repr.clone().of(code)
-    }
-}
 
 impl ExportContext<'_> {
     pub fn constant(&self, value: &Value<'_>) -> ExportedCode<Typed> {

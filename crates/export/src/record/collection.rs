@@ -1,11 +1,12 @@
 //! Arrays and maps.
 
-use super::is_nested;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
-use crate::{Engine, ExportedCode};
 use compound_schema::model::{Encoding, Kind, ProtoScalar, ProtoType, Type};
 use compound_schema::{Path, PathSegment};
+
+use super::is_nested;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::{Engine, ExportedCode};
 
 const MAP_VALUES: EngineTemplate = EngineTemplate::new(
     "map_values(#0)",

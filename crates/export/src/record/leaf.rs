@@ -1,14 +1,15 @@
 //! Writes a formula's value as its target type.
 
-use super::is_nested;
-use crate::code::{Code, EngineTemplate, Otherwise};
-use crate::context::ExportContext;
-use crate::formula::{Form, Repr, Typed, known, may_overflow};
-use crate::{Engine, ExportedCode};
 use compound_schema::model::{Encoding, IntegerType, Kind, Limits, Type};
 use compound_schema::{Format, Path, PathSegment};
 use compound_stl::checked::{Op, Term, ValueType};
 use compound_stl::value::{Cast, Rounding, Value};
+
+use super::is_nested;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{ExportContext, Otherwise};
+use crate::formula::{Form, Repr, Typed, known, may_overflow};
+use crate::{Engine, ExportedCode};
 
 /// Spark writes only what is nested as JSON.
 const TO_JSON: EngineTemplate = EngineTemplate::new(

@@ -1,13 +1,13 @@
 //! Holds values to what the target schema says about them beyond their kind.
 
-use crate::ExportedCode;
-use crate::code::{Block, Code, EngineTemplate, Otherwise};
-use crate::context::ExportContext;
-use crate::formula::{Repr, Typed};
 use compound_schema::json::as_regex;
 use compound_schema::model::{AvroType, Encoding, Type};
-use compound_stl::syntax::Operator;
-use compound_stl::value::Value;
+use compound_stl::value::{Operator, Value};
+
+use crate::ExportedCode;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext, Otherwise};
+use crate::formula::{Repr, Typed};
 
 const UUID: &str = "^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$";
 const BYTES: EngineTemplate =

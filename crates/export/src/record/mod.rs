@@ -10,11 +10,12 @@ mod limits;
 mod read;
 mod write;
 
+use compound_schema::Path;
+use compound_schema::model::{Encoding, Kind, Type};
+
 use super::Engine;
 use super::context::ExportContext;
 use super::formula::{DAY, Form, Sort};
-use compound_schema::Path;
-use compound_schema::model::{Encoding, Kind, Type};
 
 impl ExportContext<'_> {
     /// Whether a place is held as JSON, rather than in a type of the engine's.

@@ -1,12 +1,13 @@
 //! Finds source values by their paths.
 
-use super::is_nested;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
-use crate::formula::{FROM_BASE64, Form, Repr, Typed};
-use crate::{Engine, ExportedCode, JsonEncoding};
 use compound_schema::model::{Encoding, IntegerType, Kind, Place, Presence, ProtoType, Type};
 use compound_schema::{Path, PathSegment};
+
+use super::is_nested;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::formula::{FROM_BASE64, Form, Repr, Typed};
+use crate::{Engine, ExportedCode, JsonEncoding};
 
 const JSONATA_KEYWORDS: [&str; 7] = ["and", "or", "in", "true", "false", "null", "function"];
 

@@ -1,11 +1,12 @@
 //! Builds the target's records and unions.
 
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
-use crate::{Engine, ExportedCode};
 use compound_schema::model::{Field, Kind, Presence, Record, Type};
 use compound_schema::{Format, Path, PathSegment};
 use compound_stl::checked::{ExistsWhen, Node, RecordNode};
+
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::{Engine, ExportedCode};
 
 /// A function of PostgreSQL's takes at most 100 arguments.
 const POSTGRES_PAIRS: usize = 50;

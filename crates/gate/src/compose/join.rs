@@ -11,15 +11,16 @@
 
 use std::collections::BTreeSet;
 
+use compound_schema::model::{Field, IntegerType, Kind, Limits, Place, Record};
+use compound_schema::{Format, Model, Path};
+use compound_stl::checked::{ExistsWhen, Node, RecordNode};
+use compound_stl::syntax::{Command, TypeName};
+
 use super::mapping_index::{MappingIndex, is_step, node_at};
 use crate::Environments;
 use crate::checked_hop::CheckedHop;
 use crate::coverage::with_deletes;
 use crate::report::CommandsByTarget;
-use compound_schema::model::{Field, IntegerType, Kind, Limits, Place, Record};
-use compound_schema::{Format, Model, Path};
-use compound_stl::checked::{ExistsWhen, Node, RecordNode};
-use compound_stl::syntax::{Command, TypeName};
 
 struct MappingComposer<'s> {
     first: MappingIndex<'s>,

@@ -1,12 +1,13 @@
 //! What one of two mappings does at each place.
 
-use crate::checked_hop::CheckedHop;
-use crate::report::CommandsByTarget;
 use compound_schema::model::{Field, Kind, Place, RecordId, Type};
 use compound_schema::{Model, Path, PathSegment};
 use compound_stl::Checked;
 use compound_stl::checked::Node;
 use compound_stl::syntax::Command;
+
+use crate::checked_hop::CheckedHop;
+use crate::report::CommandsByTarget;
 
 pub(super) struct MappingIndex<'s> {
     pub checked: &'s Checked,

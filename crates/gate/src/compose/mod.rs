@@ -6,11 +6,12 @@ mod mapping_index;
 
 use std::sync::Arc;
 
+use compound_api::MappingReport;
+
 use super::checked_hop::{CheckedHop, key};
 use super::origins::LostField;
 use super::{Environments, Gate, Hop};
 use crate::report::describe;
-use compound_api::MappingReport;
 
 /// What a route of several hops comes to.
 pub struct RouteSummary {

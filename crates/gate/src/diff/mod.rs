@@ -5,15 +5,15 @@ mod place;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use compound_api::{DifferenceKind, SchemaDifference};
+use compound_schema::model::Place;
+use compound_schema::{Format, Model, Path, Schema};
 use foldhash::HashMap;
 
 use super::RecordSchema;
 use crate::resolve::{
     Aliases, FindingKind, Resolution, ResolvedPlace, ValueChange, changed_meaning,
 };
-use compound_api::{DifferenceKind, SchemaDifference};
-use compound_schema::model::Place;
-use compound_schema::{Format, Model, Path, Schema};
 
 /// The likely sources of each target leaf, and whether they are more likely than not.
 pub type Renames = HashMap<Path, (Vec<Path>, bool)>;

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::DifferenceKind::{self, Default, Doc, Limits, Optionality, Renamed, Retyped, Symbols};
 use compound_schema::Model;
 use compound_schema::model::{
     Encoding, Enum, Field, Kind, Place, Presence, ProtoType, Record, Type,
 };
+
+use super::DifferenceKind::{self, Default, Doc, Limits, Optionality, Renamed, Retyped, Symbols};
 
 type PlaceChanges = Vec<(DifferenceKind, String)>;
 

@@ -1,10 +1,11 @@
 //! What a new version does to a declared consumer.
 
+use compound_api::{AffectedConsumer, NeededMapping};
+use compound_schema::Path;
+
 use super::needs::DraftBasis;
 use super::{DeclaredConsumer, VerdictBuilder};
 use crate::{Hop, HopMapping, MappingState, RecordSchema};
-use compound_api::{AffectedConsumer, NeededMapping};
-use compound_schema::Path;
 
 impl VerdictBuilder<'_> {
     /// A consumer that the latest version cannot serve either is not the new one's to answer for.

@@ -1,9 +1,10 @@
 //! The mappings that come with a check.
 
+use compound_api::{GivenMapping, GivenOutcome, GivenState, MappingTextError, RecordSchemaId};
+
 use super::{MappingDraft, VerdictBuilder};
 use crate::document::WithLine;
 use crate::{MappingDocument, MappingState, RecordSchema};
-use compound_api::{GivenMapping, GivenOutcome, GivenState, MappingTextError, RecordSchemaId};
 
 type GivenMappingError = (GivenState, Vec<MappingTextError>);
 

@@ -6,19 +6,19 @@ mod needs;
 
 use std::sync::Arc;
 
+use compound_api::{
+    Evolution, GateVerdict, GivenMapping, GivenState, MappingReport, MeaningChange,
+    UnresolvedPlace, VersionIncompatibility,
+};
+use compound_schema::Schema;
+use compound_schema::compat::{self, Level, Policy};
+
 use self::needs::DraftBasis;
 use super::{
     Environments, Gate, Hop, HopMapping, MappingStates, RecordSchema, RouteFinder, RouteNode,
     SubjectVersionSchema,
 };
 use crate::resolve::{Resolution, ValueChange};
-use compound_api::GivenMapping;
-use compound_api::{
-    Evolution, GateVerdict, GivenState, MappingReport, MeaningChange, UnresolvedPlace,
-    VersionIncompatibility,
-};
-use compound_schema::Schema;
-use compound_schema::compat::{self, Level, Policy};
 
 /// All that a verdict depends on.
 pub struct GateInput<'a> {
@@ -114,6 +114,7 @@ impl Gate {
             builder.compare_with(at);
         }
         if let Some(latest) = builder.latest() {
+            (0..latest).rev().for_each(|at| builder.look_for_gradual_change(at));
             case.consumers.iter().for_each(|consumer| builder.protect(consumer, latest));
         }
         builder.conclude()
@@ -180,16 +181,38 @@ impl VerdictBuilder<'_> {
         }
     }
 
+    /// Whatever the level, a meaning must not change by way of a version that does not state it.
+    fn look_for_gradual_change(&mut self, at: usize) {
+        let SubjectVersionSchema { version, schema, deleted, compared } = self.history[at].clone();
+        for old in RecordSchema::roots(&schema).into_iter().filter(|_| !deleted && !compared) {
+            let Some(new) =
+                old.counterpart(self.case.new).filter(|_| self.case.level != Level::None)
+            else {
+                continue;
+            };
+            let (from, to) = (RouteNode { at, shape: old.clone() }, self.at_new(new.clone()));
+            if self.route_finder().changes_gradually(&from, &to) {
+                self.note_drift(version, [&old, &new], false);
+                if self.is_mapped() {
+                    self.need_each_way(&old, &new);
+                }
+            }
+        }
+    }
+
     /// The step from the latest version needs no review if every old value survives it. A level
     /// that refuses it for what old readers cannot read asks the same of the way back.
     fn judge_step(&mut self, old: &RecordSchema, new: &RecordSchema, breaks: bool) {
-        let (Ok(forward), Ok(back)) =
-            (self.gate.resolution(old, new), self.gate.resolution(new, old))
-        else {
-            if breaks {
-                self.need_each_way(old, new);
+        let (forward, back) = match (self.gate.resolution(old, new), self.gate.resolution(new, old))
+        {
+            (Ok(forward), Ok(back)) => (forward, back),
+            _ if old.id == new.id => return,
+            (Err(cause), _) | (_, Err(cause)) => {
+                let problem = format!(
+                    "`mapped` cannot tell what the new version does to old records, since {cause}; register it under `strict`, or with `force`"
+                );
+                return self.gate_decision.verdict.problems.push(problem);
             }
-            return;
         };
         let changes_format = old.schema.format() != new.schema.format();
         let checks_back = breaks && (self.case.level.is_forward() || changes_format);
@@ -235,6 +258,7 @@ impl VerdictBuilder<'_> {
         let verdict = &mut self.gate_decision.verdict;
         let resolution = match self.gate.resolution(old, new) {
             Ok(resolution) => resolution,
+            Err(_) if is_latest && verdict.is_mapped() => return false,
             Err(cause) => {
                 verdict.warnings.push(format!(
                     "changes of meaning since version {version} were not looked for: {cause}"

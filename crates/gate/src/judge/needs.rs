@@ -1,8 +1,9 @@
 //! Asks for a mapping: finds what stands for it, or says that it is wanted.
 
+use compound_api::{MappingEnd, NeedStatus, NeededMapping};
+
 use super::{MappingDraft, VerdictBuilder, WantedMapping};
 use crate::{Hop, MappingState, RecordSchema};
-use compound_api::{MappingEnd, NeedStatus, NeededMapping};
 
 /// What a mapping that is not stored yet can rest on.
 pub(super) enum DraftBasis {

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
-
 use compound_schema::Path;
 use compound_stl::syntax::{Command, Expr};
+use foldhash::HashMap;
 
 pub struct CommandsByTarget<'m> {
     all: Vec<&'m Command>,

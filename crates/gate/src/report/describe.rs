@@ -1,13 +1,13 @@
 //! The field-by-field report on a mapping that the mapper did not write.
 
-use foldhash::HashMap;
-
-use super::CommandsByTarget;
 use compound_api::{CandidateReport, Completeness, FieldReport, MappingReport};
 use compound_schema::model::{Kind, Place};
 use compound_schema::{Model, Path, PathSegment};
 use compound_stl::checked::Node;
 use compound_stl::{Checked, Mapping};
+use foldhash::HashMap;
+
+use super::CommandsByTarget;
 
 /// A field that reads as it did in `earlier` keeps its evidence. Any other gets `evidence`, and
 /// its earlier choice becomes an alternative.

@@ -2,12 +2,14 @@
 
 use std::mem::discriminant;
 
+use compound_schema::model::{AvroType, Encoding, Kind, Place, Type};
+use compound_schema::protobuf::tree::short_name;
+use compound_schema::{Format, Model};
+use compound_stl::syntax::{Command, TypeName};
+
 use super::disjoint::{are_disjoint, share_a_discriminator};
 use super::walk::ResolutionWalker;
 use super::{FindingKind, ResolvedPlace, scalars};
-use compound_schema::model::{AvroType, Encoding, Kind, Place, Type};
-use compound_schema::{Format, Model};
-use compound_stl::syntax::{Command, TypeName};
 
 /// The position of the target branch that a source branch is read as, and how.
 type BranchMatch = Option<(usize, ResolvedPlace)>;
@@ -254,8 +256,4 @@ fn avro_type(ty: &Type) -> &'static str {
         (_, Kind::Map(_)) => "map",
         (_, kind) => kind.json_type(),
     }
-}
-
-fn short_name(full_name: &str) -> &str {
-    full_name.rsplit('.').next().unwrap_or(full_name)
 }

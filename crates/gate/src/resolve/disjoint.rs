@@ -1,9 +1,8 @@
 //! Tells the branches of JSON Schemas apart.
 
-use serde_json::Value as Json;
-
 use compound_schema::Model;
 use compound_schema::model::{Field, Kind, Presence, Record, Type};
+use serde_json::Value as Json;
 
 type BranchSchema<'m> = (&'m Model, &'m Type);
 

@@ -1,10 +1,10 @@
 //! Pairs the symbols of two enums: by number in Protobuf, and otherwise by name.
 
+use compound_schema::model::{Enum, Symbol};
+use compound_stl::syntax::{Command, Literal, TypeName};
 use foldhash::{HashMap, HashSet};
 
 use super::{FindingKind, ResolvedPlace, ValueChange};
-use compound_schema::model::{Enum, Symbol};
-use compound_stl::syntax::{Command, Literal, TypeName};
 
 /// How many symbols a reason lists.
 const NAMED: usize = 5;

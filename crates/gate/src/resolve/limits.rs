@@ -1,12 +1,12 @@
 //! Whether the target's limits and constraints let in every value of the source.
 
+use compound_schema::Model;
+use compound_schema::json::Pattern;
+use compound_schema::model::{Constraint, Kind, Limits, Presence, Type};
 use serde_json::Value as Json;
 
 use super::disjoint::listed;
 use super::{FindingKind, ResolvedPlace};
-use compound_schema::Model;
-use compound_schema::json::Pattern;
-use compound_schema::model::{Constraint, Kind, Limits, Presence, Type};
 
 /// A union's own limits are those of its branches, which are compared one by one.
 pub(super) fn compare(entry: &mut ResolvedPlace, (source, from): (&Model, &Type), to: &Type) {
@@ -29,7 +29,8 @@ pub(super) fn compare(entry: &mut ResolvedPlace, (source, from): (&Model, &Type)
 
 fn tighter_limit(from: &Type, to: &Type) -> Option<(FindingKind, String)> {
     let (ours, theirs) = (&from.limits, &to.limits);
-    let values = listed(from).filter(|_| !matches!(to.kind, Kind::Enum(_)));
+    let keeps_format = theirs.format.is_none() || theirs.format == ours.format;
+    let values = listed(from).filter(|_| keeps_format && !matches!(to.kind, Kind::Enum(_)));
     if let Some(values) = values.filter(|_| from.kind.json_type() == to.kind.json_type()) {
         let refused = values.iter().find(|value| !allows(to, value))?;
         let outcome = if values.iter().any(|it| allows(to, it)) {
@@ -70,7 +71,7 @@ fn tighter_limit(from: &Type, to: &Type) -> Option<(FindingKind, String)> {
     Some((FindingKind::Partial, reason))
 }
 
-fn allows(ty: &Type, value: &Json) -> bool {
+pub(super) fn allows(ty: &Type, value: &Json) -> bool {
     let within = |size: f64, [least, most]: [f64; 2]| least <= size && size <= most;
     let limits = &ty.limits;
     (limits.allowed.is_empty() || limits.allowed.contains(value))
@@ -79,7 +80,6 @@ fn allows(ty: &Type, value: &Json) -> bool {
             Json::String(text) => {
                 within(text.chars().count() as f64, lengths(limits))
                     && limits.pattern.as_ref().is_none_or(|it| Pattern::new(it).matches(text))
-                    && limits.format.is_none()
             }
             Json::Array(items) => within(items.len() as f64, lengths(limits)),
             _ => true,
@@ -119,6 +119,12 @@ fn is_met(wanted: &Constraint, (source, from): (&Model, &Type), to: &Type) -> bo
             record.is_some_and(|it| !it.open)
                 || is_same && own("patternProperties").all(|it| to.constraints.contains(it))
         }
+        "minimum" => is_same || range(from)[0] > bound,
+        "maximum" => is_same || range(from)[1] < bound,
+        "enum" => own("enum").any(|it| {
+            let lists = it.value.as_array().zip(wanted.value.as_array());
+            lists.is_some_and(|(ours, theirs)| ours.iter().all(|value| theirs.contains(value)))
+        }),
         "exclusiveMinimum" => range(from)[0] > bound || bounds().any(|it| it >= bound),
         "exclusiveMaximum" => range(from)[1] < bound || bounds().any(|it| it <= bound),
         "minProperties" | "minContains" => bound == 0.0 || bounds().any(|it| it >= bound),

@@ -1,9 +1,16 @@
 //! Changes that leave the bytes readable and alter what they say: logical types and units.
 
+use compound_schema::Format;
+use compound_schema::model::{
+    Encoding, Field, Kind, Logical, Presence, Record, Remark, TimeUnit, Type,
+};
+
 use super::ValueChange;
 use crate::units::{Unit, quantity_named, split, unit_in_doc, unit_in_name, unit_named};
-use compound_schema::Format;
-use compound_schema::model::{Field, Kind, Logical, Record, TimeUnit, Type};
+
+/// The unit table counts all money alike, since no rate converts it.
+const CURRENCIES: &str =
+    "USD EUR GBP JPY CHF CAD AUD NZD CNY HKD SGD INR KRW BRL MXN SEK NOK DKK PLN CZK HUF ZAR RUB";
 
 /// For two fields that someone else has paired.
 pub(crate) fn changed_meaning(from: &Field, to: &Field, formats: [Format; 2]) -> Option<String> {
@@ -81,7 +88,32 @@ pub(super) fn changed_field_unit(from: &Field, to: &Field) -> Option<String> {
     }
     let [was, is] = [&ours, &theirs].map(|units| units.iter().flatten().next());
     let mut alike = ours.iter().zip(&theirs).map(|(was, is)| (was.as_ref(), is.as_ref()));
-    changed_unit(was, is).or_else(|| alike.find_map(|(was, is)| changed_unit(was, is)))
+    let measured =
+        changed_unit(was, is).or_else(|| alike.find_map(|(was, is)| changed_unit(was, is)));
+    let (was, is) = (only_currency(from), only_currency(to));
+    measured.or_else(|| {
+        was.zip(is).filter(|(was, is)| was != is).map(|(was, is)| format!("{was} became {is}"))
+    })
+}
+
+/// For what a JSON Schema says of items, of branches and of the subschemas that the model lacks.
+pub(super) fn changed_remarks(from: &Type, to: &Type) -> Option<(ValueChange, String)> {
+    let as_field = |remark: &Remark| {
+        let ty =
+            Type { logical: remark.logical.clone(), ..Type::new(Kind::Double, Encoding::Json) };
+        Field {
+            doc: remark.doc.clone(),
+            unit: remark.unit.clone(),
+            ..Field::new("", ty, Presence::Required)
+        }
+    };
+    from.remarks.iter().find_map(|(place, ours)| {
+        let [was, is] = [ours, to.remarks.get(place).filter(|it| *it != ours)?].map(as_field);
+        let logical = changed_logical_type(&was.ty, &is.ty, [Format::Json; 2]);
+        let (change, reason) =
+            logical.or_else(|| Some((ValueChange::Unit, changed_field_unit(&was, &is)?)))?;
+        Some((change, if place.is_empty() { reason } else { format!("under `{place}`, {reason}") }))
+    })
 }
 
 /// A record's description may state the unit of all its fields.
@@ -106,6 +138,15 @@ fn stated_units(field: &Field) -> [Option<Unit>; 3] {
         return [declared, None, None];
     }
     [declared, unit_in_name(&words, quantity).map(|(unit, _)| unit), unit_in_doc(doc, quantity)]
+}
+
+/// The currency that a field's description names by its code, if it names just one.
+fn only_currency(field: &Field) -> Option<&str> {
+    let words = field.doc.as_deref()?.split(|it: char| !it.is_alphanumeric());
+    let mut codes = words.filter(|word| CURRENCIES.split(' ').any(|code| code == *word));
+    codes.next().filter(|first| {
+        codes.all(|it| it == *first) && field.ty.kind != Kind::String && may_hold_numbers(&field.ty)
+    })
 }
 
 fn may_hold_numbers(ty: &Type) -> bool {

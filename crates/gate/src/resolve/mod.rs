@@ -18,14 +18,14 @@ mod walk;
 
 use std::sync::{Arc, OnceLock};
 
+use compound_schema::Model;
+use compound_stl::syntax::Command;
+use compound_stl::{Checked, Environment, Mapping};
 pub use finding::{FindingKind, PlaceFinding, ValueChange};
 pub(crate) use meaning::changed_meaning;
 pub use place::ResolvedPlace;
 
 use self::walk::ResolutionWalker;
-use compound_schema::Model;
-use compound_stl::syntax::Command;
-use compound_stl::{Checked, Environment, Mapping};
 
 pub struct Resolution {
     pub source: Arc<Model>,

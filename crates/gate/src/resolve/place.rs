@@ -1,9 +1,10 @@
 //! The answer for one place and all that is in it.
 
-use super::{FindingKind, PlaceFinding};
 use compound_schema::Path;
 use compound_schema::model::Place;
 use compound_stl::syntax::{Command, TypeName};
+
+use super::{FindingKind, PlaceFinding};
 
 #[derive(Debug, Default)]
 pub struct ResolvedPlace {

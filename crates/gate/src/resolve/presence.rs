@@ -1,9 +1,10 @@
 //! What it means in each format for a place to have no value.
 
-use super::{FindingKind, ResolvedPlace};
 use compound_schema::Path;
 use compound_schema::model::{Encoding, Kind, Place, Presence, ProtoType, Type};
 use compound_stl::syntax::{Command, Literal};
+
+use super::{FindingKind, ResolvedPlace};
 
 pub(super) fn without_value(
     mut entry: ResolvedPlace,

@@ -1,14 +1,15 @@
 //! Pairs the fields of two records: by number in Protobuf, and otherwise by name, then alias.
 
+use compound_schema::Format;
+use compound_schema::json::Pattern;
+use compound_schema::model::{Field, Kind, Place, Presence, Record, RecordId, Symbol};
+use compound_stl::syntax::{Command, TypeName};
 use foldhash::{HashMap, HashSet};
+use serde_json::Value as Json;
 
 use super::meaning::{changed_field_unit, changed_record_unit};
 use super::walk::ResolutionWalker;
 use super::{Aliases, FindingKind, ResolvedPlace, ValueChange};
-use compound_schema::Format;
-use compound_schema::json::Pattern;
-use compound_schema::model::{Field, Kind, Place, Presence, Record, RecordId};
-use compound_stl::syntax::{Command, TypeName};
 
 impl<'m> ResolutionWalker<'m> {
     pub fn record(
@@ -44,8 +45,23 @@ impl<'m> ResolutionWalker<'m> {
                 None => self.removed(place, field, to, theirs),
             });
         }
+        if let Some(field) =
+            theirs.fields.iter().find(|it| !it.aliases.is_empty() && names_in(ours, it) > 1)
+        {
+            entry.note(
+                FindingKind::Open,
+                format!("`{}` has the names of several of its fields", field.name),
+            );
+        }
         if ours.open && !theirs.open {
             entry.note(FindingKind::Partial, "it no longer allows undeclared properties");
+            // One that it declares now keeps its value.
+            if self.both_are(Format::Json)
+                && partners.contains(&None)
+                && !entry.all().any(|it| it.edits)
+            {
+                entry = entry.into_as_is(from, to);
+            }
         }
         if let Some(oneof) = gathering_oneof(ours, theirs, &partners) {
             entry.note(
@@ -133,7 +149,7 @@ impl<'m> ResolutionWalker<'m> {
                 let reason = format!("field number {number} was {}", ours.name);
                 entry.note(FindingKind::Doubtful(ValueChange::ReusedNumber), reason);
             }
-            if ours.default != theirs.default && ours.presence != Presence::Required {
+            if unset_value(ours) != unset_value(theirs) && ours.presence != Presence::Required {
                 entry.note(
                     FindingKind::Doubtful(ValueChange::Default),
                     "it reads as another value where it is not set",
@@ -157,6 +173,15 @@ impl<'m> ResolutionWalker<'m> {
         }
         entry.edits = !may_be_left_out;
         match default {
+            Some(value)
+                if self.target.format == Format::Json
+                    && !super::limits::allows(&field.ty, value) =>
+            {
+                entry.noting(
+                    FindingKind::Open,
+                    format!("it is new, and its default {value} is not valid"),
+                )
+            }
             Some(value) => {
                 entry.step(|to| Command::Default { to, value: value.into() });
                 entry.noting(
@@ -200,6 +225,22 @@ impl<'m> ResolutionWalker<'m> {
         }
         entry.noting(FindingKind::Removed, "it is removed")
     }
+}
+
+/// How many of the record's fields have the name of `field` or one of its aliases.
+fn names_in(record: &Record, field: &Field) -> usize {
+    record
+        .fields
+        .iter()
+        .filter(|it| it.name == field.name || field.aliases.contains(&it.name))
+        .count()
+}
+
+/// What Protobuf reads where the field is not set. For an enum that is a number, and by default its first.
+fn unset_value(field: &Field) -> Option<Json> {
+    let Kind::Enum(listed) = &field.ty.kind else { return field.default.clone() };
+    let is_default = |it: &&Symbol| field.default.as_ref().is_none_or(|name| *name == it.name);
+    listed.symbols.iter().find(is_default)?.number.filter(|&it| it != 0).map(Json::from)
 }
 
 /// The source's oneofs that the target still has, by their name or by another member.

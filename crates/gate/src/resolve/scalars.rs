@@ -1,10 +1,11 @@
 //! Reads one scalar as another of the same meaning.
 
-use super::enums::text;
-use super::{FindingKind, ResolvedPlace};
 use compound_schema::Format;
 use compound_schema::model::{Encoding, Enum, IntegerType, Kind, Place, Type};
 use compound_stl::syntax::{Command, Literal, TypeName};
+
+use super::enums::text;
+use super::{FindingKind, ResolvedPlace};
 
 pub(super) fn pair(from: &Place<'_>, to: &Place<'_>, formats: [Format; 2]) -> ResolvedPlace {
     let mut entry = ResolvedPlace::taking(from, to);

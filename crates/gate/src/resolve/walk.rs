@@ -1,11 +1,13 @@
 //! Walks two schemas side by side.
 
-use super::meaning::changed_logical_type;
-use super::presence::{unset_if_zero, without_json_value, without_value};
-use super::{Aliases, FindingKind, ResolvedPlace, enums, limits, scalars};
 use compound_schema::model::{Encoding, Kind, Place, ProtoType, RecordId, Type};
+use compound_schema::protobuf::tree::short_name;
 use compound_schema::{Format, Model};
 use compound_stl::syntax::{Command, Definition, Expr, Literal, TypeName};
+
+use super::meaning::{changed_logical_type, changed_remarks};
+use super::presence::{unset_if_zero, without_json_value, without_value};
+use super::{Aliases, FindingKind, ResolvedPlace, ValueChange, enums, limits, scalars};
 
 /// A few times the largest model, since the branches of a union are tried against each other.
 const MAX_PAIRS: usize = 500_000;
@@ -55,6 +57,16 @@ impl<'m> ResolutionWalker<'m> {
         if self.pairs > MAX_PAIRS || to.path.steps().len() > MAX_DEPTH {
             return entry.noting(FindingKind::Open, "the schemas are too large to compare");
         }
+        let renaming = self.renamed_type(from, to);
+        if let Some(reason) = renaming.as_ref().filter(|_| to.ty.nullable) {
+            // A type beside null is a branch of a union, which Avro finds by its name alone.
+            let entry = if from.ty.nullable {
+                only_null(from, to)
+            } else {
+                entry.noting(FindingKind::Open, reason)
+            };
+            return entry.noting(FindingKind::Doubtful(ValueChange::HiddenRename), reason);
+        }
         let mut entry = match (&from.ty.kind, &to.ty.kind) {
             (Kind::Null, _) if to.ty.nullable || to.is_optional() => return entry,
             (_, Kind::Null) if from.ty.nullable => return only_null(from, to),
@@ -75,10 +87,28 @@ impl<'m> ResolutionWalker<'m> {
             (_, Kind::Array(_)) if self.both_are(Format::Protobuf) => self.only_item(from, to),
             _ => self.scalar(from, to),
         };
+        if let Some(reason) = renaming {
+            entry.note(FindingKind::Doubtful(ValueChange::HiddenRename), reason);
+        }
+        if let Some((change, reason)) = changed_remarks(from.ty, to.ty) {
+            entry.note(FindingKind::Changed(change), reason);
+        }
         if entry.findings.iter().all(|it| it.outcome.can_be_read()) {
             limits::compare(&mut entry, (self.source, from.ty), to.ty);
         }
         entry
+    }
+
+    /// An Avro type has another name, and no alias says that it is the same. A reader may call the
+    /// outermost record what it likes.
+    fn renamed_type(&self, from: &Place<'m>, to: &Place<'m>) -> Option<String> {
+        let (was, is) = (from.ty.names.first()?, to.ty.names.first()?);
+        let is_same = short_name(was) == short_name(is)
+            || from.ty.names.contains(is)
+            || to.ty.names.contains(was);
+        let is_outermost = to.path.is_root() && !to.ty.nullable;
+        (self.both_are(Format::Avro) && !is_same && !is_outermost)
+            .then(|| format!("it held {was}, and holds {is}"))
     }
 
     fn scalar(&self, from: &Place<'m>, to: &Place<'m>) -> ResolvedPlace {
@@ -149,10 +179,10 @@ impl<'m> ResolutionWalker<'m> {
 }
 
 fn only_null(from: &Place<'_>, to: &Place<'_>) -> ResolvedPlace {
-    let mut entry = ResolvedPlace::between(from, to);
-    entry.step(|to| Command::Add { to, ty: TypeName::Any });
+    let (mut entry, ty) = (ResolvedPlace::between(from, to), TypeName::of(&to.ty.kind));
+    entry.step(|to| Command::Add { to, ty });
     entry.steps.push(Command::Refuse(from.path.clone()));
-    entry.noting(FindingKind::Partial, "it may only be null")
+    entry.noting(FindingKind::Partial, "only null can be read there")
 }
 
 fn key_kind(map: &Type) -> Kind {

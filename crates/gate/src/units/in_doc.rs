@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use compound_stl::value::Exact;
 use regex::Regex;
 
 use super::table::{SpellingCertainty, look_up};
 use super::{Dimension, Quantity, Unit};
-use compound_stl::value::Exact;
 
 /// A unit after one of these is a place or a period, as in "over the last hour".
 const NOT_BEFORE_A_UNIT: [&str; 14] = [

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use compound_stl::value::Exact;
+
 use super::table::{SpellingCertainty, look_up, quantity_measured_in};
 use super::{Dimension, Quantity, Unit};
-use compound_stl::value::Exact;
 
 /// The unit, and which of the name's words spell it.
 pub fn unit_in_name(words: &[&str], quantity: Option<&Quantity>) -> Option<(Unit, Range<usize>)> {

@@ -7,12 +7,11 @@ mod words;
 
 use std::fmt;
 
+use compound_stl::value::Exact;
 pub use in_doc::{range_in_doc, unit_in_doc, unit_named};
 pub use in_name::unit_in_name;
 pub use table::{Quantity, homonym, quantity_measured_in, quantity_named};
 pub use words::split;
-
-use compound_stl::value::Exact;
 
 /// A value `x` in this unit is `(x + offset) * factor` in the base units of its dimension.
 #[derive(Clone, Debug)]

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
+use compound_stl::value::Exact;
 use foldhash::HashMap;
 
 use super::{BASES, Dimension, Unit};
-use compound_stl::value::Exact;
 
 /// Something that is measured, such as speed.
 #[derive(Debug)]

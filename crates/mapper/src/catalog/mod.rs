@@ -12,6 +12,7 @@ mod report;
 mod search;
 mod table;
 
+use compound_api::TableMatch;
 pub use search::{SearchStrategy, related_to, related_within};
 pub use table::CatalogTable;
 
@@ -20,7 +21,6 @@ use self::joins::JoinCandidate;
 use super::lexicon::WordSplitter;
 use super::profile::Columns;
 use super::{Glossary, MapError, MapperSchema};
-use compound_api::TableMatch;
 
 /// How many related tables of each sort are listed, unless a user asks for more.
 pub const TOP: u16 = 5;

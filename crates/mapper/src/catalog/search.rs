@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use compound_api::Ranking;
+use rayon::prelude::*;
+
 use super::index::InvertedIndex;
 use super::{CatalogTable, TableRelation};
-use compound_api::{Ranking, TableMatch};
-use rayon::prelude::*;
 
 /// For each partner that is wanted, the index names this many for a closer look.
 const CANDIDATES_PER_PARTNER: usize = 3;

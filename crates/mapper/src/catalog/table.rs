@@ -1,11 +1,12 @@
 //! One table of a catalog, profiled once for all its comparisons.
 
+use compound_gate::units::split;
+
 use super::joins::JoinColumn;
 use super::keys::{self, SearchKeys, is_telling};
 use crate::lexicon::{WordSource, WordSplitter};
 use crate::profile::{ColumnProfile, Columns, TableProfile};
 use crate::{Glossary, MapError, MapperSchema};
-use compound_gate::units::split;
 
 /// Tables of every kind have an id, a name and a time of creation.
 const GENERIC_WEIGHT: f32 = 0.25;

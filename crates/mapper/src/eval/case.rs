@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use compound_schema::{Format, Model, Schema, SchemaError};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::{MapperRequest, MapperSchema};
-use compound_schema::{Format, Model, Schema, SchemaError};
 
 #[derive(Deserialize)]
 pub struct EvalCase {

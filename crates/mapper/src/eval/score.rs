@@ -2,6 +2,9 @@
 
 use std::ops::AddAssign;
 
+use compound_api::Completeness;
+use compound_dataflow::Plan;
+use compound_stl::Environment;
 use jiff::Timestamp;
 use serde_json::Value as Json;
 
@@ -9,9 +12,6 @@ use super::EvalCase;
 use super::case::ExpectedField;
 use crate::profile::values_at;
 use crate::{FieldDecision, Proposal};
-use compound_api::Completeness;
-use compound_dataflow::Plan;
-use compound_stl::Environment;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {

@@ -2,10 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use compound_gate::units::split;
 use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
-
-use compound_gate::units::split;
 
 #[derive(Clone, Debug, Default)]
 pub struct Glossary {

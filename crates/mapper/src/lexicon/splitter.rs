@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use compound_gate::units::split;
 use foldhash::{HashMap, HashSet};
 
 use super::glossary::stem;
 use super::{Glossary, Lexeme};
-use compound_gate::units::split;
 
 /// A word that is longer is not worth splitting.
 const LONGEST_COMPOUND: usize = 40;

@@ -2,6 +2,8 @@
 //!
 //! Its SQL expressions are put into STL here, so that they can be run and scored like any mapping.
 
+use compound_stl::Mapping;
+use compound_stl::syntax::TypeName;
 use serde::Deserialize;
 
 use super::ask::CheckedAnswer;
@@ -9,8 +11,6 @@ use super::draft::{FieldAnswer, FieldAnswers, LlmDraft};
 use super::prompt::Prompts;
 use super::{Llm, LlmError};
 use crate::Proposal;
-use compound_stl::Mapping;
-use compound_stl::syntax::TypeName;
 
 #[derive(Deserialize)]
 struct BaselineAnswer {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use compound_gate::resolve::PlaceFinding;
+use compound_schema::Path;
+use compound_stl::syntax::Command;
+
 use super::LlmError;
 use super::error::quoted;
 use crate::assemble::MappingAssembler;
 use crate::{Effect, FieldCandidate, FieldDecision, MapError, Mapper, MapperRequest, Proposal};
-use compound_gate::resolve::PlaceFinding;
-use compound_schema::Path;
-use compound_stl::syntax::Command;
 
 /// About as many as fit in one answer.
 const MAX_ASKED: usize = 100;

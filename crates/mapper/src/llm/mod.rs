@@ -15,15 +15,14 @@ mod steps;
 
 use std::path::PathBuf;
 
-use tokio::sync::Semaphore;
-
 pub use client::{Api, LlmEndpoint, Spent};
+use compound_api::Completeness;
 pub(crate) use error::LlmError;
+use tokio::sync::Semaphore;
 
 use self::client::LlmClient;
 use self::draft::LlmDraft;
 use super::{FieldDecision, Mapper, MapperRequest, Proposal};
-use compound_api::Completeness;
 
 /// The most mappings that may wait for the model at once, since each holds a thread.
 const MAX_WAITING: usize = 16;

@@ -1,14 +1,13 @@
 //! All that is sent to a model. Our words are in the system prompt, and users' only in the JSON.
 
+use compound_schema::Description;
+use compound_stl::syntax::Command;
+use compound_stl::{Mapping, functions};
 use serde_json::{Map, Value as Json, json};
 
 use super::client::Chat;
 use super::draft::{FieldAnswers, LlmDraft};
 use crate::{FieldCandidate, MapperSchema};
-use compound_schema::Description;
-use compound_stl::Mapping;
-use compound_stl::functions;
-use compound_stl::syntax::Command;
 
 const ROLE: &str = include_str!("prompts/role.md");
 const LANGUAGE: &str = include_str!("prompts/language.md");

@@ -1,5 +1,6 @@
 //! The three steps: whether the entities match, where each field comes from, and how it converts.
 
+use compound_stl::Mapping;
 use serde::Deserialize;
 
 use super::ask::{CheckedAnswer, REPAIRS};
@@ -7,7 +8,6 @@ use super::draft::{FieldAnswer, FieldAnswers, LlmDraft};
 use super::prompt::Prompts;
 use super::{Llm, LlmError};
 use crate::Proposal;
-use compound_stl::Mapping;
 
 #[derive(Deserialize)]
 struct EntityReply {

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
+use compound_gate::units::split;
+use compound_schema::model::{Enum, Kind};
 use regex::Regex;
 use serde_json::Value as Json;
 
 use super::Column;
 use super::samples::plain_text;
 use crate::lexicon::{FieldWords, WordSource, WordSplitter, WordTrait};
-use compound_gate::units::split;
-use compound_schema::model::{Enum, Kind};
 
 /// Samples with more different values than this are not of a category.
 const MOST_SAMPLED: usize = 12;

@@ -1,10 +1,10 @@
 //! A field as its schema declares it, with the values that the samples have there.
 
+use compound_schema::model::{Kind, Place, Presence, Type};
+use compound_schema::{Model, Path, PathSegment};
 use serde_json::Value as Json;
 
 use crate::Glossary;
-use compound_schema::model::{Kind, Place, Presence, Type};
-use compound_schema::{Model, Path, PathSegment};
 
 /// More sample values than this tell no more about a field.
 const MAX_VALUES: usize = 200;

@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
+use compound_gate::units::{
+    Dimension, Quantity, Unit, quantity_named, range_in_doc, split, unit_in_doc, unit_in_name,
+    unit_named,
+};
+use compound_schema::model::TimeUnit;
 use regex::Regex;
 
 use super::{Certainty, Column, ColumnProfile, Samples, ValueFamily};
 use crate::lexicon::WordSplitter;
-use compound_gate::units::split;
-use compound_gate::units::{
-    Dimension, Quantity, Unit, quantity_named, range_in_doc, unit_in_doc, unit_in_name, unit_named,
-};
-use compound_schema::model::TimeUnit;
 
 #[derive(Clone, Debug)]
 pub struct Measure {

@@ -9,16 +9,15 @@ mod words;
 
 pub(crate) use codes::{CodeList, CodeValue};
 pub(crate) use column::{Column, Columns, values_at};
+use compound_gate::units::{Dimension, Quantity};
+use compound_schema::Path;
+use compound_schema::model::Kind;
+use foldhash::HashMap;
 pub(crate) use measure::{Measure, NumberNotation};
 pub(crate) use samples::{Samples, plain_text};
 pub(crate) use temporal::{TemporalForm, TemporalFormat, TemporalPart};
 
-use foldhash::HashMap;
-
 use super::lexicon::{FieldWords, WordRelation, WordSource, WordSplitter, WordTrait};
-use compound_gate::units::{Dimension, Quantity};
-use compound_schema::Path;
-use compound_schema::model::Kind;
 
 /// The profiles of a schema's leaves, or of a table's columns.
 #[derive(Debug)]

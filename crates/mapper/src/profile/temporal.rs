@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
+use compound_gate::units::Dimension;
+use compound_schema::model::{Kind, Logical, TimeUnit};
 use jiff::fmt::strtime;
 use regex::Regex;
 
 use super::samples::plain_text;
 use super::{Certainty, Column, ColumnProfile, Measure, Samples};
 use crate::lexicon::{FieldWords, WordSource, WordTrait};
-use compound_gate::units::Dimension;
-use compound_schema::model::{Kind, Logical, TimeUnit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TemporalFormat {

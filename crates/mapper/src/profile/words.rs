@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use compound_gate::units::{quantity_measured_in, split, unit_named};
+use compound_schema::PathSegment;
 use foldhash::{HashMap, HashSet};
 
 use super::{
     CodeList, Column, ColumnProfile, Columns, Measure, TemporalFormat, TemporalPart, ValueFamily,
 };
 use crate::lexicon::{FieldWords, Lexeme, WordRelation, WordSource, WordSplitter, WordTrait};
-use compound_gate::units::split;
-use compound_gate::units::{quantity_measured_in, unit_named};
-use compound_schema::PathSegment;
 
 const MAX_DOC_WORDS: usize = 16;
 

@@ -2,18 +2,18 @@
 
 use std::fmt::Display;
 
-use heck::ToSnakeCase;
-use serde_json::Value as Json;
-
-use super::RuleContext;
-use crate::profile::ColumnProfile;
-use crate::{Effect, FieldCandidate};
 use compound_gate::units::{Conversion, shortest};
 use compound_schema::model::{IntegerType, Kind};
 use compound_schema::{Path, PathSegment};
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::{Command, Literal, TypeName};
 use compound_stl::value::Exact;
+use heck::ToSnakeCase;
+use serde_json::Value as Json;
+
+use super::RuleContext;
+use crate::profile::ColumnProfile;
+use crate::{Effect, FieldCandidate};
 
 pub(crate) struct CandidateBuilder<'t> {
     pub context: &'t RuleContext<'t>,

@@ -2,16 +2,16 @@
 
 use std::sync::LazyLock;
 
+use compound_schema::PathSegment;
+use compound_schema::model::{Kind, Type};
+use compound_stl::checked::TypeClass;
+use compound_stl::syntax::TypeName;
 use regex::Regex;
 use serde_json::Value as Json;
 
 use super::candidate_builder::quoted;
 use super::{CandidateBuilder, RuleContext, convert};
 use crate::profile::{ColumnProfile, ValueFamily};
-use compound_schema::PathSegment;
-use compound_schema::model::{Kind, Type};
-use compound_stl::checked::TypeClass;
-use compound_stl::syntax::TypeName;
 
 /// `None` where the source's values cannot become the target's.
 pub(crate) fn from_field<'t>(

@@ -1,5 +1,8 @@
 //! Symbols and numeric codes: which of the target's each of the source's stands for.
 
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
+use compound_stl::syntax::TypeName;
 use serde_json::Value as Json;
 
 use super::candidate_builder::{listed, quoted};
@@ -9,9 +12,6 @@ use super::{CandidateBuilder, number, text};
 use crate::lexicon::WordSource;
 use crate::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily, plain_text};
 use crate::score::{FieldPair, assign};
-use compound_schema::model::Kind;
-use compound_stl::checked::TypeClass;
-use compound_stl::syntax::TypeName;
 
 /// From this likeness on, two codes are the same beyond doubt.
 const SURE: f32 = 0.88;

@@ -1,12 +1,12 @@
 //! What a rule may know beyond its two fields: both tables, and how their fields were paired.
 
+use compound_schema::{Path, PathSegment};
 use foldhash::{HashMap, HashSet};
 
 use super::candidate_builder::identifier;
 use crate::lexicon::{FieldWords, WordSource, WordSplitter};
 use crate::profile::{ColumnProfile, TableProfile};
 use crate::score::{FieldPair, clash};
-use compound_schema::{Path, PathSegment};
 
 pub(crate) struct RuleContext<'t> {
     pub source: &'t TableProfile,

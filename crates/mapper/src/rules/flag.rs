@@ -1,13 +1,13 @@
 //! True and false: kept or negated, and to or from symbols.
 
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
 use serde_json::Value as Json;
 
 use super::context::best;
 use super::{CandidateBuilder, codes};
 use crate::lexicon::{Alignment, FieldWords, WordCoverage, WordRelation, WordSource, WordTrait};
 use crate::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily};
-use compound_schema::model::Kind;
-use compound_stl::checked::TypeClass;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 

@@ -15,12 +15,12 @@ mod unsourced;
 
 pub(super) use candidate_builder::CandidateBuilder;
 pub(super) use cardinality::from_field;
+use compound_schema::model::Kind;
 pub(super) use context::RuleContext;
 pub(super) use derive::derivations;
 pub(super) use unsourced::{constant, without_source};
 
 use super::profile::{ColumnProfile, ValueFamily};
-use compound_schema::model::Kind;
 
 /// Adds the steps for a value that is as `source` describes. `None` if no conversion makes sense.
 fn convert<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {

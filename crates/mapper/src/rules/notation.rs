@@ -1,10 +1,11 @@
 //! Reads and writes numbers that stand in text: `12.50`, `$3`, `PT1H30M`, `1:30:00`.
 
+use compound_stl::checked::TypeClass;
+use compound_stl::syntax::TypeName;
+
 use super::CandidateBuilder;
 use super::candidate_builder::quoted;
 use crate::profile::{ColumnProfile, NumberNotation};
-use compound_stl::checked::TypeClass;
-use compound_stl::syntax::TypeName;
 
 const EXACT: TypeClass = TypeClass::Exact { scale: None };
 

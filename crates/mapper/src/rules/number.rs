@@ -1,12 +1,11 @@
 //! Numbers: read from their notation, converted to the target's unit, and written in its notation.
 
-use super::candidate_builder::quoted;
-use super::{CandidateBuilder, notation, unit};
-
-use crate::profile::{ColumnProfile, Measure, NumberNotation, ValueFamily};
-
 use compound_gate::units::{Dimension, Unit, unit_named};
 use compound_stl::checked::TypeClass;
+
+use super::candidate_builder::quoted;
+use super::{CandidateBuilder, notation, unit};
+use crate::profile::{ColumnProfile, Measure, NumberNotation, ValueFamily};
 
 /// ISO 4217's currencies whose minor unit is not a hundredth, by their number of decimal places.
 const UNUSUAL_CURRENCIES: [(u32, &str); 2] = [

@@ -1,11 +1,12 @@
 //! Text: the case, prefix, separators and padding that the target's values have.
 
-use super::CandidateBuilder;
-use super::candidate_builder::quoted;
-use crate::profile::{ColumnProfile, Samples, plain_text};
 use compound_schema::model::Kind;
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::TypeName;
+
+use super::CandidateBuilder;
+use super::candidate_builder::quoted;
+use crate::profile::{ColumnProfile, Samples, plain_text};
 
 /// Fewer samples than this show no habit.
 const FEWEST: usize = 3;

@@ -1,16 +1,16 @@
 //! Dates and times: typed, counted since 1970, or written as text.
 
-use super::CandidateBuilder;
-use super::candidate_builder::quoted;
-
-use crate::profile::{
-    Certainty, ColumnProfile, TemporalForm, TemporalFormat, TemporalPart, ValueFamily,
-};
 use compound_gate::units::Conversion;
 use compound_schema::model::{Kind, TimeUnit};
 use compound_stl::checked::{TemporalKind, TypeClass};
 use compound_stl::syntax::{Command, TypeName};
 use compound_stl::value::Exact;
+
+use super::CandidateBuilder;
+use super::candidate_builder::quoted;
+use crate::profile::{
+    Certainty, ColumnProfile, TemporalForm, TemporalFormat, TemporalPart, ValueFamily,
+};
 
 pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
     let target = builder.target;

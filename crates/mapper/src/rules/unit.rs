@@ -2,18 +2,17 @@
 
 use std::sync::LazyLock;
 
+use compound_gate::units::{
+    Conversion, Dimension, Unit, homonym, quantity_measured_in, unit_named,
+};
+use compound_stl::value::Exact;
 use heck::ToSnakeCase;
 use regex::Regex;
 
 use super::CandidateBuilder;
 use super::context::best;
-
 use crate::lexicon::WordSource;
 use crate::profile::{Certainty, ColumnProfile, Measure, TableProfile};
-use compound_gate::units::{
-    Conversion, Dimension, Unit, homonym, quantity_measured_in, unit_named,
-};
-use compound_stl::value::Exact;
 
 /// Samples that lie further apart than this are not in one unit.
 const FAR: f64 = 1.2;

@@ -1,13 +1,13 @@
 //! A target field that no source field fills: a constant, its default, null, or MISSING.
 
+use compound_schema::model::{Kind, Place, Presence};
+use compound_schema::{Model, Path, PathSegment};
 use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::{CandidateBuilder, RuleContext};
 use crate::profile::ColumnProfile;
 use crate::{Effect, FieldCandidate};
-use compound_schema::model::{Kind, Place, Presence};
-use compound_schema::{Model, Path, PathSegment};
 
 /// For a field that must have one particular value.
 pub(crate) fn constant(

@@ -1,10 +1,10 @@
 //! The pairs that the schemas themselves declare, whatever the matchers make of them.
 
+use compound_schema::Path;
 use foldhash::HashMap;
 
 use super::{FieldPair, explain};
 use crate::profile::{ColumnProfile, TableProfile};
-use compound_schema::Path;
 
 pub(crate) fn declared(
     source: &TableProfile,

@@ -1,12 +1,12 @@
 //! The second regression's features: how a pair ranks among its rivals and its neighbours.
 
+use compound_gate::units::Dimension;
 use foldhash::HashMap;
 
 use super::comparison::hash;
 use super::regression::Sign::{self, Against, For};
 use super::{FieldPair, PairFeatures, assign};
 use crate::profile::{ColumnProfile, TableProfile, ValueFamily};
-use compound_gate::units::Dimension;
 
 /// A field counts as taken by another from this probability on.
 const TAKEN: f32 = 0.5;

@@ -17,7 +17,7 @@ pub struct Weights {
     second: Vec<f32>,
 }
 
-/// Weights as their file has them. A feature that it lacks weighs nothing.
+/// Weights as their file has them.  Each feature must have one.
 #[derive(Serialize, Deserialize)]
 struct NamedWeights {
     version: u32,
@@ -93,13 +93,24 @@ impl TryFrom<NamedWeights> for Weights {
                 named.version
             ));
         }
-        let ordered = |weights: &IndexMap<String, f32>| {
-            names().map(|name| weights.get(name).copied().unwrap_or(0.0)).collect::<Vec<_>>()
-        };
-        let mut first = ordered(&named.first);
-        first.truncate(features::ALL.len());
-        Ok(Self { first, second: ordered(&named.second) })
+        Ok(Self {
+            first: ordered(&named.first, features::ALL.len())?,
+            second: ordered(&named.second, usize::MAX)?,
+        })
     }
+}
+
+/// The weights of the first `count` features, if the file has just those.
+fn ordered(weights: &IndexMap<String, f32>, count: usize) -> Result<Vec<f32>, String> {
+    let known = Vec::from_iter(names().take(count));
+    if let Some(unknown) = weights.keys().find(|name| !known.contains(&name.as_str())) {
+        return Err(format!(
+            "`{unknown}` is not a feature; fit the weights again with `compound tune`"
+        ));
+    }
+    let missing =
+        |name| format!("`{name}` has no weight; fit the weights again with `compound tune`");
+    known.into_iter().map(|name| weights.get(name).copied().ok_or_else(|| missing(name))).collect()
 }
 
 impl From<Weights> for NamedWeights {

@@ -12,12 +12,12 @@ mod text;
 
 use std::sync::Arc;
 
+use print::Imported;
 pub(crate) use syntax::{Definition, Named};
 pub use syntax::{Field, Primitive, Type, qualify};
 
 use super::document::KeyOrder;
 use super::{Import, Model, SchemaError, Strictness};
-use print::Imported;
 
 #[derive(Debug)]
 pub struct AvroSchema {

@@ -6,6 +6,7 @@ use super::Incompatibility;
 use super::search::{AddressPair, Differences, PairSearch, SearchResult, TooComplexError, report};
 use crate::QuotedName;
 use crate::avro::{AvroSchema, Definition, Field, Named, Primitive, Type};
+use crate::compat::Rule;
 
 pub(super) fn can_read(reader: &AvroSchema, writer: &AvroSchema) -> Vec<Incompatibility> {
     let mut resolution =
@@ -78,7 +79,7 @@ impl<'s> AvroChecker<'s> {
         let (reader, writer) = (describe(self.reader, reader), describe(self.writer, writer));
         let cause =
             format_args!("the writer has {writer}, which the reader's {reader} cannot hold");
-        Differences::one("TYPE_MISMATCH", cause)
+        Differences::one(Rule::TypeMismatch, cause)
     }
 
     fn every_branch(&mut self, reader: &'s Type, branches: &[Type]) -> SearchResult {
@@ -90,7 +91,7 @@ impl<'s> AvroChecker<'s> {
     }
 
     fn missing_union_branch(&mut self, branches: &'s [Type], writer: &Type) -> SearchResult {
-        const RULE: &str = "MISSING_UNION_BRANCH";
+        const RULE: Rule = Rule::MissingUnionBranch;
         let mut closest = Differences::default();
         for branch in self.candidates(branches, writer)? {
             let found = self.types(branch, writer)?;
@@ -194,9 +195,9 @@ impl<'s> AvroChecker<'s> {
         {
             // Java then compares the enum with the writer's whole record, which gives this rule.
             let cause = format!("{cause}; the enum's default only stands in for unknown symbols");
-            return Differences::one("TYPE_MISMATCH", cause);
+            return Differences::one(Rule::TypeMismatch, cause);
         }
-        Differences::one("READER_FIELD_MISSING_DEFAULT_VALUE", cause)
+        Differences::one(Rule::ReaderFieldMissingDefaultValue, cause)
     }
 }
 
@@ -232,7 +233,7 @@ fn name_mismatch(reader: &Named, writer: &Named) -> Differences {
     let cause = format!(
         "the writer's {kind} is named `{written}`, and the reader's `{name}` has no alias for it"
     );
-    Differences::one("NAME_MISMATCH", cause)
+    Differences::one(Rule::NameMismatch, cause)
 }
 
 fn missing_enum_symbols(symbols: &[Box<str>], written: &[Box<str>], found: &mut Differences) {
@@ -242,20 +243,20 @@ fn missing_enum_symbols(symbols: &[Box<str>], written: &[Box<str>], found: &mut 
     if !missing.is_empty() {
         let missing = missing.join(", ");
         let cause = format!("the reader's enum lacks the writer's {missing}, and has no default");
-        found.add("MISSING_ENUM_SYMBOLS", "", cause);
+        found.add(Rule::MissingEnumSymbols, "", cause);
     }
 }
 
 fn fixed_size_mismatch(size: usize, written: usize, found: &mut Differences) {
     let cause = format!("the writer has {written} bytes, and the reader takes {size}");
-    found.add("FIXED_SIZE_MISMATCH", "", cause);
+    found.add(Rule::FixedSizeMismatch, "", cause);
 }
 
 /// Java throws here, so Confluent has no name for it.
 fn ambiguous_alias(first: &Field, second: &Field) -> Differences {
     let (first, second) = (&first.name, &second.name);
     let cause = format!("the reader's field matches both `{first}` and `{second}` of the writer");
-    Differences::one("AMBIGUOUS_ALIAS", cause)
+    Differences::one(Rule::AmbiguousAlias, cause)
 }
 
 fn describe(schema: &AvroSchema, ty: &Type) -> String {

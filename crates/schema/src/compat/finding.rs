@@ -1,16 +1,18 @@
 use std::fmt;
 
+use crate::compat::Rule;
+
 /// One difference that keeps a reader from reading a writer's records.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Incompatibility {
-    rule: &'static str,
+    rule: Rule,
     path: String,
     cause: String,
     old_is_reader: bool,
 }
 
 impl Incompatibility {
-    pub fn new(rule: &'static str, path: impl Into<String>, cause: impl Into<String>) -> Self {
+    pub fn new(rule: Rule, path: impl Into<String>, cause: impl Into<String>) -> Self {
         Self { rule, path: path.into(), cause: cause.into(), old_is_reader: false }
     }
 
@@ -20,7 +22,7 @@ impl Incompatibility {
 
     /// Confluent's name for this kind of difference, such as `TYPE_MISMATCH`.
     pub fn rule(&self) -> &'static str {
-        self.rule
+        self.rule.name()
     }
 
     /// Where in the schema it is.

@@ -5,10 +5,12 @@ mod finding;
 mod json;
 mod level;
 mod protobuf;
+mod rule;
 mod search;
 
 pub use finding::Incompatibility;
 pub use level::{Level, Policy};
+pub use rule::Rule;
 
 use crate::{Parsed, Schema};
 
@@ -21,7 +23,7 @@ pub fn can_read(reader: &Schema, writer: &Schema, policy: Policy) -> Vec<Incompa
         (Parsed::Json(reader), Parsed::Json(writer)) => json::can_read(reader, writer, policy),
         (Parsed::Protobuf(reader), Parsed::Protobuf(writer)) => protobuf::can_read(reader, writer),
         _ => vec![Incompatibility::new(
-            "SCHEMA_TYPE_CHANGED",
+            Rule::SchemaTypeChanged,
             "/",
             format!("the writer is {} and the reader is {}", writer.format(), reader.format()),
         )],

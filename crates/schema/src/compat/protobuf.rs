@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use super::Incompatibility;
+use crate::compat::Rule;
 use crate::model::ProtoScalar;
 use crate::protobuf::scope::{ResolvedType, Scope};
 use crate::protobuf::tree::{Field, FieldType, File, Label, Message, Types};
@@ -61,7 +62,7 @@ struct FieldLocation<'f> {
 }
 
 impl FieldLocation<'_> {
-    fn finding(&self, rule: &'static str, cause: &str) -> Incompatibility {
+    fn finding(&self, rule: Rule, cause: &str) -> Incompatibility {
         let Field { name, number, .. } = self.field;
         Incompatibility::new(
             rule,
@@ -81,7 +82,7 @@ struct ProtobufChecker<'f> {
 }
 
 impl<'f> ProtobufChecker<'f> {
-    fn report(&mut self, at: &FieldLocation<'_>, rule: &'static str, cause: &str) {
+    fn report(&mut self, at: &FieldLocation<'_>, rule: Rule, cause: &str) {
         self.found.push((Some(at.pair), at.finding(rule, cause)));
     }
 
@@ -97,7 +98,7 @@ impl<'f> ProtobufChecker<'f> {
             });
         if reader != writer {
             let cause = format!("the writer has {writer} and the reader has {reader}");
-            self.found.push((None, Incompatibility::new("PACKAGE_CHANGED", "/", cause)));
+            self.found.push((None, Incompatibility::new(Rule::PackageChanged, "/", cause)));
         }
     }
 
@@ -112,7 +113,7 @@ impl<'f> ProtobufChecker<'f> {
             let Some(&reader) = readers.get(writer.name()) else {
                 let cause = "the writer declares this message and the reader does not";
                 let path = local_name((writer, files.writer));
-                self.found.push((parent, Incompatibility::new("MESSAGE_REMOVED", path, cause)));
+                self.found.push((parent, Incompatibility::new(Rule::MessageRemoved, path, cause)));
                 continue;
             };
             let used = self.enqueue(ReaderAndWriter {
@@ -132,7 +133,7 @@ impl<'f> ProtobufChecker<'f> {
                 Some(writer) => self.field(&at(reader), ReaderAndWriter { reader, writer }),
                 None if reader.label == Some(Label::Required) => {
                     let cause = "is required by the reader, and the writer does not have it";
-                    self.report(&at(reader), "REQUIRED_FIELD_ADDED", cause);
+                    self.report(&at(reader), Rule::RequiredFieldAdded, cause);
                 }
                 None => {}
             }
@@ -146,14 +147,14 @@ impl<'f> ProtobufChecker<'f> {
         for writer in gone {
             if writer.label == Some(Label::Required) {
                 let cause = "is required in the writer, and the reader does not have it";
-                self.report(&at(writer), "REQUIRED_FIELD_REMOVED", cause);
+                self.report(&at(writer), Rule::RequiredFieldRemoved, cause);
             }
             if let Some(oneof) =
                 messages.writer.oneof_name(writer).filter(|o| surviving.contains(o))
             {
                 let cause =
                     format!("is in the writer's oneof `{oneof}`, and the reader does not have it");
-                self.report(&at(writer), "ONEOF_FIELD_REMOVED", &cause);
+                self.report(&at(writer), Rule::OneofFieldRemoved, &cause);
             }
         }
         self.fields_moved_to_oneof(index, pair, &kept, &fields.reader);
@@ -181,8 +182,8 @@ impl<'f> ProtobufChecker<'f> {
             let oneofs =
                 IndexSet::<usize>::from_iter(members.iter().filter_map(|field| field.oneof));
             let rule = match plain {
-                2.. => "MULTIPLE_FIELDS_MOVED_TO_ONEOF",
-                _ if plain + oneofs.len() > 1 => "FIELD_MOVED_TO_EXISTING_ONEOF",
+                2.. => Rule::MultipleFieldsMovedToOneof,
+                _ if plain + oneofs.len() > 1 => Rule::FieldMovedToExistingOneof,
                 _ => continue,
             };
             let names =
@@ -204,7 +205,7 @@ impl<'f> ProtobufChecker<'f> {
             && wire != WireGroup::Text
         {
             let cause = contrast("is", ReaderAndWriter { reader, writer }.map(Label::keyword));
-            self.report(at, "FIELD_NUMERIC_LABEL_CHANGED", &cause);
+            self.report(at, Rule::FieldNumericLabelChanged, &cause);
         }
     }
 
@@ -221,12 +222,12 @@ impl<'f> ProtobufChecker<'f> {
         let cause = || contrast(verb, targets.map(describe));
         match (reader, writer, WireGroup::of(reader), WireGroup::of(writer)) {
             (.., Some(reader), Some(writer)) if reader == writer => return Some(reader),
-            (.., Some(_), Some(_)) => self.report(at, "FIELD_SCALAR_KIND_CHANGED", &cause()),
+            (.., Some(_), Some(_)) => self.report(at, Rule::FieldScalarKindChanged, &cause()),
             (ResolvedType::Map(reader_key, reader), ResolvedType::Map(writer_key, writer), ..) => {
                 let keys = ReaderAndWriter { reader: reader_key, writer: writer_key };
                 if WireGroup::of_scalar(keys.reader) != WireGroup::of_scalar(keys.writer) {
                     let cause = contrast("has keys of", keys.map(scalar::keyword));
-                    self.report(at, "FIELD_SCALAR_KIND_CHANGED", &cause);
+                    self.report(at, Rule::FieldScalarKindChanged, &cause);
                 }
                 self.types(at, "has values of", ReaderAndWriter { reader, writer });
             }
@@ -242,10 +243,10 @@ impl<'f> ProtobufChecker<'f> {
                 if local_name(pair.reader) == local_name(pair.writer) {
                     self.named_type(at, pair, matches!(types.reader, FieldType::Group(_)));
                 } else {
-                    self.report(at, "FIELD_NAMED_TYPE_CHANGED", &cause());
+                    self.report(at, Rule::FieldNamedTypeChanged, &cause());
                 }
             }
-            _ => self.report(at, "FIELD_KIND_CHANGED", &cause()),
+            _ => self.report(at, Rule::FieldKindChanged, &cause()),
         }
         None
     }
@@ -259,7 +260,7 @@ impl<'f> ProtobufChecker<'f> {
         }
         let name = local_name(pair.reader);
         let cause = format!("holds `{name}`, and the reader's `{name}` cannot read the writer's");
-        let finding = Some(at.finding("FIELD_NAMED_TYPE_CHANGED", &cause));
+        let finding = Some(at.finding(Rule::FieldNamedTypeChanged, &cause));
         let used = self.enqueue(pair);
         self.uses.push(PairDependency { user: at.pair, used, finding });
     }

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::Incompatibility;
+use crate::compat::Rule;
 
 const MAX_DEPTH: usize = 500;
 const MAX_STEPS: usize = 2_000_000;
@@ -28,12 +29,12 @@ pub(super) struct Differences {
 
 #[derive(Clone)]
 enum Difference {
-    Here { rule: &'static str, step: String, cause: String },
-    Under { rule: Option<&'static str>, step: String, inner: Rc<Differences> },
+    Here { rule: Rule, step: String, cause: String },
+    Under { rule: Option<Rule>, step: String, inner: Rc<Differences> },
 }
 
 impl Differences {
-    pub fn one(rule: &'static str, cause: impl Display) -> Self {
+    pub fn one(rule: Rule, cause: impl Display) -> Self {
         let mut found = Self::default();
         found.add(rule, "", cause);
         found
@@ -43,7 +44,7 @@ impl Differences {
         self.list.is_empty()
     }
 
-    pub fn add(&mut self, rule: &'static str, step: impl Display, cause: impl Display) {
+    pub fn add(&mut self, rule: Rule, step: impl Display, cause: impl Display) {
         self.list.push(Difference::Here { rule, step: step.to_string(), cause: cause.to_string() });
     }
 
@@ -52,23 +53,23 @@ impl Differences {
     }
 
     /// Reports `inner` under another rule: Confluent names the union, and we keep the real cause.
-    pub fn add_as(&mut self, rule: &'static str, inner: Self) {
+    pub fn add_as(&mut self, rule: Rule, inner: Self) {
         self.nest(Some(rule), "", inner);
     }
 
-    fn nest(&mut self, rule: Option<&'static str>, step: impl Display, inner: Self) {
+    fn nest(&mut self, rule: Option<Rule>, step: impl Display, inner: Self) {
         if !inner.is_empty() {
             self.height = self.height.max(inner.height);
             self.list.push(Difference::Under { rule, step: step.to_string(), inner: inner.into() });
         }
     }
 
-    fn flatten(&self, path: &str, outer: Option<&'static str>, out: &mut Vec<RawIncompatibility>) {
+    fn flatten(&self, path: &str, outer: Option<Rule>, out: &mut Vec<RawIncompatibility>) {
         for difference in &self.list {
             match difference {
                 _ if out.len() == MAX_FINDINGS => return,
                 Difference::Here { rule, step, cause } => {
-                    out.push((outer.unwrap_or(rule), [path, step].concat(), cause.clone()));
+                    out.push((outer.unwrap_or(*rule), [path, step].concat(), cause.clone()));
                 }
                 Difference::Under { rule, step, inner } => {
                     inner.flatten(&[path, step].concat(), outer.or(*rule), out);
@@ -78,7 +79,7 @@ impl Differences {
     }
 }
 
-type RawIncompatibility = (&'static str, String, String);
+type RawIncompatibility = (Rule, String, String);
 
 /// Lists what a walk found. `spell` turns its joined steps into a path.
 pub(super) fn report(outcome: SearchResult, spell: fn(&str) -> String) -> Vec<Incompatibility> {
@@ -87,7 +88,7 @@ pub(super) fn report(outcome: SearchResult, spell: fn(&str) -> String) -> Vec<In
             "comparing the reader with the writer takes more than {MAX_DEPTH} levels \
              or {MAX_STEPS} steps"
         );
-        Differences::one("SCHEMA_TOO_COMPLEX", cause)
+        Differences::one(Rule::SchemaTooComplex, cause)
     });
     let mut findings = Vec::new();
     found.flatten("", None, &mut findings);

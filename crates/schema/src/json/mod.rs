@@ -12,18 +12,16 @@ mod validation;
 
 use std::sync::{Arc, OnceLock};
 
+use graph::Node;
 pub(crate) use graph::{
     AdditionalRule, ArrayRules, Bounds, Combinator, Graph, NodeId, NodeKind, NumberRules,
     ObjectRules, StringRules,
 };
 pub use pattern::{Pattern, as_regex};
-pub(crate) use validation::Validation;
-pub use validation::{Segment, Violation};
+use resolve::{ImportedDocuments, LocatedSchema, RefResolver};
 
 use super::document::{Json, KeyOrder, OffsetError};
 use super::{Import, Model, SchemaError, Strictness};
-use graph::Node;
-use resolve::{ImportedDocuments, LocatedSchema, RefResolver};
 
 #[derive(Debug)]
 pub struct JsonSchema {
@@ -62,7 +60,10 @@ impl JsonSchema {
         );
         let copy =
             Self { text: self.text.clone(), imports: self.imports.clone(), graph: OnceLock::new() };
-        Ok(Model { validation: Some(Validation::of(copy)), ..lower::lower(loaded, &resolver)? })
+        Ok(Model {
+            validation: Some(Box::new(validation::Validation::of(copy))),
+            ..lower::lower(loaded, &resolver)?
+        })
     }
 
     pub fn graph(&self) -> &Graph {

@@ -12,32 +12,23 @@ use super::resolve::{ImportedDocuments, LocatedSchema, RefResolver};
 use super::rules::{Keyword, rules};
 use super::{JsonSchema, Pattern, as_regex};
 use crate::document::Json;
+use crate::model::{Segment, Validate, Violation};
 
 #[derive(Debug)]
-pub struct Validation {
+pub(super) struct Validation {
     schema: JsonSchema,
     validator: OnceLock<Result<Validator, String>>,
-}
-
-/// The first thing that is wrong with a record.
-pub struct Violation {
-    /// The keys and indexes that lead to the value.
-    pub location: Vec<Segment>,
-    pub cause: String,
-}
-
-pub enum Segment {
-    Key(String),
-    Index(usize),
 }
 
 impl Validation {
     pub(super) fn of(schema: JsonSchema) -> Self {
         Self { schema, validator: OnceLock::new() }
     }
+}
 
+impl Validate for Validation {
     /// The first call compiles the schema. Formats only describe, and are not checked.
-    pub fn check(&self, record: &[u8]) -> Result<(), Violation> {
+    fn check(&self, record: &[u8]) -> Result<(), Violation> {
         let unchecked = |cause: &dyn std::fmt::Display| Violation {
             location: Vec::new(),
             cause: format!("it cannot be checked against the target schema: {cause}"),

@@ -5,17 +5,18 @@ mod encoding;
 mod outline;
 mod size;
 mod types;
+mod validation;
 mod walk;
 
 pub use encoding::{AvroType, AvroUnion, Encoding, ProtoScalar, ProtoType};
 pub(crate) use size::LoweringBudget;
 pub use types::{
-    Branch, Constraint, Enum, IntegerType, Kind, Limits, Logical, Symbol, TimeUnit, Type,
+    Branch, Constraint, Enum, IntegerType, Kind, Limits, Logical, Remark, Symbol, TimeUnit, Type,
 };
+pub use validation::{Segment, Validate, Violation};
 pub use walk::Place;
 
 use super::Format;
-use super::json::Validation;
 
 /// The shape of a schema's records, in terms that do not depend on its format.
 #[derive(Debug)]
@@ -27,7 +28,7 @@ pub struct Model {
     /// Types point into this list, which is how a record can contain itself.
     pub records: Vec<Record>,
     /// The whole of a JSON Schema, for what the model does not say.
-    pub validation: Option<Validation>,
+    pub validation: Option<Box<dyn Validate>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

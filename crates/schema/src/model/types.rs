@@ -1,6 +1,6 @@
 //! What a value is, whichever way it is written.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use super::{Encoding, RecordId};
@@ -16,6 +16,16 @@ pub struct Type {
     pub names: Vec<String>,
     pub logical: Option<Logical>,
     pub constraints: Vec<Constraint>,
+    /// By the keywords that lead from this type to each. Its own has an empty key, unless a field has it.
+    pub remarks: BTreeMap<String, Remark>,
+}
+
+/// What a JSON Schema says that a value means, where there is no field to say it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Remark {
+    pub doc: Option<String>,
+    pub unit: Option<String>,
+    pub logical: Option<Logical>,
 }
 
 /// A logical type that the kind does not show. Mappings see the value that it is stored as.
@@ -131,8 +141,8 @@ pub struct Limits {
 impl Type {
     pub fn new(kind: Kind, encoding: Encoding) -> Self {
         let nullable = matches!(kind, Kind::Null | Kind::Any);
-        let (limits, names, logical, constraints) = Default::default();
-        Self { kind, nullable, limits, encoding, names, logical, constraints }
+        let (limits, names, logical, constraints, remarks) = Default::default();
+        Self { kind, nullable, limits, encoding, names, logical, constraints, remarks }
     }
 
     /// Whether it is a union of JSON Schema in which a value must fit only one branch.

@@ -56,7 +56,9 @@ fn proto3_fields_lower_with_their_presence_and_encoding() {
         }
         enum E { A = 0; B = 5; }"#,
     );
-    use {Presence::*, ProtoScalar::*, ProtoType as Proto};
+    use Presence::*;
+    use ProtoScalar::*;
+    use ProtoType as Proto;
     let expected = [
         ("long", Implicit, Proto::Scalar(Sint64)),
         ("uint32", Optional, Proto::Scalar(Fixed32)),

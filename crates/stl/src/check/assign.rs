@@ -1,13 +1,14 @@
 //! Whether a value fits its target field. Whatever could lose something needs a CAST or a LINK.
 
-use super::MistakeResult;
-use super::cast::as_moment;
-use super::typing::wrong_type;
-use crate::Mistake;
-use crate::checked::{Formula, Node, TemporalKind, TypeClass, ValueType};
-use crate::syntax::{Literal, TypeName};
 use compound_schema::Path;
 use compound_schema::model::{IntegerType, Kind, Place, Type};
+
+use super::MistakeResult;
+use super::cast::as_moment;
+use super::term::wrong_type;
+use crate::checked::{Formula, Node, TemporalKind, TypeClass, ValueType};
+use crate::syntax::{Literal, TypeName};
+use crate::{Mistake, MistakeKind};
 
 pub(super) fn assign(ty: &Type, path: &Path, mut formula: Formula) -> MistakeResult<Node> {
     let class = &formula.term.ty.class;
@@ -86,7 +87,7 @@ pub(super) fn may_be_null(place: &Place<'_>) -> Mistake {
         (None, _) => "…".to_owned(),
     };
     Mistake::new(
-        "may_be_null",
+        MistakeKind::MayBeNull,
         format!("`{path}` may be null here, which the target does not allow"),
     )
     .suggest(format!(
@@ -102,7 +103,7 @@ fn misfit(ty: &Type, path: &Path, class: &TypeClass) -> Mistake {
         let message =
             format!("`{path}` may be {}, which the target's enum lacks", unknown.join(", "));
         let known = Vec::from_iter(known.names()).join(", ");
-        return Mistake::new("uncovered_symbols", message)
+        return Mistake::new(MistakeKind::UncoveredSymbols, message)
             .suggest(format!("LINK each value to one of {known}"));
     }
     let name = TypeName::of(&ty.kind);

@@ -1,11 +1,12 @@
 //! Which casts make sense, and the few that are made without being asked for.
 
+use compound_schema::model::{IntegerType, Kind, TimeUnit, Type};
+
 use super::MistakeResult;
-use super::typing::{derived, wrong_type};
+use super::term::{derived, wrong_type};
 use crate::checked::{LookupTable, Op, TemporalKind, Term, TypeClass, Unlisted};
 use crate::syntax::TypeName;
 use crate::value::{Cast, Value};
-use compound_schema::model::{IntegerType, Kind, TimeUnit, Type};
 
 /// `target` is the field that the value is for. It supplies what `to` leaves open.
 pub(super) fn cast(

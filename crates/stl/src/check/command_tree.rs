@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::MistakeResult;
-use crate::syntax::{Command, FunctionName, Line, TypeName};
-use crate::{Mapping, Mistake};
 use compound_schema::model::Kind;
 use compound_schema::{Model, Path};
+
+use super::MistakeResult;
+use crate::syntax::{Command, FunctionName, Line, TypeName};
+use crate::{Mapping, Mistake, MistakeKind};
 
 #[derive(Default)]
 pub(super) struct CommandTree<'m> {
@@ -169,27 +170,31 @@ impl<'m> CommandTree<'m> {
             return Err(bound_twice(path, earlier.line).for_target(path));
         }
         let Some(step) = self.steps(path).first() else { return Ok(()) };
-        let mistake = Mistake::new("misplaced_command", format!("`{path}` has no value yet"))
-            .suggest(format!("move this below line {}, which binds it", line.number));
+        let mistake =
+            Mistake::new(MistakeKind::MisplacedCommand, format!("`{path}` has no value yet"))
+                .suggest(format!("move this below line {}, which binds it", line.number));
         Err(step.blame(mistake.about(path).for_target(path)))
     }
 }
 
 fn bound_twice(path: &Path, earlier: &Line) -> Mistake {
-    Mistake::new("bound_twice", format!("`{path}` is already bound on line {}", earlier.number))
-        .suggest("remove one of the two, or combine several fields with GEN and APPLY")
-        .about(path)
+    Mistake::new(
+        MistakeKind::BoundTwice,
+        format!("`{path}` is already bound on line {}", earlier.number),
+    )
+    .suggest("remove one of the two, or combine several fields with GEN and APPLY")
+    .about(path)
 }
 
 fn check_matching(command: &Command, position: usize) -> MistakeResult<()> {
     match command {
         Command::MatchNone { why } => Err(Mistake::new(
-            "no_match",
+            MistakeKind::NoMatch,
             format!("the mapping stops, because the schemas describe different things: {why}"),
         )
         .suggest("if they are the same after all, write `MATCH a TO b` and map the fields")),
         Command::Match { .. } if position > 0 => {
-            Err(Mistake::new("misplaced_command", "MATCH comes first, and only once")
+            Err(Mistake::new(MistakeKind::MisplacedCommand, "MATCH comes first, and only once")
                 .suggest("move it to the top"))
         }
         _ => Ok(()),
@@ -215,7 +220,7 @@ fn check_paths(command: &Command, source: &Model, target: &Model) -> MistakeResu
     check_path(path, source, "source")?;
     if !source.place(path).is_some_and(|place| matches!(place.ty.kind, Kind::Record(_))) {
         let mistake = Mistake::new(
-            "wrong_type",
+            MistakeKind::WrongType,
             format!("`{path}` is not a record, so it has no properties"),
         );
         return Err(mistake
@@ -233,9 +238,11 @@ fn check_path(path: &Path, model: &Model, side: &str) -> MistakeResult<()> {
             continue;
         }
         let wrong = place.path.join(step.clone());
-        let mistake =
-            Mistake::new("unknown_field", format!("the {side} schema has no field `{wrong}`"))
-                .suggest(format!("`compound describe` lists the {side} schema's fields"));
+        let mistake = Mistake::new(
+            MistakeKind::UnknownField,
+            format!("the {side} schema has no field `{wrong}`"),
+        )
+        .suggest(format!("`compound describe` lists the {side} schema's fields"));
         let nearby = model
             .children(&place)
             .into_iter()

@@ -2,18 +2,18 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use compound_schema::model::{IntegerType, Kind, Presence, Type};
+use compound_schema::{Model, Path};
 
 use super::MistakeResult;
 use super::assign::assign;
-use super::typing::wrong_type;
-use crate::Mistake;
+use super::term::wrong_type;
 use crate::checked::{
     ExistsWhen, Formula, Node, Op, RecordNode, TemporalKind, Term, TypeClass, ValueType,
 };
 use crate::syntax::Literal;
 use crate::value::{Cast, Date, Value, ValueError, not_finite};
-use compound_schema::model::{IntegerType, Kind, Presence, Type};
-use compound_schema::{Model, Path};
+use crate::{Mistake, MistakeKind};
 
 /// A field's default may need another's, and so on without end.
 const MAX_DEPTH: usize = 64;
@@ -91,7 +91,7 @@ pub(super) fn constant_node(target: &Model, ty: &Type, literal: &Literal) -> Mis
 fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> MistakeResult<Node> {
     if depth > MAX_DEPTH {
         return Err(Mistake::new(
-            "too_large",
+            MistakeKind::TooLarge,
             format!("the value nests more than {MAX_DEPTH} levels deep"),
         ));
     }
@@ -116,8 +116,10 @@ fn node_within(target: &Model, ty: &Type, literal: &Literal, depth: usize) -> Mi
         (Kind::Record(id), Literal::Object(entries)) => {
             let record = target.record(*id);
             if let Some((key, _)) = entries.iter().find(|(key, _)| record.field(key).is_none()) {
-                let mistake =
-                    Mistake::new("unknown_field", format!("the record has no field `{key}`"));
+                let mistake = Mistake::new(
+                    MistakeKind::UnknownField,
+                    format!("the record has no field `{key}`"),
+                );
                 return Err(
                     mistake.suggest_closest(key, record.fields.iter().map(|field| &field.name))
                 );

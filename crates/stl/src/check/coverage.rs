@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::syntax::Command;
-use crate::{Mapping, Mistake};
 use compound_schema::model::Kind;
 use compound_schema::{Model, Path};
+
+use crate::syntax::Command;
+use crate::{Mapping, Mistake, MistakeKind};
 
 #[derive(Default)]
 pub(super) struct SourceCoverage {
@@ -65,8 +66,9 @@ impl SourceCoverage {
             if !(self.opened.contains(path) || is_record && path.is_root()) {
                 let message = format!("the source field `{path}` is neither read nor deleted");
                 let help = format!("RENAME it to a target field, or add `DELETE {path}`");
-                mistakes
-                    .push(Mistake::new("unread_source", message).suggest(help).for_unread(path));
+                mistakes.push(
+                    Mistake::new(MistakeKind::UnreadSource, message).suggest(help).for_unread(path),
+                );
                 continue;
             }
             if is_record && !self.undeclared_settled.contains(path) {

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use compound_schema::model::{Encoding, Kind, Type};
+
 use super::constant::constant;
 use super::typing::ExprChecker;
 use super::{MistakeResult, WorkBudget};
 use crate::syntax::{Command, Definition, Literal};
-use crate::{Environment, Mapping, Mistake};
-use compound_schema::model::{Encoding, Kind, Type};
+use crate::{Environment, Mapping, Mistake, MistakeKind};
 
 pub(super) struct Definitions<'m> {
     own: Vec<Definition>,
@@ -41,14 +42,18 @@ impl<'m> Definitions<'m> {
     fn check(&self, definition: &Definition) -> MistakeResult<()> {
         let Definition { name, parameters, .. } = definition;
         if self.own.iter().any(|earlier| earlier.name == *name) {
-            let mistake =
-                Mistake::new("defined_twice", format!("the function `{name}` is already defined"));
+            let mistake = Mistake::new(
+                MistakeKind::DefinedTwice,
+                format!("the function `{name}` is already defined"),
+            );
             return Err(mistake.suggest("give one of the two another name").about(name));
         }
         let mut seen = HashSet::new();
         if let Some(repeated) = parameters.iter().find(|parameter| !seen.insert(*parameter)) {
-            let mistake =
-                Mistake::new("defined_twice", format!("two parameters are named `{repeated}`"));
+            let mistake = Mistake::new(
+                MistakeKind::DefinedTwice,
+                format!("two parameters are named `{repeated}`"),
+            );
             return Err(mistake.suggest("give one of the two another name"));
         }
         let nulls = parameters.iter().map(|_| constant(&Literal::Null)).collect();

@@ -1,21 +1,22 @@
 //! Turns the commands on one target field into a formula.
 
+use compound_schema::Path;
+use compound_schema::model::Place;
+
 use super::assign::{assign, declares, may_be_null};
-use super::call::builtin_named;
 use super::cast::{cast, class_of, conform};
 use super::command_tree::{Binding, BindingSource};
 use super::constant::{constant, constant_like};
 use super::link::{link, nulls};
 use super::scope::{NullCheck, SourceScope};
 use super::target::TargetPlace;
-use super::typing::{check_depth, coalesce, derived, is_null, numeric, wrong_type};
+use super::term::{derived, wrong_type};
+use super::typing::{builtin_named, check_depth, coalesce, is_null, numeric};
 use super::{Checker, MistakeResult};
-use crate::Mistake;
 use crate::checked::{Formula, Node, Op, Term, TypeClass, ValueType};
-use crate::syntax::{Command, Line, Literal, Operator, Pin, TypeName};
-use crate::value::Exact;
-use compound_schema::Path;
-use compound_schema::model::Place;
+use crate::syntax::{Command, Line, Literal, Pin, TypeName};
+use crate::value::{Exact, Operator};
+use crate::{Mistake, MistakeKind};
 
 /// One formula in the making.
 struct FormulaBuilder<'c, 'm> {
@@ -128,7 +129,7 @@ impl<'m> FormulaBuilder<'_, 'm> {
                         "the regular expression has {captured} groups, for {groups} fields"
                     );
                     let help = "give each group a field, or write (?:…) for one that needs none";
-                    return Err(Mistake::new("invalid_regex", message)
+                    return Err(Mistake::new(MistakeKind::InvalidRegex, message)
                         .suggest(help)
                         .about(pattern));
                 }
@@ -196,8 +197,9 @@ impl<'m> FormulaBuilder<'_, 'm> {
     fn impute(&mut self, value: Term, like: &TypeClass, pin: &Pin) -> MistakeResult<Term> {
         let imputers = &self.checker.definitions.environment.imputers;
         let model = imputers.get(pin).cloned().ok_or_else(|| {
-            let mistake = Mistake::new("unknown_model", format!("there is no model `{pin}`"))
-                .suggest("make one with `compound train`, and pass its file with --model");
+            let mistake =
+                Mistake::new(MistakeKind::UnknownModel, format!("there is no model `{pin}`"))
+                    .suggest("make one with `compound train`, and pass its file with --model");
             mistake
                 .suggest_closest(&pin.to_string(), imputers.keys().map(Pin::to_string))
                 .about(pin)
@@ -222,13 +224,13 @@ impl<'m> FormulaBuilder<'_, 'm> {
         definitions.budget.spend(1)?;
         let place = target.place(path).ok_or_else(|| {
             Mistake::new(
-                "unknown_field",
+                MistakeKind::UnknownField,
                 format!("the model needs `{path}`, which the target schema lacks"),
             )
         })?;
         if self.pending.contains(path) || self.pending.len() > 2 {
             return Err(Mistake::new(
-                "misplaced_command",
+                MistakeKind::MisplacedCommand,
                 format!("`{path}` depends on its own estimate"),
             ));
         }

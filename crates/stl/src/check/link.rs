@@ -2,14 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use compound_schema::model::{Enum, Kind, Type};
+
 use super::MistakeResult;
 use super::constant::{constant, constant_like, value_of};
-use super::typing::wrong_type;
-use crate::Mistake;
+use super::term::wrong_type;
 use crate::checked::{LookupTable, Op, Term, TypeClass, Unlisted, ValueType};
 use crate::syntax::Literal;
 use crate::value::Value;
-use compound_schema::model::{Enum, Kind, Type};
+use crate::{Mistake, MistakeKind};
 
 /// `like` is the class that the keys are read as.
 pub(super) fn link(
@@ -90,7 +91,8 @@ fn keys<'l>(
     }
     let mut seen = HashSet::new();
     let key = |literal: &Literal| {
-        let invalid = |message: String| Mistake::new("invalid_link", message).about(literal);
+        let invalid =
+            |message: String| Mistake::new(MistakeKind::InvalidLink, message).about(literal);
         match (literal, like) {
             (Literal::Null, _) => {
                 return Err(invalid("null passes through unchanged".into())
@@ -127,6 +129,9 @@ fn check_coverage(class: &TypeClass, keys: &[Value<'_>]) -> MistakeResult<()> {
     if unlisted.is_empty() {
         return Ok(());
     }
-    Err(Mistake::new("uncovered_symbols", format!("LINK does not list {}", unlisted.join(", ")))
-        .suggest("give each a result, or end the line with ELSE and a value"))
+    Err(Mistake::new(
+        MistakeKind::UncoveredSymbols,
+        format!("LINK does not list {}", unlisted.join(", ")),
+    )
+    .suggest("give each a result, or end the line with ELSE and a value"))
 }

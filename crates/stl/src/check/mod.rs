@@ -5,7 +5,7 @@
 //! `typing`). Last, every source field must have been read or deleted (`coverage`).
 
 mod assign;
-mod call;
+
 mod cast;
 mod command_tree;
 mod constant;
@@ -17,12 +17,14 @@ mod record;
 mod refusals;
 mod scope;
 mod target;
+mod term;
 mod typing;
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use compound_schema::{Model, Path};
 use regex::Regex;
 
 use self::command_tree::CommandTree;
@@ -34,7 +36,8 @@ use self::target::TargetPlace;
 use super::checked::{Checked, RecursiveMapping};
 use super::syntax::{Command, Definition, Line};
 use super::{Environment, Mapping, Mistake, Regexes, StlError};
-use compound_schema::{Model, Path};
+use crate::MistakeKind;
+use crate::syntax::Pin;
 
 type MistakeResult<T> = Result<T, Mistake>;
 
@@ -112,8 +115,11 @@ pub(super) fn library(library: &Mapping) -> Result<Vec<Definition>, StlError> {
             Some(Command::Gen(definition)) => functions.push(definition.clone()),
             Some(_) => mistakes.push(
                 line.blame(
-                    Mistake::new("misplaced_command", "a function library holds only GEN lines")
-                        .suggest("move this command to the mappings that use the library"),
+                    Mistake::new(
+                        MistakeKind::MisplacedCommand,
+                        "a function library holds only GEN lines",
+                    )
+                    .suggest("move this command to the mappings that use the library"),
                 ),
             ),
             None => {}
@@ -137,7 +143,7 @@ impl WorkBudget {
 
     fn regex(&self, pattern: &str) -> MistakeResult<Arc<Regex>> {
         let compiled = self.regexes.compile(pattern).map_err(|too_many| {
-            Mistake::new("too_large", format!("the mapping's {too_many}")).suggest(
+            Mistake::new(MistakeKind::TooLarge, format!("the mapping's {too_many}")).suggest(
                 r"repeat `[0-9]` or `[a-z]` rather than `\d` or `\w`, which cover all of Unicode",
             )
         })?;
@@ -145,8 +151,11 @@ impl WorkBudget {
             // The last line of the message is the cause; those before it draw the pattern.
             let message = error.to_string();
             let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            Mistake::new("invalid_regex", format!("this regular expression is not valid: {cause}"))
-                .about(pattern)
+            Mistake::new(
+                MistakeKind::InvalidRegex,
+                format!("this regular expression is not valid: {cause}"),
+            )
+            .about(pattern)
         })
     }
 
@@ -155,9 +164,25 @@ impl WorkBudget {
         self.steps_left.set(left.unwrap_or(0));
         left.map(drop).ok_or_else(|| {
             Mistake::new(
-                "too_large",
+                MistakeKind::TooLarge,
                 format!("the mapping expands to more than {} operations", Self::STEPS),
             )
         })
+    }
+}
+
+impl Environment {
+    /// Lets mappings call the functions of `library`, a file of GEN lines, as `name@version.function`.
+    ///
+    /// Fails if it holds another command, or a function that is wrong whatever its arguments.
+    pub fn add_library(
+        &mut self,
+        name: &str,
+        version: u32,
+        library: &Mapping,
+    ) -> Result<(), StlError> {
+        let pin = Pin { name: name.to_owned(), version: Some(version) };
+        self.libraries.insert(pin, self::library(library)?.into());
+        Ok(())
     }
 }

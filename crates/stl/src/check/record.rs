@@ -1,13 +1,14 @@
 //! Builds a target record: when it exists, what it carries along, and how it recurs.
 
+use compound_schema::model::{Field, Kind, Place, RecordId};
+use compound_schema::{Format, Path, PathSegment};
+
 use super::constant::constant_node;
 use super::scope::{NullCheck, SourceScope};
 use super::target::{TargetPlace, WholeSource};
 use super::{Checker, MistakeResult};
-use crate::Mistake;
 use crate::checked::{ExistsWhen, Node, RecordNode, RecursiveMapping};
-use compound_schema::model::{Field, Kind, Place, RecordId};
-use compound_schema::{Format, Path, PathSegment};
+use crate::{Mistake, MistakeKind};
 
 /// Deeper than any schema that has a model, so only two recursive types out of step get here.
 const MAX_DEPTH: usize = 128;
@@ -33,7 +34,7 @@ impl<'m> Checker<'m> {
         let path = &spot.place.path;
         if path.steps().len() > MAX_DEPTH {
             return Err(Mistake::new(
-                "too_large",
+                MistakeKind::TooLarge,
                 format!("the target nests more than {MAX_DEPTH} levels deep"),
             ));
         }

@@ -1,10 +1,11 @@
 //! Finds the node at which each REFUSE is tested, and the record that carries each KEEP.
 
+use compound_schema::{Path, PathSegment};
+
 use super::Checker;
 use super::scope::SourceScope;
-use crate::Mistake;
 use crate::checked::Node;
-use compound_schema::{Path, PathSegment};
+use crate::{Mistake, MistakeKind};
 
 impl Checker<'_> {
     /// `node`, behind the REFUSEs that it `concerns` and meets exactly as often as they occur. The
@@ -43,14 +44,15 @@ impl Checker<'_> {
             let message = format!(
                 "no open JSON object of the target carries `{path}` as an undeclared property"
             );
-            let mistake = Mistake::new("misplaced_command", message)
+            let mistake = Mistake::new(MistakeKind::MisplacedCommand, message)
                 .suggest("COPY, RENAME or DELETE it instead");
             self.mistakes.push(line.blame(mistake.about(path)));
         }
         for (path, line) in &self.refused {
             let message =
                 format!("`{path}` is in an array or a map that nothing in the target iterates");
-            let mistake = Mistake::new("misplaced_command", message).suggest("DELETE it instead");
+            let mistake =
+                Mistake::new(MistakeKind::MisplacedCommand, message).suggest("DELETE it instead");
             self.mistakes.push(line.blame(mistake.about(path)));
         }
     }

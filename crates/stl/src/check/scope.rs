@@ -1,8 +1,9 @@
 //! What is known about the source record at one place in the target.
 
-use crate::checked::{TypeClass, ValueType};
 use compound_schema::model::Place;
 use compound_schema::{Model, Path};
+
+use crate::checked::{TypeClass, ValueType};
 
 #[derive(Clone, Default)]
 pub(super) struct SourceScope {

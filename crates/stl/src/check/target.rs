@@ -1,15 +1,16 @@
 //! Walks the target, and builds the node for each place.
 
+use compound_schema::model::{Kind, Place, Presence};
+use compound_schema::{Format, Path, PathSegment};
+
 use super::assign::{accepts, may_be_null};
 use super::command_tree::{Binding, BindingSource};
 use super::constant::constant_node;
 use super::scope::{NullCheck, SourceScope};
 use super::{Checker, MistakeResult};
-use crate::Mistake;
 use crate::checked::{Node, TypeClass};
 use crate::syntax::{Command, Line, Literal, TypeName};
-use compound_schema::model::{Kind, Place, Presence};
-use compound_schema::{Format, Path, PathSegment};
+use crate::{Mistake, MistakeKind};
 
 /// A target place that is to be built.
 pub(super) struct TargetPlace<'m> {
@@ -145,7 +146,7 @@ impl<'m> Checker<'m> {
         let message =
             format!("`{path}` gets its value as a whole, on line {}", binding.line.number);
         let help = "either bind its parts one by one, or remove the commands on them";
-        Err(beneath.first_line.blame(Mistake::new("bound_twice", message).suggest(help)))
+        Err(beneath.first_line.blame(Mistake::new(MistakeKind::BoundTwice, message).suggest(help)))
     }
 
     fn as_is(&mut self, from: &Path, scope: &SourceScope) -> MistakeResult<Node> {
@@ -155,7 +156,8 @@ impl<'m> Checker<'m> {
         {
             let message =
                 "only one value of a JSON Schema can be taken as it is, and only into another";
-            return Err(Mistake::new("wrong_type", message).suggest("CAST it to the target's type"));
+            return Err(Mistake::new(MistakeKind::WrongType, message)
+                .suggest("CAST it to the target's type"));
         }
         Ok(Node::AsIs(from.clone()))
     }
@@ -214,7 +216,7 @@ impl<'m> Checker<'m> {
             over.as_ref().is_some_and(|over| over.steps().last() == Some(&PathSegment::Entry));
         if is_map && has_source && !iterates_map {
             let mistake = Mistake::new(
-                "wrong_type",
+                MistakeKind::WrongType,
                 format!("`{path}` is a map, and needs a source map's keys"),
             )
             .suggest(format!("write it as in RENAME attributes{{}} TO {path}{{}}"));
@@ -364,7 +366,7 @@ impl<'m> Checker<'m> {
             }
             _ => format!("RENAME a source field to it, or add `MISSING {path} 'why'`"),
         };
-        Mistake::new("unbound_target", format!("nothing binds the target field `{path}`"))
+        Mistake::new(MistakeKind::UnboundTarget, format!("nothing binds the target field `{path}`"))
             .suggest(help)
     }
 }

@@ -2,8 +2,7 @@
 
 use super::{LookupTable, Op, Term, Unlisted};
 use crate::functions::{Arguments, NullHandling};
-use crate::syntax::Operator;
-use crate::value::{Value, ValueError};
+use crate::value::{Operator, Value, ValueError};
 
 type EvalResult<'a> = Result<Value<'a>, ValueError>;
 

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
+use compound_schema::Path;
 use regex::Regex;
 
 use super::ValueType;
 use crate::Imputer;
-use crate::environment::NativeFunction;
-use crate::functions::Builtin;
-use crate::syntax::Operator;
-use crate::value::{Cast, Exact, Value};
-use compound_schema::Path;
+use crate::functions::{Builtin, NativeFunction};
+use crate::value::{Cast, Exact, Operator, Value};
 
 #[derive(Clone, Debug)]
 pub struct Formula {

@@ -2,15 +2,14 @@
 
 mod eval;
 mod formula;
-mod types;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use formula::{Formula, LookupTable, Op, Term, Unlisted};
-pub use types::{TemporalKind, TypeClass, ValueType};
-
 use compound_schema::{Model, Path};
+pub use formula::{Formula, LookupTable, Op, Term, Unlisted};
+
+pub use crate::types::{TemporalKind, TypeClass, ValueType};
 
 /// A mapping that is known to turn records of one schema into records of another.
 #[derive(Clone, Debug)]

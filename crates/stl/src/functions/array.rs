@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
+use compound_schema::model::IntegerType;
+
 use super::Parameter::{Any, Array, Map, Numbers, Scalar, Text};
 use super::general::extreme;
 use super::text::join_values;
 use super::{Arguments, Builtin, CallResult, always, array_of, length, maybe, nth};
-use crate::checked::{TypeClass, ValueType};
-use crate::syntax::Operator;
-use crate::value::{Value, ValueError};
-use compound_schema::model::IntegerType;
+use crate::types::{TypeClass, ValueType};
+use crate::value::{Operator, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {

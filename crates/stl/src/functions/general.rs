@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::Parameter::{Any, Boolean, Bytes, Scalar, Text};
 use super::{Arguments, Builtin, CallResult, LastArity, NullHandling, always, maybe};
-use crate::checked::{TypeClass, ValueType};
+use crate::types::{TypeClass, ValueType};
 use crate::value::{MAX_TEXT_BYTES, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[

@@ -2,6 +2,7 @@
 
 mod array;
 mod general;
+mod native;
 mod number;
 mod pattern;
 mod spelling;
@@ -12,14 +13,14 @@ mod time;
 
 use std::fmt;
 
-use regex::Regex;
-
+use compound_schema::model::IntegerType;
+pub use native::NativeFunction;
 pub(super) use pattern::like_pattern;
+use regex::Regex;
 pub(super) use time::by_time;
 
-use super::checked::{TypeClass, ValueType};
 use super::value::{Value, ValueError};
-use compound_schema::model::IntegerType;
+use crate::types::{TypeClass, ValueType};
 
 type CallResult<'a> = Result<Value<'a>, ValueError>;
 

@@ -2,9 +2,8 @@
 
 use super::Parameter::{Integer, Number};
 use super::{Arguments, Builtin, CallResult, LastArity, always};
-use crate::checked::{TypeClass, ValueType};
-use crate::syntax::Operator;
-use crate::value::{Exact, Rounding, Value, ValueError};
+use crate::types::{TypeClass, ValueType};
+use crate::value::{Exact, Operator, Rounding, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {

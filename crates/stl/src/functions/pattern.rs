@@ -4,7 +4,7 @@ use regex::{Captures, Regex};
 
 use super::Parameter::{self, Integer, Text};
 use super::{Arguments, Builtin, LastArity, always, maybe};
-use crate::checked::TypeClass;
+use crate::types::TypeClass;
 use crate::value::{MAX_TEXT_BYTES, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use compound_schema::{Format, Model, Schema};
+
 use crate::checked::Node;
 use crate::value::Value;
 use crate::{Environment, Mapping};
-use compound_schema::{Format, Model, Schema};
 
 fn evaluate(expression: &str) -> String {
     let anything: Arc<Model> = Schema::parse(Format::Json, "{}").unwrap().model().unwrap();
@@ -36,7 +37,7 @@ fn the_reference_lists_every_function() {
     let rows = String::from_iter(super::all().map(row));
     let table = format!("\n| Function | Result | Example |\n|---|---|---|\n{rows}");
 
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/stl.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/stl.md");
     let page = std::fs::read_to_string(path).unwrap();
     let start = page.find("<!-- functions -->").unwrap() + "<!-- functions -->".len();
     let end = page.find("<!-- /functions -->").unwrap();

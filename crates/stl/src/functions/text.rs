@@ -4,7 +4,7 @@ use super::Parameter::{Integer, Scalar, Text};
 use super::{
     Arguments, Builtin, CallResult, LastArity, NullHandling, always, array_of, length, nth,
 };
-use crate::checked::{TypeClass, ValueType};
+use crate::types::{TypeClass, ValueType};
 use crate::value::{MAX_TEXT_BYTES, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[

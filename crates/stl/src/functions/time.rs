@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering;
 
+use compound_schema::model::TimeUnit;
 use jiff::civil;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
 use super::Parameter::{self, Integer, Number, Text};
 use super::{Arguments, Builtin, CallResult, NullHandling, always};
-use crate::checked::{TemporalKind, TypeClass};
+use crate::types::{TemporalKind, TypeClass};
 use crate::value::{Cast, Date, Exact, Time, Timestamp, Value, ValueError};
-use compound_schema::model::TimeUnit;
 
 const TIMESTAMP: TypeClass = TypeClass::Moment(TemporalKind::INSTANT);
 

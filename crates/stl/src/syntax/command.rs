@@ -1,9 +1,10 @@
 //! The commands. Each prints in its canonical form through `Display`.
 
-use super::Expr;
-use crate::value::Exact;
 use compound_schema::model::TimeUnit;
 use compound_schema::{Model, Path};
+
+use super::Expr;
+use crate::value::Exact;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {

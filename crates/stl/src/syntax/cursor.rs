@@ -6,8 +6,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::Mistake;
 use compound_schema::is_name_char;
+
+use crate::{Mistake, MistakeKind};
 
 pub(super) type ParseResult<T> = Result<T, Mistake>;
 
@@ -161,7 +162,7 @@ impl<'a> LineCursor<'a> {
 
     pub fn too_deep(&self) -> Mistake {
         let message = format!("this nests more than {MAX_NESTING} levels deep");
-        Mistake::new("too_large", message).placed(|_| self.since(self.start()))
+        Mistake::new(MistakeKind::TooLarge, message).placed(|_| self.since(self.start()))
     }
 
     pub fn expected(&self, wanted: &str) -> Mistake {
@@ -173,13 +174,13 @@ impl<'a> LineCursor<'a> {
         let found =
             if next.is_empty() { "the end of the line".to_owned() } else { format!("`{next}`") };
         let start = self.start();
-        Mistake::new("syntax", format!("expected {wanted}, found {found}"))
+        Mistake::new(MistakeKind::Syntax, format!("expected {wanted}, found {found}"))
             .placed(|_| start..start + next.len())
     }
 
     /// A mistake in what was read since `start`.
     pub fn invalid(&self, start: usize, message: impl Into<String>) -> Mistake {
-        Mistake::new("syntax", message).placed(|_| self.since(start))
+        Mistake::new(MistakeKind::Syntax, message).placed(|_| self.since(start))
     }
 
     /// Reads up to the closing `quote`, which stands for itself when doubled.

@@ -1,7 +1,9 @@
 //! The SQL scalar expressions of GEN.
 
-use super::{FunctionName, Literal, TypeName};
 use compound_schema::model::TimeUnit;
+
+use super::{FunctionName, Literal, TypeName};
+use crate::value::Operator;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expr {
@@ -45,24 +47,6 @@ pub enum Expr {
     /// `array[1]` or `map['key']`.
     Index(Box<Expr>, Box<Expr>),
     Array(Vec<Expr>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Or,
-    And,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-    Concat,
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
 }
 
 /// How tightly a form binds, loosest first, as in PostgreSQL.

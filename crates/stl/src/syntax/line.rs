@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Command;
 use super::cursor::LineCursor;
-use crate::{Mistake, StlError};
+use crate::{Mistake, MistakeKind, StlError};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
@@ -38,7 +38,7 @@ pub(crate) fn parse_lines(text: &str) -> Result<Vec<Line>, StlError> {
 
 /// Editors show it as a line break, so a comment would swallow what looks like the next command.
 fn bare_carriage_return(at: usize) -> Mistake {
-    Mistake::new("syntax", "this line ends in a carriage return alone")
+    Mistake::new(MistakeKind::Syntax, "this line ends in a carriage return alone")
         .suggest("save the file with LF or CRLF line endings")
         .placed(|_| at..at + 1)
 }

@@ -11,7 +11,7 @@ mod print;
 
 pub(crate) use command::FunctionName;
 pub use command::{Command, Definition, Literal, Pin, TypeName};
-pub use expr::{Expr, Operator};
+pub use expr::Expr;
 pub(crate) use line::{Line, parse_lines};
 pub use parse_terms::parse_path;
 pub(crate) use parse_terms::parse_type;

@@ -1,8 +1,9 @@
 //! The grammar of commands.
 
+use compound_schema::Path;
+
 use super::cursor::{LineCursor, ParseResult};
 use super::{Command, Definition};
-use compound_schema::Path;
 
 type CommandParser = fn(&mut LineCursor<'_>) -> ParseResult<Command>;
 

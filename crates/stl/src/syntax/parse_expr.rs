@@ -1,8 +1,9 @@
 //! The grammar of GEN's expressions, by precedence climbing.
 
+use super::Expr;
 use super::cursor::{LineCursor, MAX_NESTING, ParseResult};
 use super::expr::Precedence;
-use super::{Expr, Operator};
+use crate::value::Operator;
 
 impl LineCursor<'_> {
     pub fn expression(&mut self) -> ParseResult<Expr> {

@@ -1,11 +1,12 @@
 //! What commands and expressions are made of: names, paths, literals and types.
 
+use compound_schema::model::TimeUnit;
+use compound_schema::{Path, PathSegment, is_name_char};
+
 use super::cursor::{LineCursor, ParseResult};
 use super::{FunctionName, Literal, Pin, TypeName};
 use crate::StlError;
 use crate::value::Exact;
-use compound_schema::model::TimeUnit;
-use compound_schema::{Path, PathSegment, is_name_char};
 
 const PLAIN_TYPES: [TypeName; 16] = [
     TypeName::Boolean,

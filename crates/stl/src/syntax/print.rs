@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::expr::Precedence;
-use super::{Command, Definition, Expr, FunctionName, Literal, Pin, TypeName};
 use compound_schema::model::TimeUnit;
 use compound_schema::{QuotedName, is_name_char};
+
+use super::expr::Precedence;
+use super::{Command, Definition, Expr, FunctionName, Literal, Pin, TypeName};
 
 impl Display for Command {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Exact, MAX_TEXT_BYTES, Rounding, Value, ValueError};
-use crate::syntax::Operator;
+use crate::value::Operator;
 
 impl<'a> Value<'a> {
     /// A float is multiplied by the numerator and then divided, as one would write it by hand.

@@ -1,7 +1,8 @@
 //! Conversions between types.
 
-use super::{Date, Exact, Rounding, Time, Timestamp, Value, ValueError};
 use compound_schema::model::{IntegerType, Kind, TimeUnit};
+
+use super::{Date, Exact, Rounding, Time, Timestamp, Value, ValueError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cast {

@@ -5,6 +5,7 @@ mod cast;
 mod error;
 mod exact;
 mod json;
+mod operator;
 mod text;
 mod time;
 
@@ -15,6 +16,7 @@ pub use cast::Cast;
 pub use error::ValueError;
 pub use exact::{Exact, Rounding};
 pub use json::{DOUBLE_DIGITS, not_finite};
+pub use operator::Operator;
 pub(crate) use text::MAX_TEXT_BYTES;
 pub use time::{Date, Time, Timestamp};
 

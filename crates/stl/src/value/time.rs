@@ -1,11 +1,10 @@
 //! Dates and times as the counts that binary formats store. The calendar is jiff's, in UTC.
 
-use jiff::SignedDuration;
-use jiff::civil;
+use compound_schema::model::TimeUnit;
 use jiff::fmt::temporal::Pieces;
+use jiff::{SignedDuration, civil};
 
 use super::{Exact, Rounding, Value, ValueError};
-use compound_schema::model::TimeUnit;
 
 const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 const NANOS_A_DAY: i64 = 86_400_000_000_000;

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use compound_schema::Schema;
+
 use super::{GitRevision, git, run};
 use crate::cli::project::{ProjectSchema, real_location};
 use crate::cli::schema_source::load_file;
-use compound_schema::Schema;
 
 impl GitRevision<'_> {
     /// The entry's schemas with these fingerprints, as far as the commits up to this one or up to

@@ -10,6 +10,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use compound_schema::{Format, Schema};
 use tempfile::TempDir;
 
 use super::stored;
@@ -18,7 +19,6 @@ use crate::cli::project::{
     real_location,
 };
 use crate::cli::schema_source::load_file;
-use compound_schema::{Format, Schema};
 
 const LINK_MODE: &str = "120000";
 /// What a pull request most likely targets, best first.

@@ -1,11 +1,12 @@
 //! The report for a terminal or a log.
 
+use compound_api::{DifferenceKind, SchemaDifference};
+
 use crate::cli::check::displayed_mapping::DisplayedMapping;
 use crate::cli::check::file_changes::FileChange;
 use crate::cli::check::findings::{CheckFinding, Severity};
 use crate::cli::check::report::{CheckReport, CheckStatus, SubjectReport};
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARY, printable, quoted_stl, styled};
-use compound_api::{DifferenceKind, SchemaDifference};
 
 pub(super) fn render(report: &CheckReport) -> String {
     let mut lines = outcomes(report);

@@ -1,5 +1,9 @@
 //! A stored mapping as the API shows it.
 
+use compound_api::{Completeness, FieldReport, MappingEnd, MappingExample, MappingReport};
+use compound_gate::MappingDocument;
+use compound_schema::Format;
+use compound_stl::JsonCommand;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,10 +13,6 @@ use crate::registry::{
     MappingRevision, MappingStatus, Result, RouteStep, StoredCopy, StoredMapping, View,
 };
 use crate::store::{MappingAction, MappingId, RevisionNumber};
-use compound_api::{Completeness, FieldReport, MappingEnd, MappingExample, MappingReport};
-use compound_gate::MappingDocument;
-use compound_schema::Format;
-use compound_stl::JsonCommand;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

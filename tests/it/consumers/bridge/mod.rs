@@ -2,11 +2,11 @@ mod kafka;
 
 use std::collections::HashSet;
 
+use kafka::{Bridge, DEAD_LETTERS, Kafka, OUTPUT, PARTITIONS, Record};
 use rdkafka::types::{RDKafkaApiKey, RDKafkaRespErr};
 
 use super::{Trips, payload, register};
 use crate::support::{Run, eventually};
-use kafka::{Bridge, DEAD_LETTERS, Kafka, OUTPUT, PARTITIONS, Record};
 
 fn header(name: &str, value: impl Into<Vec<u8>>) -> (String, Option<Vec<u8>>) {
     (name.to_owned(), Some(value.into()))

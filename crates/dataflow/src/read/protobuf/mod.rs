@@ -2,6 +2,7 @@
 
 mod well_known;
 
+use compound_schema::model::{Encoding, Enum, Kind, ProtoScalar, ProtoType};
 use indexmap::IndexMap;
 
 use super::tree::zero;
@@ -9,7 +10,6 @@ use super::{Items, ReadNode, ReadTree, RecordReader, Slot, utf8};
 use crate::binary::{ByteCursor, Span, scalar_wire_type, unzigzag, wire};
 use crate::bounds::Depth;
 use crate::error::{RecordError, RecordResult};
-use compound_schema::model::{Encoding, Enum, Kind, ProtoScalar, ProtoType};
 
 #[derive(Clone, Copy)]
 struct Tag {

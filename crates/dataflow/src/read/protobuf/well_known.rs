@@ -1,5 +1,7 @@
 //! Reads the Protobuf messages that stand for one value: wrappers, times and decimals.
 
+use compound_schema::model::{ProtoScalar, ProtoType};
+use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
 use jiff::civil;
 
 use super::{expect, skip, tag};
@@ -8,8 +10,6 @@ use crate::bounds::Depth;
 use crate::error::{RecordError, RecordResult};
 use crate::read::tree::zero;
 use crate::read::{ReadNode, RecordReader, Slot};
-use compound_schema::model::{ProtoScalar, ProtoType};
-use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
 
 const NANOS_A_SECOND: i32 = 1_000_000_000;
 

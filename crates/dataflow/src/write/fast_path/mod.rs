@@ -5,6 +5,11 @@
 
 mod numeric;
 
+use compound_schema::model::{Encoding, Kind, Type};
+use compound_stl::checked::{Op, Term};
+use compound_stl::value::{DOUBLE_DIGITS, Value};
+use numeric::{NumericOp, NumericPipeline};
+
 use super::WriteOutcome;
 use super::output::{OutputBuffer, Snippet, needs_quotes};
 use super::slice_writer::{self, PrimitiveEncoding};
@@ -13,10 +18,6 @@ use crate::binary::Span;
 use crate::json_text::plain_length;
 use crate::names::NameIndex;
 use crate::read::Slot;
-use compound_schema::model::{Encoding, Kind, Type};
-use compound_stl::checked::{Op, Term};
-use compound_stl::value::{DOUBLE_DIGITS, Value};
-use numeric::{NumericOp, NumericPipeline};
 
 /// For a formula of at most one input.
 #[derive(Clone, Debug, Default)]

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use compound_schema::model::{Encoding, IntegerType, Kind, TimeUnit, Type};
+use compound_stl::checked::{Op, Term, Unlisted};
+use compound_stl::value::{Cast, DOUBLE_DIGITS, Exact, Value};
 use num_integer::Integer;
 
 use crate::names::NameIndex;
 use crate::read::Slot;
-use compound_schema::model::{Encoding, IntegerType, Kind, TimeUnit, Type};
-use compound_stl::checked::{Op, Term, Unlisted};
-use compound_stl::value::{Cast, DOUBLE_DIGITS, Exact, Value};
 
 /// Below this, a double holds every integer and prints it in full.
 const EXACT_IN_A_DOUBLE: u64 = 10_u64.pow(DOUBLE_DIGITS as u32);

@@ -8,6 +8,9 @@ use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use compound_dataflow::Position;
+use compound_schema::model::TimeUnit;
+use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
 use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -20,13 +23,10 @@ use super::{DeclaredType, JsonRecord, JsonSource};
 use crate::DataFileError;
 use crate::error::quoted;
 use crate::inferred_type::{InferredKind, TextFormat};
-use compound_dataflow::Position;
-use compound_schema::model::TimeUnit;
-use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
 
-pub(super) const MAGIC: &[u8] = b"PAR1";
+pub(crate) const MAGIC: &[u8] = b"PAR1";
 
-pub(super) struct ParquetRecords {
+pub(crate) struct ParquetRecords {
     rows: RowIter<'static>,
     declared: DeclaredType,
     passed: u64,

@@ -21,7 +21,7 @@ const PAGE_PACKED_BYTES: i64 = 3;
 const PAGE_DICTIONARY: i64 = 7;
 const DICTIONARY_ENTRIES: i64 = 1;
 
-pub(super) fn check_nesting(mut file: &File) -> io::Result<()> {
+pub(crate) fn check_nesting(mut file: &File) -> io::Result<()> {
     let mut tail = [0; TAIL_BYTES as usize];
     file.seek(SeekFrom::End(-TAIL_BYTES))?;
     file.read_exact(&mut tail)?;
@@ -56,7 +56,7 @@ fn check_schema(footer: &mut Thrift<impl Read>) -> io::Result<()> {
 }
 
 /// No page may claim more than the footer gives its whole chunk.
-pub(super) fn check_pages(file: &File, chunk: &ColumnChunkMetaData) -> io::Result<()> {
+pub(crate) fn check_pages(file: &File, chunk: &ColumnChunkMetaData) -> io::Result<()> {
     let (start, length) = chunk.byte_range();
     let mut pages = BufReader::new(file);
     let mut at = pages.seek(SeekFrom::Start(start))?;

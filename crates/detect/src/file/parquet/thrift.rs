@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 const MAX_DEPTH: usize = 100;
 
-pub(super) struct Thrift<R>(pub R);
+pub(crate) struct Thrift<R>(pub R);
 
 impl<R: Read> Thrift<R> {
     /// Shows the id and type of each field of a struct.

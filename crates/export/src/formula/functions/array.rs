@@ -1,15 +1,15 @@
 //! Functions on arrays and maps.
 
-use super::Call;
-use crate::ExportedCode;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
-use crate::formula::exact::WIDEN;
-use crate::formula::{Repr, Typed};
 use compound_schema::Path;
 use compound_stl::checked::{Op, TypeClass};
-use compound_stl::syntax::Operator;
-use compound_stl::value::Cast;
+use compound_stl::value::{Cast, Operator};
+
+use super::Call;
+use crate::ExportedCode;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::formula::exact::WIDEN;
+use crate::formula::{Repr, Typed};
 
 const ARRAY: EngineTemplate = EngineTemplate::new("[#0]", "ARRAY[#0]", "array(#0)", "[#0]");
 /// The array `#0`, with `#2` for each item `#1`.

@@ -6,14 +6,14 @@ pub(super) mod text;
 mod time;
 mod time_format;
 
-use super::{FROM_BASE64, NOT, Repr, Typed, known};
-use crate::ExportedCode;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
 use compound_schema::Path;
 use compound_stl::checked::Term;
-use compound_stl::syntax::Operator;
-use compound_stl::value::{Cast, Rounding, Value};
+use compound_stl::value::{Cast, Operator, Rounding, Value};
+
+use super::{FROM_BASE64, NOT, Repr, Typed, known};
+use crate::ExportedCode;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
 
 pub(crate) const TO_BASE64: EngineTemplate = EngineTemplate::new(
     "to_base64(#0)",

@@ -1,11 +1,12 @@
 //! Functions on numbers.
 
+use compound_stl::value::Rounding;
+
 use super::Call;
 use crate::ExportedCode;
 use crate::code::{Code, EngineTemplate};
 use crate::formula::exact::{ABS, Ratio, SIGN, WIDEN};
 use crate::formula::{Repr, Typed};
-use compound_stl::value::Rounding;
 
 const SQRT: EngineTemplate = EngineTemplate::sql("sqrt(#0)", "$sqrt(#0)");
 // DuckDB and PostgreSQL call the C library, as a plan does. Java's and JavaScript's own versions

@@ -2,14 +2,12 @@
 
 use super::Call;
 use crate::ExportedCode;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
 use crate::formula::{Repr, Typed};
 
 pub(in crate::formula) const LOWER_ASCII: EngineTemplate =
     EngineTemplate::sql("lower(#0)", "$lowercase(#0)");
-pub(in crate::formula) const TRIM_SPACES: EngineTemplate =
-    EngineTemplate::sql("trim(#0)", "$ltrim($rtrim(#0, \" \"), \" \")");
 pub(in crate::formula) const RTRIM: EngineTemplate = EngineTemplate::new(
     "rtrim(#0, #1)",
     "rtrim(#0, #1)",

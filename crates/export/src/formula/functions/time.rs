@@ -1,16 +1,16 @@
 //! Functions on dates and times.
 
+use compound_schema::model::TimeUnit;
+use compound_stl::value::Cast;
+
 use super::Call;
 use super::time_format::{PARTS, format, parse, rfc_3339, since_monday};
 use crate::ExportedCode;
 use crate::code::{Code, EngineTemplate};
 use crate::formula::exact::{DIGITS, Ratio};
-use crate::formula::time::{Count, SECOND};
+use crate::formula::time::Count;
+use crate::formula::typed::{INSTANT, SECOND};
 use crate::formula::{DAY, Form, Repr, Sort, Typed};
-use compound_schema::model::TimeUnit;
-use compound_stl::value::Cast;
-
-pub(super) const INSTANT: Sort = Sort::Timestamp { local: false };
 
 pub(super) fn call(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
     let cx = call.context;

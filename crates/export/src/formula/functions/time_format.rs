@@ -1,16 +1,17 @@
 //! `strftime` formats, which are taken apart here since no two engines' agree.
 
-use super::Call;
-use super::text::{LOWER_ASCII, POSITION, SUBSTRING};
-use super::time::INSTANT;
-use crate::ExportedCode;
-use crate::code::{Block, Code, EngineTemplate};
-use crate::context::ExportContext;
-use crate::formula::exact::DIGITS;
-use crate::formula::time::{Count, SECOND};
-use crate::formula::{DAY, Form, Repr, Typed};
 use compound_schema::model::TimeUnit;
 use compound_stl::value::Cast;
+
+use super::Call;
+use super::text::{LOWER_ASCII, POSITION, SUBSTRING};
+use crate::ExportedCode;
+use crate::code::{Code, EngineTemplate};
+use crate::context::{Block, ExportContext};
+use crate::formula::exact::DIGITS;
+use crate::formula::time::Count;
+use crate::formula::typed::{INSTANT, SECOND};
+use crate::formula::{DAY, Form, Repr, Typed};
 
 /// The parts of `2024-03-01T14:30:00`: function, directive, position and width.
 pub(super) const PARTS: [(&str, char, u32, u32); 6] = [

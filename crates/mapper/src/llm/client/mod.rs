@@ -5,21 +5,21 @@ mod budget;
 mod openai;
 mod status_error;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use backon::{ExponentialBuilder, Retryable};
+pub use budget::Spent;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{StatusCode, Url};
 use serde_json::{Value as Json, json};
-
-pub use budget::Spent;
 
 use self::budget::SpendingBudget;
 use self::status_error::{LlmStatusError, Retry};
 use super::LlmError;
 use super::error::quoted;
-use backon::{ExponentialBuilder, Retryable};
 
 const RETRIES: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(250))

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
+use compound_gate::units::{Unit, unit_named};
+use compound_stl::checked::TypeClass;
 use regex::Regex;
 
 use crate::lexicon::WordSource;
 use crate::profile::{ColumnProfile, ValueFamily};
 use crate::rules::context::best;
 use crate::rules::{CandidateBuilder, notation, number};
-use compound_gate::units::{Unit, unit_named};
-use compound_stl::checked::TypeClass;
 
 type OperandWords = &'static [&'static str];
 

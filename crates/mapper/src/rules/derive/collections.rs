@@ -1,14 +1,15 @@
 //! One value from an array, a map or a union, and an array from several values.
 
+use compound_gate::units::split;
+use compound_schema::PathSegment;
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
+
 use crate::lexicon::{FieldWords, WordSource};
 use crate::profile::{ColumnProfile, ValueFamily};
 use crate::rules::candidate_builder::{listed, quoted};
 use crate::rules::context::best;
 use crate::rules::{CandidateBuilder, RuleContext, convert, notation};
-use compound_gate::units::split;
-use compound_schema::PathSegment;
-use compound_schema::model::Kind;
-use compound_stl::checked::TypeClass;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 /// The usual order of the parts of a position, a range or a size.

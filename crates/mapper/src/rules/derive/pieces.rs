@@ -1,5 +1,6 @@
 //! Text whose samples show it to be made of pieces, such as `OPS-29`.
 
+use compound_stl::checked::TypeClass;
 use serde_json::Value as Json;
 
 use super::strings::join;
@@ -8,7 +9,6 @@ use crate::profile::{ColumnProfile, Samples, ValueFamily};
 use crate::rules::CandidateBuilder;
 use crate::rules::candidate_builder::{listed, quoted};
 use crate::rules::context::best;
-use compound_stl::checked::TypeClass;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 const SEPARATORS: [&str; 10] = [", ", ",", "/", ":", "|", "-", "_", " ", "x", "."];

@@ -1,12 +1,13 @@
 //! Flags that follow from a status or from a field's presence, and a status that follows from flags.
 
+use compound_schema::model::Kind;
+use compound_stl::checked::TypeClass;
+use compound_stl::syntax::Literal;
+
 use crate::lexicon::{WordSource, WordTrait};
 use crate::profile::{CodeValue, ColumnProfile, ValueFamily};
 use crate::rules::context::best;
 use crate::rules::{CandidateBuilder, flag};
-use compound_schema::model::Kind;
-use compound_stl::checked::TypeClass;
-use compound_stl::syntax::Literal;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 

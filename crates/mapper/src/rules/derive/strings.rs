@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use compound_stl::checked::TypeClass;
 use regex::Regex;
 
 use crate::lexicon::{FieldWords, WordRelation, WordSource, WordTrait};
@@ -10,7 +11,6 @@ use crate::rules::candidate_builder::{listed, quoted};
 use crate::rules::context::best;
 use crate::rules::{CandidateBuilder, RuleContext};
 use crate::score::clash;
-use compound_stl::checked::TypeClass;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 

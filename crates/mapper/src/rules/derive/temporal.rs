@@ -1,10 +1,11 @@
 //! Times that are put together from parts, taken apart, or measured between.
 
+use compound_gate::units::{Dimension, unit_named};
+use compound_stl::checked::TypeClass;
+
 use crate::lexicon::WordSource;
 use crate::profile::{Certainty, ColumnProfile, TemporalForm, TemporalPart, ValueFamily};
 use crate::rules::{CandidateBuilder, notation, number, time};
-use compound_gate::units::{Dimension, unit_named};
-use compound_stl::checked::TypeClass;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 const PARTS: [&str; 5] = ["year", "month", "day", "hour", "weekday"];

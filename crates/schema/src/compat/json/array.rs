@@ -2,26 +2,27 @@
 
 use super::scalar::{BoundKeyword, bounds};
 use super::{ExtraKeyword, JsonChecker};
+use crate::compat::Rule;
 use crate::compat::search::{Differences, SearchResult};
 use crate::json::{AdditionalRule, ArrayRules, NodeId, NodeKind};
 
 const COUNT: [BoundKeyword; 2] = [
-    BoundKeyword("minItems", "MIN_ITEMS_ADDED", "MIN_ITEMS_INCREASED"),
-    BoundKeyword("maxItems", "MAX_ITEMS_ADDED", "MAX_ITEMS_DECREASED"),
+    BoundKeyword("minItems", Rule::MinItemsAdded, Rule::MinItemsIncreased),
+    BoundKeyword("maxItems", Rule::MaxItemsAdded, Rule::MaxItemsDecreased),
 ];
 const CONTAINS: [BoundKeyword; 2] = [
-    BoundKeyword("minContains", "MIN_CONTAINS_ADDED", "MIN_CONTAINS_INCREASED"),
-    BoundKeyword("maxContains", "MAX_CONTAINS_ADDED", "MAX_CONTAINS_DECREASED"),
+    BoundKeyword("minContains", Rule::MinContainsAdded, Rule::MinContainsIncreased),
+    BoundKeyword("maxContains", Rule::MaxContainsAdded, Rule::MaxContainsDecreased),
 ];
 const ADDITIONAL: ExtraKeyword = ExtraKeyword {
     keyword: "additionalItems",
-    removed: "ADDITIONAL_ITEMS_REMOVED",
-    narrowed: "ADDITIONAL_ITEMS_NARROWED",
+    removed: Rule::AdditionalItemsRemoved,
+    narrowed: Rule::AdditionalItemsNarrowed,
 };
 const UNEVALUATED: ExtraKeyword = ExtraKeyword {
     keyword: "unevaluatedItems",
-    removed: "UNEVALUATED_ITEMS_REMOVED",
-    narrowed: "UNEVALUATED_ITEMS_NARROWED",
+    removed: Rule::UnevaluatedItemsRemoved,
+    narrowed: Rule::UnevaluatedItemsNarrowed,
 };
 
 impl JsonChecker<'_> {
@@ -31,7 +32,7 @@ impl JsonChecker<'_> {
             (Some(read), Some(written)) => found.add_under("/items", self.schemas(read, written)?),
             (Some(_), None) => {
                 let cause = "the reader has a schema for the items, and the writer has none";
-                found.add("SCHEMA_ADDED", "/items", cause);
+                found.add(Rule::SchemaAdded, "/items", cause);
             }
             (None, _) => {}
         }
@@ -40,7 +41,7 @@ impl JsonChecker<'_> {
         bounds(&CONTAINS, reader.contains, writer.contains, &mut found);
         if reader.is_unique && !writer.is_unique {
             let cause = "the writer may repeat an item, and the reader forbids that";
-            found.add("UNIQUE_ITEMS_ADDED", "/uniqueItems", cause);
+            found.add(Rule::UniqueItemsAdded, "/uniqueItems", cause);
         }
         Ok(found)
     }
@@ -73,12 +74,12 @@ impl JsonChecker<'_> {
             AdditionalRule::Allowed
                 if !matches!(self.reader.target(schema).shape, NodeKind::Any) =>
             {
-                found.add("ITEM_ADDED_TO_OPEN_CONTENT_MODEL", "", CAUSE);
+                found.add(Rule::ItemAddedToOpenContentModel, "", CAUSE);
             }
             AdditionalRule::Matching(cover) => {
                 found = self.schemas(schema, cover)?;
                 if !found.is_empty() {
-                    found.add("ITEM_ADDED_NOT_COVERED_BY_PARTIALLY_OPEN_CONTENT_MODEL", "", CAUSE);
+                    found.add(Rule::ItemAddedNotCoveredByPartiallyOpenContentModel, "", CAUSE);
                 }
             }
             _ => {}
@@ -94,16 +95,12 @@ impl JsonChecker<'_> {
             AdditionalRule::Forbidden
                 if !matches!(self.writer.target(schema).shape, NodeKind::Never) =>
             {
-                found.add("ITEM_REMOVED_FROM_CLOSED_CONTENT_MODEL", "", CAUSE);
+                found.add(Rule::ItemRemovedFromClosedContentModel, "", CAUSE);
             }
             AdditionalRule::Matching(cover) => {
                 found = self.schemas(cover, schema)?;
                 if !found.is_empty() {
-                    found.add(
-                        "ITEM_REMOVED_NOT_COVERED_BY_PARTIALLY_OPEN_CONTENT_MODEL",
-                        "",
-                        CAUSE,
-                    );
+                    found.add(Rule::ItemRemovedNotCoveredByPartiallyOpenContentModel, "", CAUSE);
                 }
             }
             _ => {}

@@ -6,6 +6,7 @@ use std::mem::discriminant;
 use foldhash::HashMap;
 
 use super::{JsonChecker, scalar};
+use crate::compat::Rule;
 use crate::compat::search::{Differences, SearchResult, TooComplexError};
 use crate::json::{Combinator, NodeId, NodeKind};
 
@@ -34,7 +35,7 @@ impl JsonChecker<'_> {
             }
         }
         let found = scalar::compare(self, reader, writer);
-        self.explain("TYPE_CHANGED", pairs, found)
+        self.explain(Rule::TypeChanged, pairs, found)
     }
 
     pub(super) fn both_combined(
@@ -95,7 +96,7 @@ impl JsonChecker<'_> {
         writer: &[NodeId],
         matching: &BranchMatching,
     ) -> SearchResult {
-        const RULE: &str = "COMBINED_TYPE_SUBSCHEMAS_CHANGED";
+        const RULE: Rule = Rule::CombinedTypeSubschemasChanged;
         let free = reader.iter().zip(&matching.partners).filter(|(_, partner)| partner.is_none());
         let mut found = Differences::default();
         for branch in matching.unmatched.iter().map(|&index| writer[index]) {
@@ -110,7 +111,7 @@ impl JsonChecker<'_> {
     /// Replaces a refusal with the faults of the first of `pairs` that is of one kind, if one is.
     fn explain(
         &mut self,
-        rule: &'static str,
+        rule: Rule,
         pairs: Vec<(NodeId, NodeId)>,
         refusal: Differences,
     ) -> SearchResult {
@@ -158,7 +159,7 @@ fn combined_type_changed(
     let cause = format_args!(
         "the writer combines its branches with {written}, and the reader with {keyword}"
     );
-    (!is_extended).then(|| Differences::one("COMBINED_TYPE_CHANGED", cause))
+    (!is_extended).then(|| Differences::one(Rule::CombinedTypeChanged, cause))
 }
 
 fn branch_count(
@@ -168,10 +169,10 @@ fn branch_count(
     let (count, written) = (branches.len(), written.len());
     if count > written && how == Combinator::All {
         let cause = format!("the reader sets {count} conditions, and the writer meets {written}");
-        Differences::one("PRODUCT_TYPE_EXTENDED", cause)
+        Differences::one(Rule::ProductTypeExtended, cause)
     } else if count < written && written_how != Combinator::All {
         let cause = format!("the writer has {written} alternatives, and the reader only {count}");
-        Differences::one("SUM_TYPE_NARROWED", cause)
+        Differences::one(Rule::SumTypeNarrowed, cause)
     } else {
         Differences::default()
     }

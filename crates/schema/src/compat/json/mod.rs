@@ -9,6 +9,7 @@ mod scalar;
 
 use super::search::{AddressPair, Differences, PairSearch, SearchResult, report};
 use super::{Incompatibility, Policy};
+use crate::compat::Rule;
 use crate::json::{AdditionalRule, Graph, JsonSchema, NodeId, NodeKind};
 
 pub(super) fn can_read(
@@ -32,8 +33,8 @@ struct JsonChecker<'g> {
 /// A keyword for what stands beyond the declared parts, and the rules that refuse a change to it.
 struct ExtraKeyword {
     keyword: &'static str,
-    removed: &'static str,
-    narrowed: &'static str,
+    removed: Rule,
+    narrowed: Rule,
 }
 
 impl JsonChecker<'_> {
@@ -76,7 +77,7 @@ impl JsonChecker<'_> {
         let mut found = Differences::default();
         if !is_narrowed {
             found.add(
-                "NOT_TYPE_EXTENDED",
+                Rule::NotTypeExtended,
                 "/not",
                 "the reader rules out more than the writer does",
             );

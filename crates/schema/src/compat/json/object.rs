@@ -4,23 +4,23 @@ use std::fmt;
 
 use super::scalar::{BoundKeyword, bounds};
 use super::{ExtraKeyword, JsonChecker};
-use crate::compat::Policy;
 use crate::compat::search::{Differences, SearchResult, TooComplexError};
+use crate::compat::{Policy, Rule};
 use crate::json::{AdditionalRule, NodeId, NodeKind, ObjectRules};
 
 const COUNT: [BoundKeyword; 2] = [
-    BoundKeyword("minProperties", "MIN_PROPERTIES_ADDED", "MIN_PROPERTIES_INCREASED"),
-    BoundKeyword("maxProperties", "MAX_PROPERTIES_ADDED", "MAX_PROPERTIES_DECREASED"),
+    BoundKeyword("minProperties", Rule::MinPropertiesAdded, Rule::MinPropertiesIncreased),
+    BoundKeyword("maxProperties", Rule::MaxPropertiesAdded, Rule::MaxPropertiesDecreased),
 ];
 const ADDITIONAL: ExtraKeyword = ExtraKeyword {
     keyword: "additionalProperties",
-    removed: "ADDITIONAL_PROPERTIES_REMOVED",
-    narrowed: "ADDITIONAL_PROPERTIES_NARROWED",
+    removed: Rule::AdditionalPropertiesRemoved,
+    narrowed: Rule::AdditionalPropertiesNarrowed,
 };
 const UNEVALUATED: ExtraKeyword = ExtraKeyword {
     keyword: "unevaluatedProperties",
-    removed: "UNEVALUATED_PROPERTIES_REMOVED",
-    narrowed: "UNEVALUATED_PROPERTIES_NARROWED",
+    removed: Rule::UnevaluatedPropertiesRemoved,
+    narrowed: Rule::UnevaluatedPropertiesNarrowed,
 };
 
 impl JsonChecker<'_> {
@@ -56,7 +56,11 @@ impl JsonChecker<'_> {
                 {
                     let cause =
                         format!("the reader requires `{name}`, and the writer may leave it out");
-                    found.add("REQUIRED_ATTRIBUTE_ADDED", PointerSegment("required", name), cause);
+                    found.add(
+                        Rule::RequiredAttributeAdded,
+                        PointerSegment("required", name),
+                        cause,
+                    );
                 }
                 Some(_) => {}
             }
@@ -105,15 +109,15 @@ impl JsonChecker<'_> {
             }
             AdditionalRule::Allowed if must_have => {
                 return Ok(Differences::one(
-                    "REQUIRED_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL",
+                    Rule::RequiredPropertyAddedToOpenContentModel,
                     lacking(),
                 ));
             }
             AdditionalRule::Allowed if !self.is_lenient() => {
                 let rule = if reader.required.contains(name) {
-                    "REQUIRED_PROPERTY_WITH_DEFAULT_ADDED_TO_OPEN_CONTENT_MODEL"
+                    Rule::RequiredPropertyWithDefaultAddedToOpenContentModel
                 } else {
-                    "OPTIONAL_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL"
+                    Rule::OptionalPropertyAddedToOpenContentModel
                 };
                 let cause = format!(
                     "the reader gives `{name}` a schema, and the writer's object is open, \
@@ -127,17 +131,13 @@ impl JsonChecker<'_> {
                     let cause = format!(
                         "the reader's `{name}` is narrower than what the writer may send undeclared"
                     );
-                    found.add(
-                        "PROPERTY_ADDED_NOT_COVERED_BY_PARTIALLY_OPEN_CONTENT_MODEL",
-                        "",
-                        cause,
-                    );
+                    found.add(Rule::PropertyAddedNotCoveredByPartiallyOpenContentModel, "", cause);
                 }
             }
             AdditionalRule::Allowed | AdditionalRule::Forbidden => {}
         }
         if must_have {
-            found.add("REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL", "", lacking());
+            found.add(Rule::RequiredPropertyAddedToUnopenContentModel, "", lacking());
         }
         Ok(found)
     }
@@ -151,12 +151,12 @@ impl JsonChecker<'_> {
         let (mut found, rule) = match undeclared(name, reader) {
             AdditionalRule::Matching(cover) => match self.schemas(cover, schema)? {
                 covered if covered.is_empty() => return Ok(covered),
-                found => (found, "PROPERTY_REMOVED_NOT_COVERED_BY_PARTIALLY_OPEN_CONTENT_MODEL"),
+                found => (found, Rule::PropertyRemovedNotCoveredByPartiallyOpenContentModel),
             },
             AdditionalRule::Forbidden
                 if !matches!(self.writer.target(schema).shape, NodeKind::Never) =>
             {
-                (Differences::default(), "PROPERTY_REMOVED_FROM_CLOSED_CONTENT_MODEL")
+                (Differences::default(), Rule::PropertyRemovedFromClosedContentModel)
             }
             _ => return Ok(Differences::default()),
         };
@@ -178,7 +178,7 @@ impl JsonChecker<'_> {
             } else {
                 let cause =
                     format!("the reader asks more of an object with `{name}` than the writer does");
-                found.add("DEPENDENCY_SCHEMA_ADDED", step, cause);
+                found.add(Rule::DependencySchemaAdded, step, cause);
             }
         }
         Ok(found)
@@ -188,10 +188,10 @@ impl JsonChecker<'_> {
 fn dependency_arrays(reader: &ObjectRules, writer: &ObjectRules, found: &mut Differences) {
     for (name, needed) in &reader.dependent_required {
         let rule = match writer.dependent_required.get(name) {
-            None => "DEPENDENCY_ARRAY_ADDED",
+            None => Rule::DependencyArrayAdded,
             Some(written) if needed.is_subset(written) => continue,
-            Some(written) if needed.is_superset(written) => "DEPENDENCY_ARRAY_EXTENDED",
-            Some(_) => "DEPENDENCY_ARRAY_CHANGED",
+            Some(written) if needed.is_superset(written) => Rule::DependencyArrayExtended,
+            Some(_) => Rule::DependencyArrayChanged,
         };
         let needed = Vec::from_iter(needed.iter().map(String::as_str)).join("`, `");
         let cause =

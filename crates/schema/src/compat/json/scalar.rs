@@ -6,23 +6,24 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::JsonChecker;
+use crate::compat::Rule;
 use crate::compat::search::Differences;
 use crate::json::{Bounds, NodeId, NodeKind, NumberRules, StringRules};
 
 /// A keyword that sets a bound, and the rules that refuse a new one and a tighter one.
-pub(super) struct BoundKeyword(pub &'static str, pub &'static str, pub &'static str);
+pub(super) struct BoundKeyword(pub &'static str, pub Rule, pub Rule);
 
 const LENGTH: [BoundKeyword; 2] = [
-    BoundKeyword("minLength", "MIN_LENGTH_ADDED", "MIN_LENGTH_INCREASED"),
-    BoundKeyword("maxLength", "MAX_LENGTH_ADDED", "MAX_LENGTH_DECREASED"),
+    BoundKeyword("minLength", Rule::MinLengthAdded, Rule::MinLengthIncreased),
+    BoundKeyword("maxLength", Rule::MaxLengthAdded, Rule::MaxLengthDecreased),
 ];
 const INCLUSIVE: [BoundKeyword; 2] = [
-    BoundKeyword("minimum", "MINIMUM_ADDED", "MINIMUM_INCREASED"),
-    BoundKeyword("maximum", "MAXIMUM_ADDED", "MAXIMUM_DECREASED"),
+    BoundKeyword("minimum", Rule::MinimumAdded, Rule::MinimumIncreased),
+    BoundKeyword("maximum", Rule::MaximumAdded, Rule::MaximumDecreased),
 ];
 const EXCLUSIVE: [BoundKeyword; 2] = [
-    BoundKeyword("exclusiveMinimum", "EXCLUSIVE_MINIMUM_ADDED", "EXCLUSIVE_MINIMUM_INCREASED"),
-    BoundKeyword("exclusiveMaximum", "EXCLUSIVE_MAXIMUM_ADDED", "EXCLUSIVE_MAXIMUM_DECREASED"),
+    BoundKeyword("exclusiveMinimum", Rule::ExclusiveMinimumAdded, Rule::ExclusiveMinimumIncreased),
+    BoundKeyword("exclusiveMaximum", Rule::ExclusiveMaximumAdded, Rule::ExclusiveMaximumDecreased),
 ];
 
 /// Compares two nodes without looking into any subschema.
@@ -46,7 +47,7 @@ pub(super) fn compare(diff: &JsonChecker<'_>, read: NodeId, written: NodeId) -> 
         _ => {
             let (reader, writer) = (diff.reader.describe(read), diff.writer.describe(written));
             let cause = format_args!("the writer has {writer}, and the reader takes {reader}");
-            found.add("TYPE_CHANGED", "", cause);
+            found.add(Rule::TypeChanged, "", cause);
         }
     }
     found
@@ -64,9 +65,9 @@ pub(super) fn bounds(
     ];
     for (BoundKeyword(keyword, added, tightened), reader, writer, is_tighter) in sides {
         match (reader, writer) {
-            (Some(reader), None) => differs(added, keyword, reader, "none", found),
+            (Some(reader), None) => differs(*added, keyword, reader, "none", found),
             (Some(reader), Some(writer)) if is_tighter => {
-                differs(tightened, keyword, reader, writer, found)
+                differs(*tightened, keyword, reader, writer, found)
             }
             _ => {}
         }
@@ -74,7 +75,7 @@ pub(super) fn bounds(
 }
 
 fn differs(
-    rule: &'static str,
+    rule: Rule,
     keyword: &str,
     reader: impl Display,
     writer: impl Display,
@@ -91,9 +92,9 @@ fn strings(reader: &StringRules, writer: &StringRules, found: &mut Differences) 
     };
     let pattern = format_args!("`{pattern}`");
     match &writer.pattern {
-        None => differs("PATTERN_ADDED", "pattern", pattern, "none", found),
+        None => differs(Rule::PatternAdded, "pattern", pattern, "none", found),
         Some(other) => {
-            differs("PATTERN_CHANGED", "pattern", pattern, format_args!("`{other}`"), found)
+            differs(Rule::PatternChanged, "pattern", pattern, format_args!("`{other}`"), found)
         }
     }
 }
@@ -101,7 +102,7 @@ fn strings(reader: &StringRules, writer: &StringRules, found: &mut Differences) 
 fn numbers(reader: &NumberRules, writer: &NumberRules, found: &mut Differences) {
     if reader.is_integer && !writer.is_integer {
         found.add(
-            "TYPE_NARROWED",
+            Rule::TypeNarrowed,
             "",
             "the writer may send fractions, and the reader takes integers",
         );
@@ -109,10 +110,13 @@ fn numbers(reader: &NumberRules, writer: &NumberRules, found: &mut Differences) 
     bounds(&INCLUSIVE, reader.inclusive, writer.inclusive, found);
     bounds(&EXCLUSIVE, reader.exclusive, writer.exclusive, found);
     match (reader.multiple_of, writer.multiple_of) {
-        (Some(step), None) => differs("MULTIPLE_OF_ADDED", "multipleOf", step, "none", found),
+        (Some(step), None) => differs(Rule::MultipleOfAdded, "multipleOf", step, "none", found),
         (Some(step), Some(other)) if !divides(step, other) => {
-            let rule =
-                if divides(other, step) { "MULTIPLE_OF_EXPANDED" } else { "MULTIPLE_OF_CHANGED" };
+            let rule = if divides(other, step) {
+                Rule::MultipleOfExpanded
+            } else {
+                Rule::MultipleOfChanged
+            };
             differs(rule, "multipleOf", step, other, found);
         }
         _ => {}
@@ -131,8 +135,11 @@ fn enums(step: &str, reader: &[Value], writer: &[Value], found: &mut Differences
     let missing = Vec::from_iter(missing.map(Value::to_string));
     if !missing.is_empty() {
         let written: HashSet<&Value> = writer.iter().collect();
-        let rule =
-            if known.is_subset(&written) { "ENUM_ARRAY_NARROWED" } else { "ENUM_ARRAY_CHANGED" };
+        let rule = if known.is_subset(&written) {
+            Rule::EnumArrayNarrowed
+        } else {
+            Rule::EnumArrayChanged
+        };
         let missing = missing.join(", ");
         found.add(
             rule,

@@ -1,5 +1,7 @@
 //! What a schema demands beyond the model's kinds and limits, in a form that can be compared.
 
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt::Display;
 use std::ptr;
 
 use foldhash::HashMap;
@@ -9,14 +11,16 @@ use sha2::{Digest, Sha256};
 use super::conjunction::Conjunction;
 use crate::SchemaError;
 use crate::document::Json;
-use crate::json::keywords::type_of;
+use crate::json::keywords::{notes, type_of};
 use crate::json::resolve::{LocatedSchema, RefResolver};
 use crate::json::rules::{Keyword, Keywords, rules};
 use crate::json::{NodeId, NodeKind};
-use crate::model::{Constraint, Kind, Type};
+use crate::model::{Constraint, Kind, Remark, Type};
 
 /// References have no depth limit of their own.
 const MAX_DEPTH: usize = 300;
+/// How many subschemas of one type are looked at, since they may hold each other.
+const MAX_REMARKS: usize = 200;
 
 pub(super) struct Constraints<'r, 'j> {
     resolver: &'r RefResolver<'j>,
@@ -56,6 +60,49 @@ impl<'r, 'j> Constraints<'r, 'j> {
             found.extend(about_property_names(all));
         }
         Ok(found)
+    }
+
+    /// What the subschemas of `ty`'s constraints say that values mean, the nearest first.
+    pub fn remarks(&self, ty: &Type, all: &Conjunction<'_>) -> BTreeMap<String, Remark> {
+        let sources = all.members().iter().filter(|_| !ty.constraints.is_empty());
+        let mut pending = VecDeque::from_iter(
+            sources.filter_map(|id| Some((String::new(), *self.sources.get(id)?))),
+        );
+        let mut remarks = BTreeMap::new();
+        for _ in 0..MAX_REMARKS {
+            let Some((place, schema)) = pending.pop_front() else { break };
+            for (keyword, rule) in rules(schema, self.resolver) {
+                if place.is_empty() && ty.constraints.iter().all(|it| it.keyword != keyword) {
+                    continue;
+                }
+                let under = |step: &dyn Display| format!("{place}/{keyword}{step}");
+                match rule {
+                    Keyword::Value(_) => {}
+                    Keyword::Reference(inner) => pending.push_back((place.clone(), inner)),
+                    Keyword::Schema(inner) => pending.push_back((under(&""), inner)),
+                    Keyword::List(list) => pending.extend(
+                        (0..)
+                            .zip(list)
+                            .take(MAX_REMARKS)
+                            .map(|(at, it)| (under(&format_args!("/{at}")), it)),
+                    ),
+                    Keyword::Named(named) => pending.extend(
+                        named
+                            .into_iter()
+                            .take(MAX_REMARKS)
+                            .map(|(name, it)| (under(&format_args!("/{name}")), it)),
+                    ),
+                }
+            }
+            if let Some(notes) = notes(schema.json).filter(|_| !place.is_empty()) {
+                remarks.entry(place).or_insert(Remark {
+                    doc: notes.description,
+                    unit: notes.unit,
+                    logical: notes.logical,
+                });
+            }
+        }
+        remarks
     }
 
     /// Several subschemas as one constraint, in which their order does not count.
@@ -141,6 +188,7 @@ fn is_expressed(
         it.json.as_bool().unwrap_or_else(|| it.json.members().next().is_none())
     };
     match (keyword, rule, &ty.kind) {
+        ("enum" | "const", _, Kind::Array(_) | Kind::Map(_) | Kind::Record(_)) => false,
         ("$ref" | "allOf" | "anyOf" | "oneOf" | "type" | "enum" | "const", ..) => true,
         ("uniqueItems", Keyword::Value(Value::Bool(false)), _) => true,
         (
@@ -149,6 +197,13 @@ fn is_expressed(
             _,
         ) if allows_all(inner) => true,
         (.., Kind::Any) => false,
+        // The model's limits are doubles, which round a large integer.
+        ("minimum" | "maximum", Keyword::Value(bound), Kind::Integer(_)) => {
+            number.is_none_or(|it| it.abs() < 2_f64.powi(53))
+                || *bound == i64::MIN
+                || *bound == i64::MAX
+                || *bound == u64::MAX
+        }
         ("minimum" | "maximum" | "minItems" | "maxItems" | "properties" | "required", ..) => true,
         ("exclusiveMinimum", ..) => ty.limits.minimum > number,
         ("exclusiveMaximum", ..) => ty.limits.maximum.is_some() && ty.limits.maximum < number,

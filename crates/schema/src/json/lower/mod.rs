@@ -7,7 +7,10 @@ mod scalar;
 mod tests;
 mod union;
 
+use conjunction::Conjunction;
+use constraints::Constraints;
 use indexmap::IndexMap;
+use scalar::JsonType;
 use serde_json::Value;
 
 use super::graph::Annotations;
@@ -15,12 +18,10 @@ use super::load::Loaded;
 use super::resolve::RefResolver;
 use super::{AdditionalRule, Graph, NodeId, NodeKind, ObjectRules};
 use crate::model::{
-    Branch, Constraint, Encoding, Field, Kind, LoweringBudget, Presence, Record, RecordId, Type,
+    Branch, Constraint, Encoding, Field, Kind, LoweringBudget, Presence, Record, RecordId, Remark,
+    Type,
 };
 use crate::{Format, Model, SchemaError};
-use conjunction::Conjunction;
-use constraints::Constraints;
-use scalar::JsonType;
 
 pub(super) fn lower<'j>(
     loaded: Loaded<'j>,
@@ -132,13 +133,19 @@ impl<'g> Lowering<'g, '_> {
             JsonType::String => scalar::string(all, values),
             _ => plain(Kind::Null),
         });
-        if !matches!(json_type, JsonType::String | JsonType::Null) {
+        if matches!(json_type, JsonType::Boolean | JsonType::Integer | JsonType::Number) {
             ty.limits.allowed = scalar::allowed(values, json_type);
         }
         ty.constraints = self.constraints.beyond(&ty, all)?;
         self.allowance.spend(ty.constraints.len())?;
         if !matches!(json_type, JsonType::Null | JsonType::Object) {
             ty.logical = all.note(|notes| notes.logical.clone());
+        }
+        ty.remarks = self.constraints.remarks(&ty, all);
+        let (doc, unit) =
+            (all.note(|notes| notes.description.clone()), all.note(|notes| notes.unit.clone()));
+        if (doc.is_some() || unit.is_some()) && !matches!(ty.kind, Kind::Record(_)) {
+            ty.remarks.insert(String::new(), Remark { doc, unit, logical: None });
         }
         let own_name = all.type_note(name).filter(|_| matches!(ty.kind, Kind::Record(_)));
         Ok(Branch { name: own_name.unwrap_or_else(|| format!("{json_type:?}").to_lowercase()), ty })
@@ -191,7 +198,8 @@ impl<'g> Lowering<'g, '_> {
             let presence =
                 if required.contains(name) { Presence::Required } else { Presence::Optional };
             // A property whose schema is `false` never occurs.
-            if let (Some(ty), described) = self.value(&ids)? {
+            if let (Some(mut ty), described) = self.value(&ids)? {
+                ty.remarks.remove("");
                 fields.push(annotate(Field::new(name, ty, presence), &described));
             }
         }
