@@ -10,8 +10,10 @@ pub struct RunnableMapping {
     /// What to run, in order. There is one, unless the mapping is `chained`.
     pub steps: Vec<MappingStep>,
     /// Those that the steps pin.
+    #[serde(default)]
     pub libraries: Vec<PinnedLibrary>,
     /// The trained models that the steps pin.
+    #[serde(default)]
     pub models: Vec<StoredModel>,
 }
 

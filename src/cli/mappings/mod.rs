@@ -74,7 +74,7 @@ enum MappingsAction {
 #[derive(clap::Args)]
 struct RevisionArgs {
     id: i32,
-    /// The revision that you have read; needed once there is more than one
+    /// The revision that you have read; needed once there is more than one, except to revoke
     #[arg(long)]
     revision: Option<i32>,
     /// The reason, for the mapping's history

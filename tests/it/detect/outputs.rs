@@ -42,7 +42,7 @@ pub fn assert_schemas_accept_the_rows(folder: &Folder, file: &str, rows: usize) 
     assert_eq!(reader.map(Result::unwrap).count(), rows);
 
     folder.save(&format!("infer {file} --output protobuf --name Row"), "row.proto");
-    let includes = [folder.path(""), root().join("src/schema/protobuf/builtin")];
+    let includes = [folder.path(""), root().join("crates/schema/src/protobuf/builtin")];
     let pool =
         DescriptorPool::from_file_descriptor_set(protox::compile(["row.proto"], includes).unwrap())
             .unwrap();

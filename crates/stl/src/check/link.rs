@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use compound_schema::model::{Enum, Kind, Type};
+use compound_schema::model::{Enum, IntegerType, Kind, Type};
 
 use super::MistakeResult;
 use super::constant::{constant, constant_like, value_of};
-use super::term::wrong_type;
+use super::term::{derived, wrong_type};
 use crate::checked::{LookupTable, Op, Term, TypeClass, Unlisted, ValueType};
 use crate::syntax::Literal;
-use crate::value::Value;
+use crate::value::{Cast, Value};
 use crate::{Mistake, MistakeKind};
 
 /// `like` is the class that the keys are read as.
@@ -22,6 +22,18 @@ pub(super) fn link(
     let keys = keys(pairs.iter().map(|(key, _)| key), like)?;
     if otherwise.is_none() {
         check_coverage(&term.ty.class, &keys)?;
+    }
+    if otherwise.is_none()
+        && let Some(numbers) = source.and_then(|source| own_numbers(pairs, source, target))
+    {
+        // A number with no name is its digits already, so the others become digits too.
+        let digits = numbers.into_iter().map(|number| Value::from(number.to_string()));
+        let link =
+            LookupTable { pairs: keys.into_iter().zip(digits).collect(), unlisted: Unlisted::Keep };
+        let digits = derived(term, TypeClass::Text, |term| Op::Link(term, link));
+        return Ok(derived(digits, TypeClass::INT, |term| {
+            Op::Cast(term, Cast::Integer(IntegerType::I32))
+        }));
     }
     let (mut ty, target_class) = (ValueType::new(TypeClass::Null, false), TypeClass::of(target));
     ty.nullable = term.ty.nullable;
@@ -56,6 +68,20 @@ fn keeps_numbers(pairs: &[(Literal, Literal)], source: &Type, target: &Type) -> 
     ours.is_open
         && theirs.is_open
         && numbers(ours, keys).is_some_and(|it| Some(it) == numbers(theirs, results))
+}
+
+/// The results, if they are just the numbers of an open enum's symbols and the target is an integer.
+fn own_numbers(pairs: &[(Literal, Literal)], source: &Type, target: &Type) -> Option<Vec<i32>> {
+    let (Kind::Enum(ours @ Enum { is_open: true, .. }), Kind::Integer(_)) =
+        (&source.kind, &target.kind)
+    else {
+        return None;
+    };
+    let own = numbers(ours, pairs.iter().map(|it| &it.0))?;
+    let is_own = |((_, result), number): (&(_, Literal), &i32)| {
+        *result == Literal::Number(i64::from(*number).into())
+    };
+    pairs.iter().zip(&own).all(is_own).then_some(own)
 }
 
 fn numbers<'l>(of: &Enum, literals: impl Iterator<Item = &'l Literal>) -> Option<Vec<i32>> {
