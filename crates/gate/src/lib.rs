@@ -60,11 +60,14 @@ use crate::resolve::Resolution;
 /// Gives the libraries and models that a mapping pins, or says which is missing.
 pub type Environments<'a> = &'a dyn Fn(&Mapping) -> Result<Environment, String>;
 
+/// The writer's schema and the reader's.
+type SchemaPair = (RecordSchemaId, RecordSchemaId);
+
 /// What has been worked out about pairs of schemas and routes. Every method takes CPU time.
 #[derive(Default)]
 pub struct Gate {
-    resolutions: MemoCache<(RecordSchemaId, RecordSchemaId), Result<Arc<Resolution>, String>>,
-    derived: MemoCache<(RecordSchemaId, RecordSchemaId), Option<(Arc<MappingReport>, bool)>>,
+    resolutions: MemoCache<SchemaPair, Result<Arc<Resolution>, String>>,
+    derived: MemoCache<SchemaPair, Option<(Arc<MappingReport>, bool)>>,
     /// By a hash of the schemas and the text of each hop.
     stages: MemoCache<[u8; 32], Option<Arc<CheckedHop>>>,
     summaries: MemoCache<[u8; 32], Arc<RouteSummary>>,
