@@ -24,7 +24,8 @@ fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let paths = files_in("docs").chain([root().join("README.md"), root().join("cases/README.md")]);
+    let others = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "cases/README.md"];
+    let paths = files_in("docs").chain(others.map(|name| root().join(name)));
     let pages = paths.filter(|path| path.extension().is_some_and(|it| it == "md"));
     pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }

@@ -211,14 +211,18 @@ impl RouteFinder<'_> {
         let mut hops = self.between(from, anchor);
         let mut last = self.hop(&anchor.shape, reader);
         let harmless_from = hops.iter().rposition(Hop::is_reviewed).map_or(0, |at| at + 1);
-        if let Some(Hop { source: entry, .. }) = hops.get(harmless_from)
+        let harmless = &hops[harmless_from..];
+        // Where nobody reviewed anything, the reader gets what its format would give it.
+        let as_read = |entry| {
+            let is_open = harmless.iter().all(|hop| hop.stl().is_some());
+            let (report, is_routine) = self.gate.derived(entry, reader)?;
+            (is_open && is_routine && !last.is_reviewed()).then_some(report)
+        };
+        let carried = |stl| self.gate.carry_over(stl, harmless, reader, self.environments);
+        if let Some(Hop { source: entry, .. }) = harmless.first()
             && let Some(stl) = last.stl()
-            && let Some(carried) =
-                self.gate.carry_over(stl, &hops[harmless_from..], reader, self.environments)
+            && let Some(report) = as_read(entry).or_else(|| carried(stl).map(Arc::new))
         {
-            let fuller = (!last.is_reviewed()).then(|| self.gate.derived(entry, reader)).flatten();
-            let fuller = fuller.filter(|(_, is_routine)| *is_routine);
-            let report = fuller.map_or_else(|| Arc::new(carried), |(report, _)| report);
             let after = Some(anchor.shape.clone());
             last = Hop::new(entry, reader, HopMapping::Derived { report, after, is_routine: true });
             hops.truncate(harmless_from);

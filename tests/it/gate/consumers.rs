@@ -172,3 +172,17 @@ fn a_consumers_version_may_be_hidden_but_not_purged() {
     s.delete("/api/v1/subjects/s/consumers/dashboard").ok();
     s.delete("/subjects/s/versions/1?permanent=true").ok();
 }
+
+#[test]
+fn a_consumer_gets_its_own_default_for_a_field_that_the_writer_dropped() {
+    let schema = |count: &str, default: Option<&str>| {
+        let mut fields = vec![json!({"name": "count", "type": count})];
+        fields.extend(default.map(|it| json!({"name": "note", "type": "string", "default": it})));
+        json!({"schema": json!({"type": "record", "name": "R", "fields": fields}).to_string()})
+    };
+    let s = Gated::mapped("BACKWARD");
+    s.add(&schema("int", Some("theirs"))).ok();
+    s.declare("audit", &schema("long", Some("mine"))).ok();
+    s.add(&schema("int", None)).ok();
+    assert_eq!(s.read_as("audit", 2, json!({"count": 1})), json!({"count": 1, "note": "mine"}));
+}
