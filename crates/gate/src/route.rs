@@ -213,10 +213,11 @@ impl RouteFinder<'_> {
         let harmless_from = hops.iter().rposition(Hop::is_reviewed).map_or(0, |at| at + 1);
         let harmless = &hops[harmless_from..];
         // Where nobody reviewed anything, the reader gets what its format would give it.
+        let is_unreviewed = !last.is_reviewed() && harmless.iter().all(|hop| hop.stl().is_some());
         let as_read = |entry| {
-            let is_open = harmless.iter().all(|hop| hop.stl().is_some());
-            let (report, is_routine) = self.gate.derived(entry, reader)?;
-            (is_open && is_routine && !last.is_reviewed()).then_some(report)
+            let (report, is_routine) =
+                is_unreviewed.then(|| self.gate.derived(entry, reader))??;
+            is_routine.then_some(report)
         };
         let carried = |stl| self.gate.carry_over(stl, harmless, reader, self.environments);
         if let Some(Hop { source: entry, .. }) = harmless.first()
