@@ -1,6 +1,7 @@
 //! Converts one message at a time, on one thread.
 
 use std::collections::hash_map::Entry;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use compound_dataflow::{Frame, Plan, RecordError, Runner, SchemaId};
@@ -12,8 +13,10 @@ use crate::{BundleRequest, Bundles, Conversion, ConvertError, MessageSchema};
 /// It keeps its buffers from message to message, so make one for each thread and reuse it.
 pub struct Converter {
     bundles: Arc<Bundles>,
-    /// By the writer's id and message indexes. With none, a Protobuf writer has only its schema.
-    ready: HashMap<(SchemaId, Vec<usize>), Ready>,
+    writers: HashMap<SchemaId, Ready>,
+    /// By a Protobuf writer's id and message indexes. One map with empty indexes for the other
+    /// formats would be slow: `memcmp` takes a microcode assist on an empty vector's pointer.
+    messages: HashMap<(SchemaId, Vec<usize>), Ready>,
 }
 
 struct Ready {
@@ -30,7 +33,7 @@ pub enum Interruption {
 
 impl Converter {
     pub fn new(bundles: Arc<Bundles>) -> Self {
-        Self { bundles, ready: HashMap::default() }
+        Self { bundles, writers: HashMap::default(), messages: HashMap::default() }
     }
 
     pub fn bundles(&self) -> &Arc<Bundles> {
@@ -49,37 +52,37 @@ impl Converter {
     ) -> Result<&Arc<Conversion>, Interruption> {
         let frame = Frame::parse(message, header)?;
         let id = frame.id();
-        let schema = &self.ready((id, Vec::new()), |_| Ok(None))?.conversion.writer.schema;
-        let protobuf = (schema.format() == Format::Protobuf).then(|| schema.clone());
-        let (indexes, payload) = frame.contents(schema.format())?;
-        let Ready { conversion, runner } = self.ready((id, indexes), |indexes| {
-            let writer = protobuf.map(|schema| MessageSchema::at(schema, indexes)).transpose()?;
-            Ok(writer.map(|writer| writer.model.name.clone()))
-        })?;
-        match runner {
+        let mut found = ready(&mut self.writers, id, |_| self.bundles.conversion(id, None))?;
+        let format = found.conversion.writer.schema.format();
+        let (indexes, payload) = frame.contents(format)?;
+        if format == Format::Protobuf {
+            let schema = &found.conversion.writer.schema;
+            found = ready(&mut self.messages, (id, indexes), |(_, indexes)| {
+                let writer = MessageSchema::at(schema.clone(), indexes)?;
+                self.bundles.conversion(id, writer.message())
+            })?;
+        }
+        match &mut found.runner {
             Some(runner) => runner.convert(payload, out)?,
             None => out.extend_from_slice(payload),
         }
-        Ok(conversion)
+        Ok(&found.conversion)
     }
+}
 
-    #[inline]
-    fn ready(
-        &mut self,
-        key: (SchemaId, Vec<usize>),
-        message: impl FnOnce(&[usize]) -> Result<Option<String>, ConvertError>,
-    ) -> Result<&mut Ready, Interruption> {
-        let entry = match self.ready.entry(key) {
-            Entry::Occupied(own) if !own.get().conversion.is_withdrawn() => {
-                return Ok(own.into_mut());
-            }
-            entry => entry,
-        };
-        let (id, indexes) = entry.key();
-        let conversion = self.bundles.conversion(*id, message(indexes)?.as_deref())?;
-        let runner = conversion.plan.as_ref().map(Plan::runner);
-        Ok(entry.insert_entry(Ready { conversion, runner }).into_mut())
-    }
+#[inline]
+fn ready<K: Hash + Eq>(
+    known: &mut HashMap<K, Ready>,
+    key: K,
+    look_up: impl FnOnce(&K) -> Result<Arc<Conversion>, Interruption>,
+) -> Result<&mut Ready, Interruption> {
+    let entry = match known.entry(key) {
+        Entry::Occupied(own) if !own.get().conversion.is_withdrawn() => return Ok(own.into_mut()),
+        entry => entry,
+    };
+    let conversion = look_up(entry.key())?;
+    let runner = conversion.plan.as_ref().map(Plan::runner);
+    Ok(entry.insert_entry(Ready { conversion, runner }).into_mut())
 }
 
 impl Clone for Converter {
