@@ -78,7 +78,11 @@ pub fn llm_api() -> impl TypedValueParser<Value = Api> {
 
 pub fn llm_mode() -> impl TypedValueParser<Value = LlmMode> {
     one_of(&[
-        ("assist", LlmMode::Assist, "Only the fields that the built-in mapper has doubts about"),
+        (
+            "assist",
+            LlmMode::Assist,
+            "The fields that the built-in mapper has doubts about, and any that it disputes",
+        ),
         ("paper", LlmMode::Paper, "The whole mapping, in STL and in three steps"),
         ("baseline", LlmMode::Baseline, "The whole mapping, from one plain prompt"),
     ])

@@ -3,12 +3,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use compound_api::Completeness;
-use compound_mapper::{MapperRequest, Proposal};
+use compound_api::{Completeness, MappingReport};
+use compound_mapper::MapperRequest;
 
 use super::failure::REFUSED;
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
+use super::remote::block_on;
 use super::sampled::SampledSchema;
 use super::schema_source::{SchemaSource, split_version};
 use crate::data_flags::ReadFlags;
@@ -31,7 +32,7 @@ pub struct Map {
     /// Take the two as versions of one schema, however much has changed
     #[arg(long)]
     same_subject: bool,
-    /// Ask the LLM about the fields that are in doubt
+    /// Let the LLM decide the fields that are in doubt, and check the others that change
     #[arg(long)]
     llm: bool,
     /// What to print
@@ -74,31 +75,29 @@ impl Map {
             same_subject,
             precedents: None,
         };
-        let mut proposal = mapper.propose(&request)?;
+        let proposal = mapper.propose(&request)?;
+        let mut report = proposal.report();
         if let Some(llm) = llm {
             ensure!(
                 llm.may_see_samples() || !(source.is_inferred || target.is_inferred),
                 "the schema of a data file quotes its values, so --llm needs --llm-send-samples"
             );
-            proposal =
-                tokio::runtime::Runtime::new()?.block_on(llm.improve(&mapper, &request, proposal));
+            report = block_on(async { anyhow::Ok(llm.improve(&mapper, &request, report).await) })?;
         }
 
         let mut out = io::stdout().lock();
         match self.output {
-            MapFormat::Stl => write!(out, "{}", proposal.mapping)?,
-            MapFormat::Json => {
-                writeln!(out, "{}", serde_json::to_string_pretty(&proposal.report())?)?
-            }
+            MapFormat::Stl => write!(out, "{}", report.stl)?,
+            MapFormat::Json => writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?,
         }
-        proposal.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         proposal
             .changes
             .iter()
             .filter(|_| same_subject)
             .for_each(|change| eprintln!("changed: {change}"));
-        eprintln!("{}", summary(&proposal));
-        Ok(if proposal.verdict == Completeness::Complete {
+        eprintln!("{}", summary(&report));
+        Ok(if report.verdict == Completeness::Complete {
             ExitCode::SUCCESS
         } else {
             ExitCode::from(REFUSED)
@@ -106,8 +105,8 @@ impl Map {
     }
 }
 
-fn summary(proposal: &Proposal) -> String {
-    let flagged = proposal.fields.iter().filter(|field| field.needs_review()).count();
+fn summary(proposal: &MappingReport) -> String {
+    let flagged = proposal.fields.iter().filter(|field| field.review).count();
     let review = format!("{flagged} of {} fields to review", proposal.fields.len());
     match proposal.verdict {
         Completeness::Complete => format!("complete: {review}"),

@@ -109,6 +109,6 @@ fn queue(request: &Parts, body_bytes: usize) -> Option<Queue> {
     let route = request.extensions.get::<MatchedPath>()?.as_str();
     let is_job = [Method::POST, Method::PUT].contains(&request.method)
         && (route.starts_with("/api/v1/") || route.starts_with("/ui/api/"))
-        && !route.starts_with("/api/v1/mappings/{id}/");
+        && (!route.starts_with("/api/v1/mappings/{id}/") || route.ends_with("/llm"));
     if is_job { Some(Queue::Jobs) } else { (body_bytes > SMALL_BODY_BYTES).then_some(Queue::Slow) }
 }

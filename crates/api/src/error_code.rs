@@ -44,3 +44,4 @@ pub const UNREADABLE_FILE: u16 = 42270;
 pub const INVALID_OPTION: u16 = 42271;
 pub const STORE_FAILED: u16 = 50001;
 pub const STORE_TIMEOUT: u16 = 50002;
+pub const LLM_FAILED: u16 = 50240;

@@ -1,6 +1,7 @@
 //! The requests for a registry's stored mappings.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use compound_client::Client;
 use reqwest::Method;
@@ -12,6 +13,8 @@ use crate::http::api::{MappingBody, MappingSummary};
 use crate::registry::MappingStatus;
 
 const PAGE: usize = 500;
+/// The registry limits each call of its LLM, and their number.
+const LLM_TIMEOUT: Duration = Duration::from_hours(1);
 
 pub struct MappingsApi<'c>(pub &'c Client);
 
@@ -73,6 +76,12 @@ impl MappingsApi<'_> {
     ) -> anyhow::Result<MappingBody> {
         let body = json!({"subject": subject, "source": source, "target": target});
         block_on(self.0.write(Method::POST, &["api", "v1", "mappings"], &[], &body))
+    }
+
+    pub fn ask_llm(&self, id: i32, revision: i32) -> anyhow::Result<MappingBody> {
+        let path = ["api", "v1", "mappings", &id.to_string(), "llm"];
+        let request = self.0.request(Method::POST, &path).json(&json!({"revision": revision}));
+        block_on(async { self.0.json(self.0.send(request.timeout(LLM_TIMEOUT)).await?).await })
     }
 
     pub fn edit(

@@ -61,6 +61,13 @@ enum MappingsAction {
         /// The new STL
         file: PathBuf,
     },
+    /// Have the registry's LLM go over one, and store its answer as the next revision, for approval
+    AskLlm {
+        id: i32,
+        /// Fail unless this is still the latest revision
+        #[arg(long)]
+        revision: Option<i32>,
+    },
     /// Put a revision in force, so that consumers get it
     Approve(DecisionArgs),
     /// Turn a revision down
@@ -131,6 +138,14 @@ impl MappingsCommand {
             MappingsAction::Edit { read, file } => {
                 let stl = read_text(&file).with_context(|| file.display().to_string())?;
                 tell(mappings.edit(read.id, read.revision(&mappings)?, &stl, &read.note)?)?;
+            }
+            MappingsAction::AskLlm { id, revision } => {
+                let asked = revision.unwrap_or(mappings.get(id, None)?.summary.revision);
+                let answer = mappings.ask_llm(id, asked)?;
+                if answer.summary.revision == asked {
+                    eprintln!("The LLM had nothing to add.");
+                }
+                print_lines(show::details(&answer, &page_url(&client, id)))?;
             }
             MappingsAction::Approve(read) => tell(read.decide(&mappings, "approve")?)?,
             MappingsAction::Reject(read) => tell(read.decide(&mappings, "reject")?)?,

@@ -47,7 +47,9 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
         ("POST", ["subjects", "{subject}", "versions", ..])
         | ("PUT", ["subjects", "{subject}", "consumers", _]) => (Register, RightScope::Subject),
         ("POST", ["mappings"] | ["libraries" | "models", ..]) => (Register, RightScope::Somewhere),
-        ("PUT", ["mappings", "{id}"]) => (Edit, RightScope::Mapping),
+        ("PUT", ["mappings", "{id}"]) | ("POST", ["mappings", "{id}", "llm"]) => {
+            (Edit, RightScope::Mapping)
+        }
 
         ("POST", ["mappings", "{id}", _]) => (Approve, RightScope::Mapping),
         ("DELETE", ["subjects", "{subject}", "consumers", _]) => (Approve, RightScope::Subject),

@@ -9,22 +9,21 @@ use compound_mapper::llm::Llm;
 use compound_mapper::{Mapper, MapperRequest, MapperSchema};
 use compound_schema::Model;
 use serde::Deserialize;
-use tokio::runtime::Handle;
-use tokio::sync::oneshot;
 use utoipa::ToSchema;
 
+use super::llm;
 use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
 use crate::registry::{Registry, View};
 use crate::store::{Context, Right, Subject};
-use crate::work::{RequestWork, WorkError};
+use crate::work::RequestWork;
 
 #[derive(Deserialize, ToSchema)]
 pub struct MapRequest {
     source: SchemaRef,
     target: SchemaRef,
-    /// Ask the server's LLM about the fields that are in doubt.
+    /// Let the server's LLM decide the fields that are in doubt, and check the others that change.
     #[serde(default)]
     llm: bool,
 }
@@ -49,35 +48,19 @@ pub async fn map(
             }
         }
     }
-    let no_llm = || {
-        ApiError::new(
-            error_code::NO_LLM,
-            "This server has no LLM; start it with --llm-url and --llm-model",
-        )
-    };
-    let llm = request.llm.then(|| llm.ok_or_else(no_llm)).transpose()?;
+    let llm = request.llm.then(|| llm::configured(llm)).transpose()?;
     let source = request.source.model(&registry, &home, "source").await?;
     let target = request.target.model(&registry, &home, "target").await?;
     let task =
         Arc::new(MapTask { request, models: [source, target], view: registry.view(), mapper });
     let first = task.clone();
-    let proposal =
-        RequestWork::current().run(move || first.mapper.propose(&first.request())).await?;
-    let proposal =
-        proposal.map_err(|error| ApiError::new(error_code::UNMAPPABLE, error.to_string()))?;
-    // It is dropped when the client leaves, which ends the wait for the LLM.
-    let (_presence, departure) = oneshot::channel::<()>();
-    let improve = move || {
-        let Some(llm) = llm else { return Some(proposal.report()) };
-        let request = task.request();
-        Handle::current().block_on(async {
-            tokio::select! {
-                improved = llm.improve(&task.mapper, &request, proposal) => Some(improved.report()),
-                _ = departure => None,
-            }
-        })
-    };
-    Ok(Json(RequestWork::current().run_untimed(improve).await?.ok_or(WorkError::Abandoned)?))
+    let propose = move || first.mapper.propose(&first.request()).map(|it| it.report());
+    let report = RequestWork::current().run(propose).await?;
+    let report =
+        report.map_err(|error| ApiError::new(error_code::UNMAPPABLE, error.to_string()))?;
+    let Some(llm) = llm else { return Ok(Json(report)) };
+    let improve = async move || llm.improve(&task.mapper, &task.request(), report).await;
+    Ok(Json(llm::wait_for(improve).await?))
 }
 
 struct MapTask {

@@ -7,6 +7,7 @@ mod consumers;
 mod export;
 pub(super) mod infer;
 mod libraries;
+mod llm;
 mod map;
 mod mappings;
 mod matching;
@@ -38,6 +39,7 @@ pub fn router() -> OpenApiRouter<App> {
         .routes(routes!(check::diff))
         .routes(routes!(mappings::list_mappings, mappings::create_mapping))
         .routes(routes!(mappings::get_mapping, mappings::edit_mapping))
+        .routes(routes!(mappings::ask_llm::ask_llm))
         .routes(routes!(decisions::approve_mapping))
         .routes(routes!(decisions::reject_mapping))
         .routes(routes!(decisions::revoke_mapping))

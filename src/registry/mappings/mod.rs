@@ -19,7 +19,7 @@ use compound_mapper::Mapper;
 use compound_schema::Schema;
 pub use decision::{ReviewDecision, SeenMapping, decide};
 use jiff::SignedDuration;
-pub use review::{CheckedEdit, CheckedNewMapping};
+pub use review::{CheckedEdit, CheckedNewMapping, RevisionToEdit};
 pub use serve::{ReaderSpec, ServedMapping, WriterSpec};
 
 use super::{Error, Result, Version, View};

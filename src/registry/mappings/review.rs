@@ -1,11 +1,17 @@
 //! What authors do with a mapping: write it and edit it.
 
+use std::sync::Arc;
+
 use compound_api::MappingReport;
 use compound_gate::{MappingDocument, MappingDraft, RecordSchema};
+use compound_schema::Model;
+use compound_stl::Environment;
 
 use super::MappingChanges;
 use crate::registry::settings::validate_scope;
-use crate::registry::{Error, MappingStatus, PendingWrite, Result, StoredMapping, View};
+use crate::registry::{
+    Error, MappingStatus, PendingWrite, Result, StoredCopy, StoredMapping, View,
+};
 use crate::store::{Actor, MappingAction, MappingId, RevisionNumber, Subject};
 
 /// A new mapping that has been checked or proposed, and is yet to be stored.
@@ -61,12 +67,41 @@ impl CheckedNewMapping {
     }
 }
 
+/// The latest revision of a mapping, with all that it takes to check a change to it.
+pub struct RevisionToEdit {
+    pub models: [Arc<Model>; 2],
+    pub environment: Environment,
+    pub report: MappingReport,
+}
+
+impl RevisionToEdit {
+    pub fn new(view: &View, id: MappingId, read: RevisionNumber) -> Result<Self> {
+        let mapping = view.mapping(id)?;
+        ensure_current(mapping, read)?;
+        view.ensure_writable(&mapping.subject)?;
+        let current = mapping.current()?;
+        if current.is_waiver() {
+            return Err(Error::MappingState(format!(
+                "Revision {read} of mapping {id} is a waiver; edit it first"
+            )));
+        }
+        let model = |copy: &StoredCopy| copy.shape()?.model().map_err(Error::InvalidRequest);
+        Ok(Self {
+            models: [model(&mapping.source)?, model(&mapping.target)?],
+            environment: view.environment(current.document()?.mapping())?,
+            report: current.report()?.clone(),
+        })
+    }
+}
+
 /// A new text that has been checked, and is yet to be stored.
 pub struct CheckedEdit {
     id: MappingId,
     /// The revision that its author read.
     read: RevisionNumber,
     pub report: MappingReport,
+    /// Whether it is worth a revision even if the text is the same.
+    has_new_evidence: bool,
 }
 
 impl CheckedEdit {
@@ -76,7 +111,19 @@ impl CheckedEdit {
         let (source, target) = (mapping.source.shape()?, mapping.target.shape()?);
         let stl = &without_revoked_waiver(mapping, stl)?;
         let report = verify(view, stl, &source, &target, Some(mapping.current()?.report()?))?;
-        Ok(Self { id, read, report })
+        Ok(Self { id, read, report, has_new_evidence: false })
+    }
+
+    /// For a text that comes with its own account of each field.
+    pub fn explained(
+        view: &View,
+        id: MappingId,
+        read: RevisionNumber,
+        report: &MappingReport,
+    ) -> Result<Self> {
+        let stl = Self::new(view, id, read, &report.stl)?.report.stl;
+        let has_new_evidence = view.mapping(id)?.current()?.report()?.fields != report.fields;
+        Ok(Self { id, read, report: MappingReport { stl, ..report.clone() }, has_new_evidence })
     }
 
     pub fn decide(
@@ -88,8 +135,8 @@ impl CheckedEdit {
         let mapping = view.mapping(self.id)?;
         ensure_current(mapping, self.read)?;
         // The same text again is how a rejected mapping goes back to the queue.
-        if *mapping.current()?.stl == self.report.stl && mapping.status() != MappingStatus::Rejected
-        {
+        let is_same = *mapping.current()?.stl == self.report.stl && !self.has_new_evidence;
+        if is_same && mapping.status() != MappingStatus::Rejected {
             return Ok(PendingWrite::done(self.read));
         }
         view.ensure_writable(&mapping.subject)?;

@@ -47,7 +47,7 @@ fn only_doubtful_fields_are_asked_about_and_the_answer_is_flagged() {
 }
 
 #[test]
-fn nothing_is_asked_without_a_doubt_or_without_the_flag() {
+fn nothing_is_asked_without_a_change_or_without_the_flag() {
     let mock = Mock::good();
     assert_eq!(Project::of(&source(), &source()).map(&mock, &["--llm"])["warnings"], json!([]));
     Project::new().map(&mock, &[]);
@@ -116,6 +116,47 @@ fn agreeing_with_the_mapper_does_not_lift_a_flag() {
     assert_eq!(report["stl"], project.map(&mock, &[])["stl"]);
     assert_eq!(row(&report, "temp_c")["review"], true);
     assert_has(&row(&report, "temp_c")["evidence"], "small");
+}
+
+#[test]
+fn an_assumption_becomes_a_doubt() {
+    let row_of =
+        json!({"to": "temp_c", "reason": "", "assumption": "kx is in\nkelvin", "stl": CONVERSION});
+    let mock = converting(move |_| json!({"fields": [row_of]}));
+    let report = Project::new().map(&mock, &["--llm"]);
+    let doubt = "the LLM assumes: kx is in kelvin";
+    assert_eq!(row(&report, "temp_c")["doubts"], json!(["an LLM decided this", doubt]));
+    assert_has(report["stl"].as_str().unwrap(), &format!("-- review: {doubt}\nRENAME kx TO"));
+}
+
+#[test]
+fn the_program_adds_what_an_answer_leaves_unread_or_null() {
+    let probe = json!({"type": "record", "name": "Probe", "fields": [
+        {"name": "kx", "type": ["null", "double"]}, {"name": "qz", "type": "string"}]});
+    let project = Project::of(&record(&[json!({"name": "p", "type": probe})]), &super::target());
+    let mock = Mock::answering(|call| match call.step() {
+        "MATCH" => good_answer("MATCH"),
+        _ => fields(&[("temp_c", &["RENAME p.kx TO temp_c"])]),
+    });
+    let report = project.map(&mock, &["--llm"]);
+    let ending = "RENAME p.kx TO temp_c\nAPPLY required TO temp_c\nDELETE p.qz\n";
+    assert!(report["stl"].as_str().unwrap().ends_with(ending), "{report}");
+}
+
+#[test]
+fn both_steps_list_the_functions_and_protobufs_fields_are_not_required() {
+    let (project, mock) = (Project::new(), Mock::good());
+    let target =
+        "syntax = 'proto3'; message Reading { double temp_c = 1; optional string room = 2; }";
+    std::fs::write(project.0.path().join("target.proto"), target).unwrap();
+    project.run(Some(&mock), &["map", "source.avsc", "target.proto", "--same-subject", "--llm"]);
+    assert_eq!(mock.steps(), ["fields", "values"]);
+    for call in mock.calls() {
+        assert_has(call.system(), "integer_hex(integer, integer)");
+        let presence = |side: &str, at: usize| call.data()[side]["fields"][at]["presence"].clone();
+        let shown = [presence("source", 0), presence("target", 0), presence("target", 1)];
+        assert_eq!(shown, ["required", "implicit", "optional"]);
+    }
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn refusals_and_broken_replies_leave_the_built_in_result() {
             json!({"content": [], "stop_reason": stop, "stop_details": {"explanation": "Not this."}}),
         )
     };
-    let cases: [(_, &[&str], _); 9] = [
+    let cases: [(_, &[&str], _); 15] = [
         (
             openai(json!({"content": null, "refusal": "I can't\nhelp."}), "stop"),
             &[],
@@ -164,6 +164,16 @@ fn refusals_and_broken_replies_leave_the_built_in_result() {
         (openai(json!({"content": "{\"rea"}), "length"), &[], "cut short"),
         (anthropic("refusal"), ANTHROPIC, "it refused: Not this."),
         (anthropic("max_tokens"), ANTHROPIC, "cut short"),
+        (openai(json!({"content": "{}"}), "tool_calls"), &[], "with the reason `tool_calls`"),
+        (anthropic("pause_turn"), ANTHROPIC, "with the reason `pause_turn`"),
+        (error(200, json!({"message": "no route"})), &[], "200 with an error: no route"),
+        (error(200, json!({"message": "no route"})), ANTHROPIC, "200 with an error: no route"),
+        (error(200, json!({"code": 402, "message": "no credit"})), &[], "402: no credit"),
+        (
+            ok(json!({"choices": [{"finish_reason": "error", "error": {"message": "it broke"}}]})),
+            &[],
+            "200 with an error: it broke",
+        ),
         (anthropic("end_turn"), &[], "not in the format of its API"),
         (ok(json!({"choices": []})), &[], "not in the format of its API"),
         (
@@ -202,6 +212,38 @@ fn a_call_costs_what_it_reports_or_else_the_most_that_it_could() {
     ));
     assert_has(Project::new().failure(&silent, &flags), "30000 tokens");
     assert_eq!(silent.calls().len(), 1);
+}
+
+/// A good model, whose server reports `usage` for a question of so many bytes.
+fn reporting(usage: impl Fn(usize) -> Value + Send + Sync + 'static) -> Mock {
+    Mock::new(move |call| {
+        let message = json!({"content": super::good_answer(call.step()).to_string()});
+        let choices = json!([{"message": message, "finish_reason": "stop"}]);
+        ok(json!({"choices": choices, "usage": usage(call.request.body.len()), "error": null}))
+    })
+}
+
+#[test]
+fn usage_may_be_partial() {
+    let usages: [fn(usize) -> Value; 4] = [
+        |_| json!({}),
+        |_| json!({"completion_tokens": 5, "prompt_tokens": null}),
+        |_| json!({"prompt_tokens": 0, "total_tokens": 0}),
+        |bytes| json!({"prompt_tokens": bytes / 4}),
+    ];
+    for usage in usages {
+        let report = Project::new().map(&reporting(usage), &["--llm"]);
+        assert_eq!(row(&report, "temp_c")["stl"], json!(CONVERSION));
+    }
+}
+
+#[test]
+fn a_question_that_a_small_context_cut_short_is_noticed() {
+    for context in [2048, 2050, 4096] {
+        let mock = reporting(move |bytes| json!({"prompt_tokens": (bytes / 3).min(context)}));
+        assert_has(Project::new().failure(&mock, &[]), &format!("read only {context} tokens"));
+        assert_eq!(mock.steps(), ["MATCH", "fields"]);
+    }
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! The LLM, against endpoints on loopback that answer as each test scripts them.
 
 mod answers;
+mod disputes;
 mod endpoint;
 mod eval;
 mod mock;
 mod modes;
 mod privacy;
 mod server;
+mod stored;
 
 use std::process::{Command, Output};
 

@@ -23,7 +23,7 @@ fn a_description_is_sent_as_data_alone() {
 }
 
 #[test]
-fn a_model_that_obeys_a_description_cannot_touch_a_settled_field() {
+fn a_model_that_obeys_a_description_cannot_touch_an_unchanged_field() {
     for smuggled in
         ["RENAME sensor_serial TO room", "APPLY upper TO room", "DELETE room", "MATCH NONE 'x'"]
     {
@@ -79,6 +79,12 @@ fn samples_leave_only_if_that_is_allowed() {
         });
         project.map(&mock, &[&["--llm", "--source-samples", "samples.jsonl"], flags].concat());
         assert_eq!(mock.calls().len(), 3);
+        let data = mock.calls()[1].data();
+        let rows = data["decide"].as_array().unwrap().iter();
+        assert!(
+            rows.flat_map(|row| row["candidates"].as_array().unwrap())
+                .all(|it| it["stl"][0].is_string())
+        );
         String::from_iter(mock.calls().iter().map(|call| call.body.to_string()))
     };
     let (without, with) = (sent(&[]), sent(&["--llm-send-samples"]));

@@ -6,7 +6,7 @@ use super::mock::{KEY, Mock, error};
 use super::{CONVERSION, assert_has, row, source, target};
 use crate::support::{Database, Server};
 
-fn server(mock: &Mock, cache: &tempfile::TempDir, flags: &[&str]) -> Server {
+pub fn server(mock: &Mock, cache: &tempfile::TempDir, flags: &[&str]) -> Server {
     Server::with(&Database::sqlite(), |command| {
         command
             .envs(mock.settings())
@@ -16,7 +16,7 @@ fn server(mock: &Mock, cache: &tempfile::TempDir, flags: &[&str]) -> Server {
     })
 }
 
-fn reference(schema: &Value) -> Value {
+pub fn reference(schema: &Value) -> Value {
     json!({"schemaType": "AVRO", "schema": schema.to_string()})
 }
 

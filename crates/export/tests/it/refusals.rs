@@ -20,6 +20,8 @@ fn assert_refused(engines: &[Engine], types: [Value; 2], formula: &str, what: &s
 fn a_function_is_refused_where_its_result_would_differ() {
     let [text, double] = ["string", "double"].map(|ty| [json!(ty), json!(ty)]);
     assert_refused(&ENGINES, text, "initcap(a)", "the function initcap");
+    let id = [json!("long"), json!("string")];
+    assert_refused(&ENGINES, id, "integer_hex(a, 16)", "the function integer_hex");
     assert_refused(&[Spark, Jsonata], double.clone(), "ln(a)", "the function ln");
     assert_refused(&[Postgres, Jsonata], double, "a % 2", "the remainder of a double");
 }

@@ -22,7 +22,8 @@ impl<'c> EvaluatedMapper<'c> {
     /// Fails if the LLM could not be asked, since any score would then be about something else.
     pub fn score(&mut self, case: &EvalCase) -> Result<EvalScore, LlmError> {
         let request = case.request();
-        let mut proposal = self.mapper.propose(&request).map_err(|error| error.to_string());
+        let proposal = self.mapper.propose(&request).map(|proposal| proposal.report());
+        let mut proposal = proposal.map_err(|error| error.to_string());
         if let (Some((llm, runtime)), Ok(built_in)) = (&self.llm, &proposal) {
             match runtime.block_on(llm.consult(self.mapper, &request, built_in)) {
                 Ok(advised) => proposal = Ok(advised),

@@ -2,16 +2,15 @@
 
 use std::ops::AddAssign;
 
-use compound_api::Completeness;
+use compound_api::{Completeness, FieldReport, MappingReport};
 use compound_dataflow::Plan;
-use compound_stl::Environment;
+use compound_stl::{Environment, Mapping, parse_path};
 use jiff::Timestamp;
 use serde_json::Value as Json;
 
 use super::EvalCase;
 use super::case::ExpectedField;
 use crate::profile::values_at;
-use crate::{FieldDecision, Proposal};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
@@ -48,7 +47,7 @@ impl Counts {
 
 impl EvalScore {
     /// An error stands for a mapper that gave no proposal, and so found none of the fields.
-    pub fn of(case: &EvalCase, proposal: Result<&Proposal, String>) -> Self {
+    pub fn of(case: &EvalCase, proposal: Result<&MappingReport, String>) -> Self {
         let mut score = Self { cases: 1, fields: case.fields.len(), ..Self::default() };
         score.counts.wanted = case.fields.iter().filter(|answer| is_wanted(answer)).count();
         match proposal.and_then(|proposal| Ok((proposal, outputs(case, proposal)?))) {
@@ -59,8 +58,11 @@ impl EvalScore {
             }
             Ok((proposal, outputs)) => {
                 score.right_verdicts = 1;
+                let fields = proposal.fields.iter();
+                let fields =
+                    Vec::from_iter(fields.filter_map(|it| Some((parse_path(&it.to).ok()?, it))));
                 for answer in &case.fields {
-                    match proposal.fields.iter().find(|field| answer.names(&field.to)) {
+                    match fields.iter().find(|(to, _)| answer.names(to)) {
                         Some(field) => {
                             score.add_field(case, answer, field, &outputs, proposal.verdict)
                         }
@@ -78,27 +80,25 @@ impl EvalScore {
         &mut self,
         case: &EvalCase,
         answer: &ExpectedField,
-        field: &FieldDecision,
+        (to, field): &(compound_schema::Path, &FieldReport),
         outputs: &[Json],
         verdict: Completeness,
     ) {
-        let at = |record| Json::from_iter(values_at(record, &field.to).into_iter().cloned());
+        let at = |record| Json::from_iter(values_at(record, to).into_iter().cloned());
         let expected: Json = case.records.iter().map(|record| at(&record.output)).collect();
         let actual: Json = outputs.iter().map(at).collect();
-        let has_value = outputs
-            .iter()
-            .flat_map(|record| values_at(record, &field.to))
-            .any(|value| !value.is_null());
+        let has_value =
+            outputs.iter().flat_map(|record| values_at(record, to)).any(|value| !value.is_null());
         let claimed = !field.chosen.from.is_empty() || has_value;
         let right = is_wanted(answer) && claimed && same(&expected, &actual);
         let hides_a_gap = answer.has("MISSING") && verdict != Completeness::Incomplete;
         let wrong = if is_wanted(answer) { !right } else { claimed || hides_a_gap };
         self.counts += Counts { right: right.into(), claimed: claimed.into(), wanted: 0 };
-        self.unreviewed += usize::from(!field.needs_review());
-        self.wrong_unreviewed += usize::from(wrong && !field.needs_review());
+        self.unreviewed += usize::from(!field.review);
+        self.wrong_unreviewed += usize::from(wrong && !field.review);
         if wrong {
-            let silently = if field.needs_review() { "" } else { " (unreviewed)" };
-            let (wanted, got) = (answer.from.join(", "), field.chosen.lines.join("; "));
+            let silently = if field.review { "" } else { " (unreviewed)" };
+            let (wanted, got) = (answer.from.join(", "), field.chosen.stl.join("; "));
             self.faults.push(format!(
                 "{}: {}{silently}: wanted [{wanted}], got {got}",
                 case.id, answer.to
@@ -124,12 +124,12 @@ fn is_wanted(answer: &ExpectedField) -> bool {
     !answer.from.is_empty() || answer.has("DEFAULT")
 }
 
-fn outputs(case: &EvalCase, proposal: &Proposal) -> Result<Vec<Json>, String> {
+fn outputs(case: &EvalCase, proposal: &MappingReport) -> Result<Vec<Json>, String> {
     if proposal.verdict == Completeness::Mismatch {
         return Ok(Vec::new());
     }
-    let checked =
-        proposal.mapping.check(&case.source.model, &case.target.model, &Environment::default());
+    let checked = Mapping::parse(&proposal.stl)
+        .and_then(|it| it.check(&case.source.model, &case.target.model, &Environment::default()));
     let plan = Plan::preview(&checked.map_err(|error| error.to_string())?);
     let mut runner = plan.map_err(|error| error.to_string())?.runner();
     let convert = |record: &super::case::CaseExample| {

@@ -49,10 +49,8 @@ impl<'c> Training<'c> {
             let mapper =
                 Mapper { weights: Arc::new(fit(&|at| at % folds != fold)), ..self.mapper.clone() };
             for case in self.cases.iter().skip(fold).step_by(folds) {
-                score += EvalScore::of(
-                    case,
-                    mapper.propose(&case.request()).as_ref().map_err(ToString::to_string),
-                );
+                let report = mapper.propose(&case.request()).map(|proposal| proposal.report());
+                score += EvalScore::of(case, report.as_ref().map_err(ToString::to_string));
             }
         }
         (fit(&|_| true), score)

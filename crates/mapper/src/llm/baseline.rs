@@ -2,15 +2,15 @@
 //!
 //! Its SQL expressions are put into STL here, so that they can be run and scored like any mapping.
 
+use compound_api::MappingReport;
 use compound_stl::Mapping;
 use compound_stl::syntax::TypeName;
 use serde::Deserialize;
 
 use super::ask::CheckedAnswer;
-use super::draft::{FieldAnswer, FieldAnswers, LlmDraft};
+use super::draft::{FieldAnswer, FieldAnswers, LlmDraft, mismatch};
 use super::prompt::Prompts;
 use super::{Llm, LlmError};
-use crate::Proposal;
 
 #[derive(Deserialize)]
 struct BaselineAnswer {
@@ -26,8 +26,11 @@ struct BaselineField {
 }
 
 impl Llm {
-    pub(super) async fn in_one_prompt(&self, draft: &LlmDraft<'_>) -> Result<Proposal, LlmError> {
-        let prompts = Prompts { draft, send_samples: self.options.send_samples };
+    pub(super) async fn in_one_prompt(
+        &self,
+        draft: &LlmDraft<'_>,
+    ) -> Result<MappingReport, LlmError> {
+        let prompts = Prompts::new(draft, self.options.send_samples);
         let judge = |plain: BaselineAnswer| {
             if !plain.same_entity && !draft.request.same_subject {
                 return CheckedAnswer { usable: Some(None), problems: Vec::new() };
@@ -39,8 +42,8 @@ impl Llm {
             }
         };
         match self.ask(prompts.baseline(), 0, judge).await? {
-            Some(answers) => draft.finish(self.client.model(), &answers),
-            None => draft.mismatch(self.client.model(), "it was not asked why"),
+            Some(answers) => draft.finish(self.model(), &answers),
+            None => mismatch(self.model(), "it was not asked why"),
         }
     }
 }
@@ -50,7 +53,7 @@ fn translate(draft: &LlmDraft<'_>, fields: &[BaselineField]) -> FieldAnswers {
     let mut answers = FieldAnswers::new();
     for cast in [false, true] {
         for &at in &draft.asked {
-            let path = &draft.fields[at].to;
+            let path = draft.path(at);
             let to = path.to_string();
             let field =
                 fields.iter().find(|field| field.to == to).filter(|_| !answers.contains_key(&at));
@@ -61,13 +64,12 @@ fn translate(draft: &LlmDraft<'_>, fields: &[BaselineField]) -> FieldAnswers {
             let mut lines = field.binding(at, ty);
             lines.extend(cast.then(|| format!("CAST {to} TO {ty}")));
             let Ok(written) = Mapping::from_lines(lines) else { continue };
-            let answer = FieldAnswer {
-                commands: written.commands().cloned().collect(),
-                reasons: Vec::new(),
-            };
-            answers.extend(draft.admit(at, answer).map(|answer| (at, answer)));
+            let mut commands = Vec::from_iter(written.commands().cloned());
+            if draft.admit(at, &mut commands).is_ok() {
+                answers.insert(at, FieldAnswer { commands, ..FieldAnswer::default() });
+            }
         }
-        draft.drop_invalid(&mut answers);
+        draft.dismiss_invalid(&mut answers);
     }
     answers
 }

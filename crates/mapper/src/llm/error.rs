@@ -13,6 +13,8 @@ pub enum LlmError {
     Unauthorized,
     #[error("the endpoint answered {status}: {message}")]
     Status { status: u16, message: String },
+    #[error("the endpoint answered 200 with an error: {0}")]
+    Failed(String),
     #[error("the endpoint's reply is not in the format of its API (--llm-api): {0}")]
     Malformed(String),
     #[error("the day's {0} calls are used up (--llm-max-calls)")]
@@ -27,6 +29,12 @@ pub enum LlmError {
     Refused(String),
     #[error("its answer was cut short (--llm-max-answer-tokens, or the model's context)")]
     CutShort,
+    #[error("it stopped before the end of its answer, with the reason `{0}`")]
+    Stopped(String),
+    #[error(
+        "it read only {0} tokens of the question; give it a larger context (in Ollama, OLLAMA_CONTEXT_LENGTH)"
+    )]
+    QuestionCutShort(u64),
     #[error("its answer was not valid: {0}")]
     Invalid(String),
 }
@@ -34,7 +42,7 @@ pub enum LlmError {
 impl LlmError {
     /// Whether the model was heard and did badly, rather than not heard at all.
     pub fn is_bad_answer(&self) -> bool {
-        matches!(self, Self::Refused(_) | Self::CutShort | Self::Invalid(_))
+        matches!(self, Self::Refused(_) | Self::CutShort | Self::Stopped(_) | Self::Invalid(_))
     }
 }
 

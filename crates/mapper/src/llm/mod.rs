@@ -1,6 +1,6 @@
 //! Asks a language model about a mapping. Nothing else in the program calls one.
 //!
-//! What a model writes is never trusted: it may touch only the fields that it was asked about, has
+//! What a model writes is never trusted: it may touch only the fields that it was shown, has
 //! to pass the checker, and is flagged for review. That, and not the wording of the prompt, is what
 //! limits the harm of a schema whose descriptions give orders.
 
@@ -11,18 +11,21 @@ mod client;
 mod draft;
 mod error;
 mod prompt;
+mod redaction;
+mod rewrite;
 mod steps;
 
 use std::path::PathBuf;
 
 pub use client::{Api, LlmEndpoint, Spent};
-use compound_api::Completeness;
-pub(crate) use error::LlmError;
-use tokio::sync::Semaphore;
+use compound_api::{Completeness, MappingReport};
+use compound_stl::Environment;
+pub use error::LlmError;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use self::client::LlmClient;
 use self::draft::LlmDraft;
-use super::{FieldDecision, Mapper, MapperRequest, Proposal};
+use super::{Mapper, MapperRequest};
 
 /// The most mappings that may wait for the model at once, since each holds a thread.
 const MAX_WAITING: usize = 16;
@@ -42,7 +45,7 @@ pub struct LlmOptions {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LlmMode {
-    /// Only the fields that the built-in mapper has doubts about
+    /// The fields that the built-in mapper has doubts about, and any that it disputes
     Assist,
     /// The whole mapping, in STL and in three steps
     Paper,
@@ -63,6 +66,10 @@ impl Llm {
         self.options.mode
     }
 
+    pub fn model(&self) -> &str {
+        self.client.model()
+    }
+
     pub fn may_see_samples(&self) -> bool {
         self.options.send_samples
     }
@@ -77,8 +84,8 @@ impl Llm {
         &self,
         mapper: &Mapper,
         request: &MapperRequest<'_>,
-        mut built_in: Proposal,
-    ) -> Proposal {
+        mut built_in: MappingReport,
+    ) -> MappingReport {
         self.consult(mapper, request, &built_in).await.unwrap_or_else(|error| {
             tracing::warn!(%error, "the LLM was not used");
             built_in
@@ -94,22 +101,41 @@ impl Llm {
         &self,
         mapper: &Mapper,
         request: &MapperRequest<'_>,
-        built_in: &Proposal,
-    ) -> Result<Proposal, LlmError> {
-        let is_mismatch = built_in.verdict == Completeness::Mismatch;
-        let in_doubt = is_mismatch || built_in.fields.iter().any(FieldDecision::needs_review);
-        if self.mode() == LlmMode::Assist && !in_doubt {
-            return Ok(built_in.clone());
-        }
-        let _place = self.waiting.try_acquire().map_err(|_| LlmError::Busy(MAX_WAITING))?;
+        built_in: &MappingReport,
+    ) -> Result<MappingReport, LlmError> {
         let draft = match self.mode() {
-            LlmMode::Assist if is_mismatch => LlmDraft::against_a_mismatch(mapper, request)?,
-            LlmMode::Assist => LlmDraft::of_doubts(request, built_in.clone()),
+            LlmMode::Assist if built_in.verdict == Completeness::Mismatch => {
+                let presumed = mapper.propose(&MapperRequest { same_subject: true, ..*request });
+                let presumed = presumed.map_err(|error| LlmError::Invalid(error.to_string()))?;
+                LlmDraft::against_a_mismatch(request, &presumed.report())?
+            }
+            LlmMode::Assist => return self.revise(request, Environment::default(), built_in).await,
             LlmMode::Paper | LlmMode::Baseline => LlmDraft::blank(request)?,
         };
+        let _place = self.take_place()?;
         match self.mode() {
             LlmMode::Assist | LlmMode::Paper => self.in_three_steps(&draft).await,
             LlmMode::Baseline => self.in_one_prompt(&draft).await,
         }
+    }
+
+    /// As [`Self::consult`] in the mode `assist`, for a mapping that anyone may have written.
+    /// `environment` has what it pins. The lines of the fields that do not change stay as they are.
+    pub async fn revise(
+        &self,
+        request: &MapperRequest<'_>,
+        environment: Environment,
+        mapping: &MappingReport,
+    ) -> Result<MappingReport, LlmError> {
+        let draft = LlmDraft::of(request, environment, mapping)?;
+        if !draft.has_questions() {
+            return Ok(mapping.clone());
+        }
+        let _place = self.take_place()?;
+        self.in_three_steps(&draft).await
+    }
+
+    fn take_place(&self) -> Result<SemaphorePermit<'_>, LlmError> {
+        self.waiting.try_acquire().map_err(|_| LlmError::Busy(MAX_WAITING))
     }
 }

@@ -1,25 +1,35 @@
 //! All that is sent to a model. Our words are in the system prompt, and users' only in the JSON.
 
+use compound_api::CandidateReport;
 use compound_schema::Description;
-use compound_stl::syntax::Command;
-use compound_stl::{Mapping, functions};
+use compound_schema::model::Presence;
+use compound_stl::functions;
 use serde_json::{Map, Value as Json, json};
 
 use super::client::Chat;
 use super::draft::{FieldAnswers, LlmDraft};
-use crate::{FieldCandidate, MapperSchema};
+use super::redaction::Redaction;
+use crate::MapperSchema;
 
 const ROLE: &str = include_str!("prompts/role.md");
 const LANGUAGE: &str = include_str!("prompts/language.md");
+const ASSUMPTIONS: &str = include_str!("prompts/assumptions.md");
 const MAX_SAMPLES: usize = 5;
 const MAX_CANDIDATES: usize = 5;
 
 pub(super) struct Prompts<'d> {
-    pub draft: &'d LlmDraft<'d>,
-    pub send_samples: bool,
+    draft: &'d LlmDraft<'d>,
+    send_samples: bool,
+    /// For samples that may not be sent.
+    redaction: Option<Redaction>,
 }
 
-impl Prompts<'_> {
+impl<'d> Prompts<'d> {
+    pub fn new(draft: &'d LlmDraft<'d>, send_samples: bool) -> Self {
+        let redaction = Redaction::of(draft.request).filter(|_| !send_samples);
+        Self { draft, send_samples, redaction }
+    }
+
     pub fn entity(&self) -> Chat {
         let shape =
             object(json!({"reason": {"type": "string"}, "same_entity": {"type": "boolean"}}));
@@ -35,12 +45,7 @@ impl Prompts<'_> {
         let settled =
             self.draft.settled().map(|field| json!({"to": field.to, "from": field.chosen.from}));
         let data = json!({"settled": Vec::from_iter(settled), "decide": self.rows(row)});
-        self.chat(
-            "fields",
-            &[ROLE, LANGUAGE, include_str!("prompts/fields.md")],
-            data,
-            commands_shape(),
-        )
+        self.chat_in_stl("fields", include_str!("prompts/fields.md"), data)
     }
 
     pub fn values(&self, answers: &FieldAnswers) -> Chat {
@@ -51,8 +56,10 @@ impl Prompts<'_> {
             };
             json!({"to": self.draft.fields[at].to, "so_far": so_far})
         };
-        let system = [ROLE, LANGUAGE, &function_list(), include_str!("prompts/values.md")];
-        self.chat("values", &system, json!({"decide": self.rows(row)}), commands_shape())
+        let check = self.draft.disputable.iter().map(|&at| &self.draft.fields[at]);
+        let check = check.map(|field| json!({"to": field.to, "stl": self.lines(&field.chosen)}));
+        let data = json!({"decide": self.rows(row), "check": Vec::from_iter(check)});
+        self.chat_in_stl("values", include_str!("prompts/values.md"), data)
     }
 
     pub fn baseline(&self) -> Chat {
@@ -72,6 +79,11 @@ impl Prompts<'_> {
         self.draft.asked.iter().copied().map(row).collect()
     }
 
+    fn chat_in_stl(&self, name: &'static str, task: &str, data: Json) -> Chat {
+        let system = [ROLE, LANGUAGE, &function_list(), task, ASSUMPTIONS];
+        self.chat(name, &system, data, commands_shape())
+    }
+
     fn chat(&self, name: &'static str, system: &[&str], task: Json, shape: Json) -> Chat {
         let request = self.draft.request;
         let mut data = Map::new();
@@ -84,49 +96,45 @@ impl Prompts<'_> {
     }
 
     fn side(&self, side: MapperSchema<'_>) -> Json {
-        let mut described = json!(Description::of(side.model));
+        let description = Description::of(side.model);
+        let mut described = json!(description);
+        let rows = described["fields"].as_array_mut().into_iter().flatten();
+        for (shown, row) in rows.filter_map(Json::as_object_mut).zip(&description.fields) {
+            let field = side.model.place(&row.path).and_then(|place| place.own_field());
+            let presence = match field.map(|field| field.presence) {
+                _ if row.optional => "optional",
+                Some(Presence::Implicit) => "implicit",
+                _ => "required",
+            };
+            shown.shift_remove("optional");
+            shown.insert("presence".into(), presence.into());
+        }
         if self.send_samples && !side.samples.is_empty() {
             described["samples"] = side.samples.iter().take(MAX_SAMPLES).cloned().collect();
         }
         described
     }
 
-    /// The mapper's evidence and its literals may quote samples, so they go only where those may.
-    fn candidate(&self, candidate: &FieldCandidate) -> Json {
-        let request = self.draft.request;
-        let may_quote = self.send_samples
-            || request.source.samples.is_empty() && request.target.samples.is_empty();
-        let mut shown = json!({"from": candidate.from});
-        if may_quote || !has_literals(&candidate.lines) {
-            shown["stl"] = json!(candidate.lines);
-        }
-        if may_quote {
+    /// The mapper's evidence may quote samples, so it goes only where those may.
+    fn candidate(&self, candidate: &CandidateReport) -> Json {
+        let mut shown = json!({"from": candidate.from, "stl": self.lines(candidate)});
+        if self.redaction.is_none() {
             shown["evidence"] = json!(candidate.evidence);
             shown["doubts"] = json!(candidate.doubts);
         }
         shown
     }
-}
 
-fn has_literals(lines: &[String]) -> bool {
-    use Command::{Add, Apply, Cast, Copy, Rename, Scale, Shift};
-    let is_plain = |command: &Command| {
-        matches!(
-            command,
-            Copy(_)
-                | Rename { .. }
-                | Add { .. }
-                | Cast { .. }
-                | Scale { .. }
-                | Shift { .. }
-                | Apply { .. }
-        )
-    };
-    !Mapping::from_lines(lines).is_ok_and(|mapping| mapping.commands().all(is_plain))
+    fn lines(&self, candidate: &CandidateReport) -> Vec<String> {
+        match &self.redaction {
+            Some(redaction) => candidate.stl.iter().map(|line| redaction.line(line)).collect(),
+            None => candidate.stl.clone(),
+        }
+    }
 }
 
 fn function_list() -> String {
-    let lines = functions::examples().map(|(call, result)| format!("{call} = {result}\n"));
+    let lines = functions::usages().map(|usage| usage + "\n");
     format!(
         "# Functions\n\nBesides SQL's operators, CASE and CAST, there are these alone:\n\n{}",
         String::from_iter(lines)
@@ -136,9 +144,8 @@ fn function_list() -> String {
 /// The reason comes before the commands, so that it leads to them rather than excuses them.
 fn commands_shape() -> Json {
     let text = json!({"type": "string"});
-    object(
-        json!({"fields": list(&object(json!({"to": text, "reason": text, "stl": list(&text)})))}),
-    )
+    let field = object(json!({"to": text, "reason": text, "assumption": text, "stl": list(&text)}));
+    object(json!({"fields": list(&field)}))
 }
 
 /// Structured output wants each object closed, and each of its properties required.

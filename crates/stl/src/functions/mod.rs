@@ -94,9 +94,9 @@ pub(super) fn all() -> impl Iterator<Item = &'static Builtin> {
     .flatten()
 }
 
-/// A call of each function, with its result as JSON.
-pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
-    all().map(|function| function.example)
+/// Each function's signature, summary and example.
+pub fn usages() -> impl Iterator<Item = String> {
+    all().map(Builtin::usage)
 }
 
 pub fn named(name: &str) -> Option<&'static Builtin> {

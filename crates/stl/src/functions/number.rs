@@ -1,5 +1,7 @@
 //! Functions on numbers.
 
+use compound_schema::model::IntegerType;
+
 use super::Parameter::{Integer, Number};
 use super::{Arguments, Builtin, CallResult, LastArity, always};
 use crate::types::{TypeClass, ValueType};
@@ -118,6 +120,14 @@ pub(super) const ALL: &[Builtin] = &[
         run: |call| finite(&call, call.value(0).number()?.log10()),
         ..Builtin::USUAL
     },
+    Builtin {
+        name: "integer_hex",
+        parameters: &[Integer, Integer],
+        summary: "An integer as just so many hex digits, a negative one in two's complement. One that needs more is an error.",
+        example: ("integer_hex(255, 8)", r#""000000ff""#),
+        run: |call| integer_hex(call.value(0), call.integer(1)?),
+        ..Builtin::USUAL
+    },
 ];
 
 fn whole(arguments: &[ValueType]) -> Option<ValueType> {
@@ -141,6 +151,19 @@ fn to_places<'a>(number: &Value<'_>, places: i64) -> CallResult<'a> {
         (Value::Float(_) | Value::Double(_), Some(exact)) => Ok(Value::Double(exact.to_double())),
         (_, exact) => exact.map(Value::from).ok_or_else(ValueError::overflow),
     }
+}
+
+fn integer_hex<'a>(integer: &Value<'_>, digits: i64) -> CallResult<'a> {
+    let width = usize::try_from(digits).ok().filter(|width| (1..=32).contains(width));
+    let width = width.ok_or_else(|| ValueError::new("integer_hex takes 1 to 32 digits"))?;
+    let (whole, spare) = (integer.to_integer(IntegerType::Unbounded)?, 128 - 4 * width);
+    let bits = whole.cast_unsigned() << spare >> spare;
+    let fits =
+        if whole < 0 { whole << spare >> spare == whole } else { bits == whole.cast_unsigned() };
+    if !fits {
+        return Err(ValueError::about(integer, "has too many hex digits"));
+    }
+    Ok(format!("{bits:0width$x}").into())
 }
 
 fn finite<'a>(call: &Arguments<'_>, result: f64) -> CallResult<'a> {

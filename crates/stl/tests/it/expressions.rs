@@ -41,6 +41,20 @@ fn null_has_sqls_logic() {
 }
 
 #[test]
+fn an_integer_in_hex_has_just_its_digits() {
+    assert_results(&[
+        ("integer_hex(0, 1)", r#""0""#),
+        ("integer_hex(18446744073709551615, 16)", r#""ffffffffffffffff""#),
+        ("integer_hex(-9223372036854775808, 16)", r#""8000000000000000""#),
+        ("[integer_hex(-1, 2), integer_hex(-128, 2), integer_hex(255, 2)]", r#"["ff","80","ff"]"#),
+        ("integer_hex(-2, 32)", r#""fffffffffffffffffffffffffffffffe""#),
+    ]);
+    for call in ["256, 2", "-129, 2", "1, 0", "1, 33"] {
+        assert!(evaluate(&format!("integer_hex({call})")).unwrap_err().contains("digits"));
+    }
+}
+
+#[test]
 fn numbers_are_exact_until_cast() {
     assert_results(&[
         ("0.1 + 0.2 = 0.3", "true"),

@@ -1,5 +1,6 @@
 //! `/api/v1/mappings`: stored mappings, and the queue of those that await review.
 
+pub mod ask_llm;
 mod bodies;
 pub mod decisions;
 

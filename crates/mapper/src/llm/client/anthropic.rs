@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::usage::TokenUsage;
 use super::{Chat, Reply};
 use crate::llm::LlmError;
 
@@ -28,10 +29,13 @@ struct StopDetails {
     explanation: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Usage {
-    input_tokens: u64,
-    output_tokens: u64,
+    /// Without those of the cache.
+    input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
 }
 
 pub(super) fn request(model: &str, chat: &Chat, max_tokens: u32) -> Json {
@@ -52,7 +56,12 @@ pub(super) fn reply(body: &[u8]) -> serde_json::Result<Reply> {
             Err(LlmError::Refused(why.unwrap_or_else(|| "no reason was given".into())))
         }
         Some("max_tokens" | "model_context_window_exceeded") => Err(LlmError::CutShort),
-        _ => Ok(content.into_iter().filter_map(|block| block.text).collect()),
+        Some("end_turn") | None => Ok(content.into_iter().filter_map(|block| block.text).collect()),
+        Some(other) => Err(LlmError::Stopped(other.to_owned())),
     };
-    Ok(Reply { text, tokens: usage.map(|it| it.input_tokens.saturating_add(it.output_tokens)) })
+    let usage = usage.unwrap_or_default();
+    let cached = [usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
+    let question =
+        usage.input_tokens.map(|new| cached.into_iter().flatten().fold(new, u64::saturating_add));
+    Ok(Reply { text, usage: TokenUsage { question, answer: usage.output_tokens } })
 }

@@ -4,6 +4,7 @@ mod anthropic;
 mod budget;
 mod openai;
 mod status_error;
+mod usage;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,6 +19,7 @@ use serde_json::{Value as Json, json};
 
 use self::budget::SpendingBudget;
 use self::status_error::{LlmStatusError, Retry};
+use self::usage::TokenUsage;
 use super::LlmError;
 use super::error::quoted;
 
@@ -69,7 +71,7 @@ pub(super) struct LlmClient {
 
 struct Reply {
     text: Result<String, LlmError>,
-    tokens: Option<u64>,
+    usage: TokenUsage,
 }
 
 impl Chat {
@@ -139,8 +141,8 @@ impl LlmClient {
         let last = |error| (error, Retry::Never);
         let sends_old_limit = !self.wants_new_limit.load(Relaxed);
         let body = self.body(chat, sends_old_limit).map_err(last)?;
-        let most = body.len() as u64 / BYTES_PER_TOKEN + u64::from(self.endpoint.max_answer_tokens);
-        let reservation = self.budget.reserve(most).map_err(last)?;
+        let most = [body.len() as u64 / BYTES_PER_TOKEN, self.endpoint.max_answer_tokens.into()];
+        let reservation = self.budget.reserve(most.iter().sum()).map_err(last)?;
 
         let (status, headers, body) = match self.post(body).await {
             Ok(reply) => reply,
@@ -151,21 +153,23 @@ impl LlmClient {
                 return Err(self.lost(error));
             }
         };
-        if !status.is_success() {
-            reservation.settle(0);
-            let refusal = LlmStatusError::new(status, &headers, &body);
-            return Err(self.refused(status, refusal, sends_old_limit));
+        if let Some(refusal) = LlmStatusError::of(status, &headers, &body) {
+            // With 200 the model had begun, which may be billed.
+            if !status.is_success() {
+                reservation.settle(0);
+            }
+            return Err(self.refused(refusal, sends_old_limit));
         }
         let reply = self.read(&body).map_err(last)?;
-        tracing::info!(
-            model = self.model(),
-            step = chat.name,
-            tokens = reply.tokens,
-            "called the LLM"
-        );
-        reservation.settle(reply.tokens.unwrap_or(most));
+        let tokens = reply.usage.total(most);
+        tracing::info!(model = self.model(), step = chat.name, tokens, "called the LLM");
+        reservation.settle(tokens);
+        if let Some(read) = reply.usage.cut_question(chat) {
+            return Err(last(LlmError::QuestionCutShort(read)));
+        }
         reply.text.map_err(|error| match error {
             LlmError::Refused(why) => last(LlmError::Refused(self.without_key(&why))),
+            LlmError::Stopped(why) => last(LlmError::Stopped(self.without_key(&why))),
             other => last(other),
         })
     }
@@ -220,24 +224,23 @@ impl LlmClient {
         (LlmError::Unreachable(error.root_cause().to_string()), Retry::BackOff)
     }
 
-    fn refused(
-        &self,
-        status: StatusCode,
-        refusal: LlmStatusError,
-        old_limit: bool,
-    ) -> (LlmError, Retry) {
+    fn refused(&self, refusal: LlmStatusError, old_limit: bool) -> (LlmError, Retry) {
+        let LlmStatusError { status, message, mut retry } = refusal;
         // The message of a 401 quotes part of the key.
         if status == StatusCode::UNAUTHORIZED {
             return (LlmError::Unauthorized, Retry::Never);
         }
-        let LlmStatusError { message, mut retry } = refusal;
         let names_new_limit =
             message.contains(openai::NEW_LIMIT) && message.contains("not supported");
         if old_limit && names_new_limit {
             self.wants_new_limit.store(true, Relaxed);
             retry = Retry::After(Duration::ZERO);
         }
-        (LlmError::Status { status: status.as_u16(), message: self.without_key(&message) }, retry)
+        let message = self.without_key(&message);
+        match status.is_success() {
+            true => (LlmError::Failed(message), retry),
+            false => (LlmError::Status { status: status.as_u16(), message }, retry),
+        }
     }
 
     fn without_key(&self, text: &str) -> String {

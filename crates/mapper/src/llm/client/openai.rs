@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::usage::TokenUsage;
 use super::{Chat, Reply};
 use crate::llm::LlmError;
 
@@ -29,10 +30,10 @@ struct Message {
     refusal: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Usage {
-    prompt_tokens: u64,
-    completion_tokens: u64,
+    prompt_tokens: Option<u64>,
+    completion_tokens: Option<u64>,
 }
 
 pub(super) fn request(model: &str, chat: &Chat, (limit, tokens): (&str, u32)) -> Json {
@@ -56,10 +57,9 @@ pub(super) fn reply(body: &[u8]) -> serde_json::Result<Reply> {
         (Some(why), _) => Err(LlmError::Refused(why)),
         (_, Some("content_filter")) => Err(LlmError::Refused("by its content filter".into())),
         (_, Some("length")) => Err(LlmError::CutShort),
-        _ => Ok(choice.message.content.unwrap_or_default()),
+        (_, Some("stop") | None) => Ok(choice.message.content.unwrap_or_default()),
+        (_, Some(other)) => Err(LlmError::Stopped(other.to_owned())),
     };
-    Ok(Reply {
-        text,
-        tokens: usage.map(|it| it.prompt_tokens.saturating_add(it.completion_tokens)),
-    })
+    let Usage { prompt_tokens, completion_tokens } = usage.unwrap_or_default();
+    Ok(Reply { text, usage: TokenUsage { question: prompt_tokens, answer: completion_tokens } })
 }

@@ -1,4 +1,4 @@
-//! A reply with an error status: what it says, and whether and when to try again.
+//! A reply that is an error: what it says, and whether and when to try again.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub(super) struct LlmStatusError {
+    pub status: StatusCode,
     pub message: String,
     pub retry: Retry,
 }
@@ -22,12 +23,21 @@ pub(super) enum Retry {
 }
 
 impl LlmStatusError {
-    /// Both APIs put an `error` object in the body. A proxy in between may send anything.
-    pub fn new(status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
+    /// Both APIs put an `error` object in the body. A proxy in between may send anything, and one
+    /// that has sent 200 before the model fails gives the status as the error's `code`.
+    pub fn of(mut status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Option<Self> {
         let body: Json = serde_json::from_slice(body).unwrap_or_default();
-        let error = &body["error"];
+        let error = [&body["error"], &body["choices"][0]["error"]];
+        let error = error.into_iter().find(|error| !error.is_null());
+        if status.is_success() {
+            let code = error?["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+            let code = code.and_then(|code| StatusCode::from_u16(code).ok());
+            status = code.filter(|code| code.as_u16() >= 400).unwrap_or(status);
+        }
+        let error = error.unwrap_or(&Json::Null);
         let said = error["message"].as_str().or(error.as_str()).or(body["message"].as_str());
-        let message = said.or(status.canonical_reason()).unwrap_or("no reason was given");
+        let usual = status.canonical_reason().filter(|_| !status.is_success());
+        let message = said.or(usual).unwrap_or("no reason was given");
 
         let passing = matches!(status.as_u16(), 408 | 409 | 429 | 500..);
         let hopeless = error["code"] == "insufficient_quota"
@@ -38,7 +48,7 @@ impl LlmStatusError {
             Some(pause) => Retry::After(pause),
             None => Retry::BackOff,
         };
-        Self { message: message.to_owned(), retry }
+        Some(Self { status, message: message.to_owned(), retry })
     }
 }
 
