@@ -21,6 +21,7 @@ pub const INCOMPATIBLE: u16 = 40901;
 pub const STALE_DECISION: u16 = 40960;
 pub const WRONG_MAPPING_STATE: u16 = 40961;
 pub const TOO_MANY_PROPOSALS: u16 = 40962;
+pub const TRIAL_REQUIRED: u16 = 40963;
 pub const MODEL_EXISTS: u16 = 40970;
 pub const INVALID_SCHEMA: u16 = 42201;
 pub const INVALID_VERSION: u16 = 42202;

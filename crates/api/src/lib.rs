@@ -28,6 +28,7 @@ mod matching;
 pub mod openapi;
 mod report;
 mod steps;
+mod trial;
 mod verdict;
 
 pub use bundle::{
@@ -42,6 +43,10 @@ pub use mapping_text::{GivenMapping, GivenOutcome, GivenState, MappingExample, M
 pub use matching::{ColumnMatch, Ranking, TableMatch};
 pub use report::{CandidateReport, Completeness, FieldReport, MappingReport};
 pub use steps::{MappingStep, PinnedLibrary, RunnableMapping, StoredModel};
+pub use trial::{
+    AttachedTrial, FailureSide, RoundTripCounts, TrialCounts, TrialFailure, TrialLoss,
+    TrialLossKind, UnrestoredField,
+};
 pub use verdict::{
     AffectedConsumer, Evolution, GateVerdict, MeaningChange, NeedStatus, NeededMapping,
     UnresolvedPlace, VersionIncompatibility,

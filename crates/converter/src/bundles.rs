@@ -131,7 +131,9 @@ impl Bundles {
             return Ok(Err(cannot_run(cause)));
         }
         let bundle = serde_json::from_slice(body).map_err(cannot_run);
-        Ok(bundle.and_then(|bundle| Conversion::new(bundle, &self.settings)))
+        Ok(bundle.and_then(|bundle| {
+            Conversion::new(bundle, self.settings.format, self.settings.ignores_read_rules)
+        }))
     }
 }
 

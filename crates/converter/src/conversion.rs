@@ -9,7 +9,7 @@ use compound_dataflow::{Plan, RecordFormat, SchemaId, TrainedModel};
 use compound_schema::{Import, Schema, Strictness};
 use compound_stl::{Checked, Environment, Mapping};
 
-use crate::{ConvertError, MessageSchema, Settings};
+use crate::{ConvertError, MessageSchema};
 
 type Result<T> = std::result::Result<T, ConvertError>;
 
@@ -31,7 +31,8 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    pub(crate) fn new(bundle: Bundle, settings: &Settings) -> Result<Self> {
+    /// `format` and `ignores_read_rules` are as in the [`Settings`](crate::Settings).
+    pub fn new(bundle: Bundle, format: RecordFormat, ignores_read_rules: bool) -> Result<Self> {
         let (schemas, environment) = (schemas(&bundle)?, environment(&bundle)?);
         let message_schema = |it: &BundledMessage| {
             MessageSchema::named(at(&schemas, it.schema)?, it.message.as_deref())
@@ -45,10 +46,10 @@ impl Conversion {
             steps.push(checked.map_err(cannot_run)?);
             reader = writes;
         }
-        let has_rules = !bundle.read_rules.is_empty() && !settings.ignores_read_rules;
+        let has_rules = !bundle.read_rules.is_empty() && !ignores_read_rules;
         let plan = match bundle.action {
             BundleAction::Convert if !has_rules => {
-                let plan = Plan::chain(&steps, RecordFormat::Confluent, settings.format);
+                let plan = Plan::chain(&steps, RecordFormat::Confluent, format);
                 Some(plan.map_err(cannot_run)?)
             }
             BundleAction::Convert if !writer.is_same(&reader) => {

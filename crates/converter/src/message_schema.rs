@@ -33,7 +33,9 @@ impl MessageSchema {
 
     /// `indexes` come from a message, which is at fault if there is nothing at them.
     pub fn at(schema: Arc<Schema>, indexes: &[usize]) -> Result<Self> {
-        let model = schema.message_model(indexes).map_err(RecordError::new)?;
+        let model = schema
+            .message_model(indexes)
+            .map_err(|cause| RecordError::detailed("its schema has no such message", cause))?;
         Ok(Self { schema, model })
     }
 
@@ -42,7 +44,7 @@ impl MessageSchema {
         (self.schema.format() == Format::Protobuf).then_some(&self.model.name)
     }
 
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
+    pub fn is_same(&self, other: &Self) -> bool {
         self.schema.fingerprint() == other.schema.fingerprint() && self.message() == other.message()
     }
 

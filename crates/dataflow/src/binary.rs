@@ -143,7 +143,7 @@ impl<'a> ByteCursor<'a> {
     pub fn length(&mut self) -> RecordResult<u64> {
         let value = self.varint()?;
         if value & 1 == 1 {
-            return Err(RecordError::new("a length or an index is negative"));
+            return Err(RecordError::plain("a length or an index is negative"));
         }
         Ok(value >> 1)
     }
@@ -198,7 +198,7 @@ fn long_varint(bytes: &[u8]) -> RecordResult<(u64, usize)> {
     for (position, &byte) in bytes.iter().take(10).enumerate() {
         value |= u64::from(byte & 0x7f) << (7 * position);
         if position == 9 && byte > 1 {
-            return Err(RecordError::new("an integer has more than 64 bits"));
+            return Err(RecordError::plain("an integer has more than 64 bits"));
         }
         if byte < 0x80 {
             return Ok((value, position + 1));
@@ -209,7 +209,7 @@ fn long_varint(bytes: &[u8]) -> RecordResult<(u64, usize)> {
 
 #[cold]
 fn cut_short() -> RecordError {
-    RecordError::new("the data ends too soon")
+    RecordError::plain("the data ends too soon")
 }
 
 #[inline]

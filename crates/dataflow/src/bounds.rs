@@ -17,7 +17,9 @@ pub(super) struct Depth(u32);
 impl Depth {
     pub fn deeper(self) -> RecordResult<Self> {
         if self.0 == MAX_DEPTH {
-            return Err(RecordError::new(format_args!("nested more than {MAX_DEPTH} levels deep")));
+            return Err(RecordError::plain(format_args!(
+                "nested more than {MAX_DEPTH} levels deep"
+            )));
         }
         Ok(Self(self.0 + 1))
     }
@@ -25,10 +27,10 @@ impl Depth {
 
 #[cold]
 pub(super) fn too_many_values() -> RecordError {
-    RecordError::new(format_args!("the record has more than {MAX_VALUES} values"))
+    RecordError::plain(format_args!("the record has more than {MAX_VALUES} values"))
 }
 
 #[cold]
 pub(super) fn too_large(what: &str, limit: usize) -> RecordError {
-    RecordError::new(format_args!("the {what} is larger than {} MiB", limit >> 20))
+    RecordError::plain(format_args!("the {what} is larger than {} MiB", limit >> 20))
 }

@@ -19,6 +19,7 @@ struct RecordErrorDetails {
     in_source: bool,
     path: Path,
     cause: String,
+    reason: String,
 }
 
 pub(super) type RecordResult<T = ()> = Result<T, RecordError>;
@@ -39,12 +40,31 @@ impl RecordError {
         &self.0.cause
     }
 
+    /// What is wrong, with nothing of the record, so that it may be shown to anyone.
+    pub fn reason(&self) -> &str {
+        &self.0.reason
+    }
+
+    /// For a cause that may hold anything, and so gives no reason.
     #[cold]
     pub fn new(cause: impl fmt::Display) -> Self {
+        Self::detailed("the record cannot be converted", cause)
+    }
+
+    /// For a cause that holds nothing of the record.
+    #[cold]
+    pub fn plain(cause: impl fmt::Display) -> Self {
+        Self::detailed(&cause, &cause)
+    }
+
+    /// `reason` must hold nothing of the record, and `cause` may.
+    #[cold]
+    pub fn detailed(reason: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self(Box::new(RecordErrorDetails {
             in_source: false,
             path: Path::root(),
             cause: cause.to_string(),
+            reason: reason.to_string(),
         }))
     }
 
@@ -85,6 +105,16 @@ impl RecordError {
         self.under(&[PathSegment::Field(shortened(name))])
     }
 
+    /// At a place around its own. With `is_undeclared`, no schema declares what lies between.
+    #[cold]
+    pub(super) fn moved_to(mut self, path: Path, is_undeclared: bool) -> Self {
+        if is_undeclared {
+            self.0.reason.insert_str(0, "in an undeclared property: ");
+        }
+        self.0.path = path;
+        self
+    }
+
     #[cold]
     pub(super) fn adding(mut self, more: impl fmt::Display) -> Self {
         self.0.cause += &more.to_string();
@@ -93,8 +123,12 @@ impl RecordError {
 }
 
 impl From<Violation> for RecordError {
-    fn from(Violation { location, cause }: Violation) -> Self {
-        location.iter().rfold(Self::new(cause), |error, segment| match segment {
+    fn from(Violation { location, cause, keyword }: Violation) -> Self {
+        let reason = match keyword {
+            Some(keyword) => format!("the target schema's `{keyword}` refuses it"),
+            None => "it cannot be checked against its schema".to_owned(),
+        };
+        location.iter().rfold(Self::detailed(reason, cause), |error, segment| match segment {
             Segment::Key(name) => error.in_property(name.as_bytes()),
             Segment::Index(index) => error.in_item(*index),
         })
@@ -108,7 +142,7 @@ fn shortened(name: &[u8]) -> String {
 impl From<ValueError> for RecordError {
     #[cold]
     fn from(error: ValueError) -> Self {
-        Self::new(error)
+        Self::detailed(error.reason(), &error)
     }
 }
 

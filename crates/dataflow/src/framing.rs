@@ -84,13 +84,16 @@ fn indexes(cursor: &mut ByteCursor<'_>) -> RecordResult<Vec<usize>> {
     match cursor.length()? {
         0 => Ok(vec![0]),
         count @ ..=MAX_INDEXES => (0..count).map(|_| Ok(cursor.length()? as usize)).collect(),
-        _ => Err(RecordError::new("too many")),
+        _ => Err(RecordError::plain("too many")),
     }
 }
 
 fn unframed(cause: impl fmt::Display) -> RecordError {
-    RecordError::new(format_args!("the message is not in Confluent's wire format: {cause}"))
-        .in_source()
+    RecordError::detailed(
+        "the message is not in Confluent's wire format",
+        format_args!("the message is not in Confluent's wire format: {cause}"),
+    )
+    .in_source()
 }
 
 impl SchemaId {

@@ -45,6 +45,7 @@ mod protobuf_parts;
 mod read;
 mod runner;
 mod stream;
+mod trial;
 mod write;
 
 pub use container::AvroCodec;
@@ -54,4 +55,8 @@ pub use framing::{Frame, SchemaId};
 pub use imputer::{ModelError, TrainedModel};
 pub use plan::{Plan, RecordFormat};
 pub use runner::Runner;
-pub use stream::{BadRecord, MessageConverter, MessageError, Position, Stream, StreamError};
+pub use stream::{
+    BadRecord, MessageConverter, MessageError, Position, RejectHandler, Stream, StreamCounts,
+    StreamError,
+};
+pub use trial::{FailureGroup, LossKind, Trial, TrialFindings};

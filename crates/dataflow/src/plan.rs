@@ -9,6 +9,7 @@ use compound_stl::Checked;
 
 use super::print::JsonPrinter;
 use super::read::{JsonDialect, ReadTree};
+use super::trial::TrialPlan;
 use super::write::{OutputSyntax, WriteProgram, compile};
 use super::{PlanError, Runner};
 
@@ -65,6 +66,7 @@ pub(super) struct CompiledPlan {
     pub is_preview: bool,
     /// Takes this plan's result, where two schemas are only joined through others.
     pub next: Option<Plan>,
+    pub trial: Option<Arc<TrialPlan>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -122,6 +124,12 @@ impl Plan {
         Runner::new(self.clone())
     }
 
+    /// For a plan that nobody shares yet.
+    pub(super) fn in_trial(self, trial: TrialPlan) -> Self {
+        let plan = Arc::into_inner(self.0).expect("the plan is new");
+        Self(CompiledPlan { trial: Some(trial.into()), ..plan }.into())
+    }
+
     /// The plan that writes the result.
     pub(super) fn last(&self) -> &CompiledPlan {
         self.0.next.as_ref().map_or(&self.0, Self::last)
@@ -131,6 +139,11 @@ impl Plan {
 impl RecordFormat {
     pub fn is_json(self) -> bool {
         matches!(self, Self::Json | Self::AvroJson | Self::ProtobufJson)
+    }
+
+    /// Whether a file can say that a Kafka record has no value. JSON Lines says it by `null`.
+    pub fn holds_tombstones(self) -> bool {
+        self == Self::Confluent || self.is_json()
     }
 
     /// Fails unless records of `target` can be written so.
@@ -160,7 +173,7 @@ impl CompiledPlan {
         let printer = (to.format.is_json() && to.syntax != OutputSyntax::Json)
             .then(|| JsonPrinter::new(&target))
             .transpose()?;
-        if matches!(from.syntax, OutputSyntax::Json | OutputSyntax::Row) {
+        if from.is_text() {
             for path in &mapping.refuse_undeclared {
                 let record = shapes.reach(path)?;
                 shapes.refuse_undeclared(record);
@@ -177,11 +190,16 @@ impl CompiledPlan {
             to,
             is_preview: false,
             next: None,
+            trial: None,
         })
     }
 }
 
 impl Codec {
+    pub fn is_text(self) -> bool {
+        matches!(self.syntax, OutputSyntax::Json | OutputSyntax::Row)
+    }
+
     fn new(format: RecordFormat, model: &Model, side: &str) -> Result<Self, PlanError> {
         let has_fields =
             matches!(model.root.kind, Kind::Record(id) if !model.record(id).fields.is_empty());

@@ -83,7 +83,12 @@ impl<'a> MessageParts<'a> {
                 ((0..NANOS_A_SECOND).contains(&second).then_some(timestamp), "a valid timestamp")
             }
         };
-        value.ok_or_else(|| RecordError::new(format_args!("{} is not {kind}", self.to_json())))
+        value.ok_or_else(|| {
+            RecordError::detailed(
+                format_args!("is not {kind}"),
+                format_args!("{} is not {kind}", self.to_json()),
+            )
+        })
     }
 
     /// As Protobuf's JSON has an ordinary message.
@@ -100,7 +105,7 @@ pub(crate) fn from_json(json: &[u8], message: ProtoType) -> RecordResult<Vec<u8>
     let fields: Map<String, Json> = serde_json::from_slice(json).map_err(RecordError::new)?;
     let (names, mut bytes) = (field_names(message), Vec::new());
     for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
-        let refuse = |complaint| RecordError::new(complaint).in_property(name.as_bytes());
+        let refuse = |complaint| RecordError::plain(complaint).in_property(name.as_bytes());
         let position = names.iter().position(|known| known == name);
         let number = position.ok_or_else(|| refuse("the message has no such field"))? as u32 + 1;
         if name == "value" {

@@ -5,6 +5,7 @@ use super::bounds::{MAX_RECORD_BYTES, too_large};
 use super::error::{RecordError, RecordResult};
 use super::plan::{CompiledPlan, Plan};
 use super::read::{Cells, ColumnBindings, DecodedRecord, RecordReader, Slot, Slots};
+use super::trial::Examiner;
 use super::write::{OutputBuffer, OutputSyntax, RecordWriter, WriteProgram, column_names};
 
 /// Runs a [`Plan`] on one thread.
@@ -21,6 +22,7 @@ pub struct Runner {
     draft: Vec<u8>,
     /// The runner of the next plan in a chain, and its input.
     next: Option<Box<(Runner, Vec<u8>)>>,
+    examiner: Option<Box<Examiner>>,
 }
 
 impl Runner {
@@ -28,7 +30,8 @@ impl Runner {
         let out = OutputBuffer::new(plan.0.is_preview.then(Vec::new));
         let (slots, scopes, cells, columns, delimited, draft) = Default::default();
         let next = plan.0.next.as_ref().map(|next| Box::new((next.runner(), Vec::new())));
-        Self { plan, slots, scopes, out, cells, columns, delimited, draft, next }
+        let examiner = plan.0.trial.clone().map(|trial| Box::new(Examiner::new(trial)));
+        Self { plan, slots, scopes, out, cells, columns, delimited, draft, next, examiner }
     }
 
     /// Converts exactly one record and appends the result to `out`, which an error leaves as it was.
@@ -48,11 +51,11 @@ impl Runner {
     /// Takes the header row that names the columns of the CSV to come. Fails if it repeats a name.
     pub fn read_header(&mut self, row: &[u8]) -> Result<(), RecordError> {
         if self.plan.0.from.syntax != OutputSyntax::Row {
-            return Err(RecordError::new("only CSV has a header"));
+            return Err(RecordError::plain("only CSV has a header"));
         }
         self.cells.split(row)?;
         self.columns = Some(ColumnBindings::new(self.cells.texts(), &self.plan.0.shapes)?);
-        Ok(())
+        self.examiner.iter_mut().try_for_each(|examiner| examiner.name_columns(self.cells.texts()))
     }
 
     /// In a preview, what was wrong with the last record. Otherwise nothing.
@@ -73,6 +76,36 @@ impl Runner {
 
     #[inline]
     fn run(&mut self, bytes: &[u8], is_whole: bool, out: &mut Vec<u8>) -> RecordResult<usize> {
+        match self.examiner {
+            None => self.run_chain(bytes, is_whole, out),
+            Some(_) => self.run_examined(bytes, is_whole, out),
+        }
+    }
+
+    #[inline(never)]
+    fn run_examined(
+        &mut self,
+        bytes: &[u8],
+        is_whole: bool,
+        out: &mut Vec<u8>,
+    ) -> RecordResult<usize> {
+        let (start, outcome) = (out.len(), self.run_chain(bytes, is_whole, out));
+        let Some(examiner) = &mut self.examiner else { return outcome };
+        let length = outcome.map_err(|error| examiner.generalized(error))?;
+        let later =
+            std::iter::successors(self.next.as_deref(), |(runner, _)| runner.next.as_deref());
+        let record = if is_whole { bytes } else { &bytes[..length] };
+        examiner.examine(record, later.map(|(_, input)| &input[..]), &out[start..]);
+        Ok(length)
+    }
+
+    #[inline]
+    fn run_chain(
+        &mut self,
+        bytes: &[u8],
+        is_whole: bool,
+        out: &mut Vec<u8>,
+    ) -> RecordResult<usize> {
         let Some(mut next) = self.next.take() else { return self.run_own(bytes, is_whole, out) };
         let (runner, between) = &mut *next;
         between.clear();
@@ -113,9 +146,11 @@ impl Runner {
         let (root, length) = read.map_err(RecordError::in_source)?;
         if is_whole && length < input.len() {
             let extra = input.len() - length;
-            return Err(
-                RecordError::new(format_args!("{extra} bytes follow the record")).in_source()
-            );
+            return Err(RecordError::detailed(
+                "bytes follow the record",
+                format_args!("{extra} bytes follow the record"),
+            )
+            .in_source());
         }
 
         let record = (DecodedRecord { input, shapes: &plan.shapes, slots: &self.slots }, root);

@@ -1,5 +1,5 @@
 use compound_converter::ConvertError;
-use compound_dataflow::RecordError;
+use compound_dataflow::{MessageError, RecordError};
 
 use crate::ClientError;
 
@@ -43,6 +43,20 @@ impl From<ConvertError> for ResolveError {
             ConvertError::UnknownWriter(cause) => Self::UnknownWriter(cause),
             ConvertError::NotApproved(cause) => Self::NotApproved(cause),
             ConvertError::Unusable(cause) => Self::Unusable(cause),
+        }
+    }
+}
+
+impl From<ResolveError> for MessageError {
+    fn from(error: ResolveError) -> Self {
+        match error {
+            ResolveError::Record(error) => Self::Bad(error),
+            ResolveError::UnknownWriter(cause) => {
+                Self::Bad(RecordError::detailed("its schema is no version of the subject", cause))
+            }
+            // The rejects can be converted once there is a mapping.
+            ResolveError::NotApproved(cause) => Self::Bad(RecordError::plain(cause)),
+            _ => Self::Stuck(error.to_string()),
         }
     }
 }

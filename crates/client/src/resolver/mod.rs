@@ -194,14 +194,7 @@ impl MessageConverter for Resolver {
         message: &[u8],
         out: &mut Vec<u8>,
     ) -> std::result::Result<(), MessageError> {
-        self.blocking_convert(message, None, out).map_err(|error| match error {
-            ResolveError::Record(error) => MessageError::Bad(error),
-            // The rejects can be converted once there is a mapping.
-            ResolveError::UnknownWriter(cause) | ResolveError::NotApproved(cause) => {
-                MessageError::bad(cause)
-            }
-            _ => MessageError::Stuck(error.to_string()),
-        })
+        Ok(self.blocking_convert(message, None, out)?)
     }
 
     fn fork(&self) -> Box<dyn MessageConverter> {

@@ -58,7 +58,7 @@ impl<'a> Printing<'a> {
             (Some(SpecialMessage::Value), _) => {
                 return match present.next() {
                     Some(((_, Slot::Double(number)), _)) if !number.get().is_finite() => Err(
-                        RecordError::new("a Value that is not finite would be read back as text"),
+                        RecordError::plain("a Value that is not finite would be read back as text"),
                     ),
                     Some(((_, slot), field)) => self.protobuf(*slot, field),
                     None => self.bare("null"),
@@ -107,9 +107,10 @@ fn fraction(nanos: i64) -> String {
 
 fn duration(seconds: i64, nanos: i64) -> RecordResult<String> {
     if nanos.abs() >= NANOS_A_SECOND || seconds.signum() * nanos.signum() < 0 {
-        return Err(RecordError::new(format_args!(
-            "{seconds} s and {nanos} ns is not a valid duration"
-        )));
+        return Err(RecordError::detailed(
+            "is not a valid duration",
+            format_args!("{seconds} s and {nanos} ns is not a valid duration"),
+        ));
     }
     let sign = if seconds.min(nanos) < 0 { "-" } else { "" };
     Ok(format!("{sign}{}{}s", seconds.unsigned_abs(), fraction(nanos.abs())))
@@ -123,9 +124,10 @@ fn mask_path(path: &str) -> RecordResult<String> {
         || !later_words.all(|word| word.starts_with(|it: char| it.is_ascii_lowercase()))
     {
         let path = Value::from(path).to_json_text();
-        return Err(RecordError::new(format_args!(
-            "the path {path} has no spelling in Protobuf's JSON"
-        )));
+        return Err(RecordError::detailed(
+            "the path has no spelling in Protobuf's JSON",
+            format_args!("the path {path} has no spelling in Protobuf's JSON"),
+        ));
     }
     Ok(camel_case(path))
 }

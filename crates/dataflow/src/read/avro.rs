@@ -59,7 +59,7 @@ impl RecordReader<'_> {
             Kind::Enum(symbols) => index(avro, symbols.symbols.len(), "enum").map(Slot::Symbol),
             Kind::Boolean => match avro.array()? {
                 [byte @ (0 | 1)] => Ok(Slot::truth(byte == 1)),
-                _ => Err(RecordError::new("a boolean is neither 0 nor 1")),
+                _ => Err(RecordError::plain("a boolean is neither 0 nor 1")),
             },
             _ => self.avro_other(avro, shape, branch, depth),
         }
@@ -275,7 +275,10 @@ fn branch(avro: &mut ByteCursor<'_>, ty: &Type) -> RecordResult<Option<usize>> {
 fn index(avro: &mut ByteCursor<'_>, count: usize, of: &str) -> RecordResult<usize> {
     #[cold]
     fn out_of_range(index: u64, count: usize, of: &str) -> RecordError {
-        RecordError::new(format_args!("the {of} has {count} members, and none at index {index}"))
+        RecordError::detailed(
+            format_args!("the {of} has no member at that index"),
+            format_args!("the {of} has {count} members, and none at index {index}"),
+        )
     }
     match avro.length()? {
         index if index < count as u64 => Ok(index as usize),

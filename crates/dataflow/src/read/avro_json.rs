@@ -56,7 +56,9 @@ impl RecordReader<'_> {
             self.json_unlabelled(json, union, depth)?
         };
         match json.more(b'}')? {
-            true => Err(RecordError::new("an object that names a union's branch has no other key")),
+            true => {
+                Err(RecordError::plain("an object that names a union's branch has no other key"))
+            }
             false => Ok(value),
         }
     }

@@ -62,7 +62,7 @@ impl Cells {
         if unquoter.read_record(b"\n", &mut bytes[length..], &mut ends[cells..]).0
             != ReadRecordResult::Record
         {
-            return Err(RecordError::new("a quote is never closed"));
+            return Err(RecordError::plain("a quote is never closed"));
         }
         bytes.truncate(length);
         spans.extend(ends[..=cells].iter().map(|&end| Span::new(replace(&mut start, end), end)));
@@ -147,9 +147,10 @@ impl RecordReader<'_> {
         let (cells, expected) = (&cells.spans, columns.names.len());
         if cells.len() != expected {
             let found = cells.len();
-            return Err(RecordError::new(format_args!(
-                "the row has {found} cells, not {expected}"
-            )));
+            return Err(RecordError::detailed(
+                "the row has another number of cells than the header",
+                format_args!("the row has {found} cells, not {expected}"),
+            ));
         }
         let root = &self.shapes[ReadTree::ROOT];
         let frame = self.row(cells, &columns.fields, root)?;

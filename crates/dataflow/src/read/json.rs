@@ -96,9 +96,11 @@ impl RecordReader<'_> {
             (Kind::Boolean, b'f') => json.word(b"false").map(|()| Slot::False),
             (_, b'n') if ty.nullable => json.word(b"null").map(|()| Slot::Null),
             (Kind::Any, _) => json.skip_json(depth).map(Slot::Json),
-            (Kind::Union(_), _) if self.shapes.dialect == JsonDialect::Avro => Err(
-                RecordError::new("a union's value must name its branch, as in {\"string\": \"a\"}"),
-            ),
+            (Kind::Union(_), _) if self.shapes.dialect == JsonDialect::Avro => {
+                Err(RecordError::plain(
+                    "a union's value must name its branch, as in {\"string\": \"a\"}",
+                ))
+            }
             (Kind::Union(_), _) => self.json_union(json, shape, depth),
             (kind, first) if shape.takes_other_types && kind.json_type() != json_type(first) => {
                 json.skip_json(depth).map(Slot::OtherType)
@@ -152,7 +154,7 @@ impl RecordReader<'_> {
     fn unescape(&mut self, contents: Span) -> RecordResult<Slot> {
         let with_quotes = &self.input[contents.start() - 1..=contents.end()];
         let text: String = serde_json::from_slice(with_quotes)
-            .map_err(|_| RecordError::new("the text has half of a surrogate pair"))?;
+            .map_err(|_| RecordError::plain("the text has half of a surrogate pair"))?;
         Ok(self.slots.decoded(text.into()))
     }
 
@@ -334,7 +336,7 @@ impl RecordReader<'_> {
             }
             reader.effort += whole.len();
             if reader.effort > most_effort {
-                return Err(RecordError::new("too many branches of nested unions fit the value"));
+                return Err(RecordError::plain("too many branches of nested unions fit the value"));
             }
             Ok(Some(reader.json_nested(&mut { start }, branch, depth)))
         });

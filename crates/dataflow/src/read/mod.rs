@@ -113,23 +113,26 @@ fn utf8(input: &[u8], span: Span) -> RecordResult<Slot> {
 
 pub(super) fn text(bytes: &[u8]) -> RecordResult<&str> {
     str::from_utf8(bytes).map_err(|error| {
-        RecordError::new(format_args!("the text is not UTF-8 at byte {}", error.valid_up_to() + 1))
+        RecordError::detailed(
+            "the text is not UTF-8",
+            format_args!("the text is not UTF-8 at byte {}", error.valid_up_to() + 1),
+        )
     })
 }
 
 #[cold]
 fn required() -> RecordError {
-    RecordError::new("the field is required, and missing")
+    RecordError::plain("the field is required, and missing")
 }
 
 #[cold]
 fn repeated() -> RecordError {
-    RecordError::new("the key appears twice")
+    RecordError::plain("the key appears twice")
 }
 
 #[cold]
 fn undeclared(record: &ReadNode, name: &[u8]) -> RecordError {
     let within = if record.path.is_root() { String::new() } else { format!("{}.", record.path) };
     let cause = format!("the source schema does not declare it; `DELETE {within}*` would drop it");
-    RecordError::new(cause).in_property(name)
+    RecordError::plain(cause).in_property(name)
 }

@@ -24,7 +24,10 @@ impl Tag {
             return Ok(());
         }
         let Self { number, wire_type: found } = self;
-        Err(RecordError::new(format_args!("field {number} has wire type {found}, not {wire_type}")))
+        Err(RecordError::detailed(
+            "a field has another wire type",
+            format_args!("field {number} has wire type {found}, not {wire_type}"),
+        ))
     }
 }
 
@@ -366,7 +369,7 @@ fn is_unsigned(ty: ProtoScalar) -> bool {
 fn tag(proto: &mut ByteCursor<'_>) -> RecordResult<Tag> {
     match u32::try_from(proto.varint()?) {
         Ok(tag) if tag >> 3 > 0 => Ok(Tag { number: tag >> 3, wire_type: tag as u8 & 7 }),
-        _ => Err(RecordError::new("a field number is out of range")),
+        _ => Err(RecordError::plain("a field number is out of range")),
     }
 }
 
@@ -389,7 +392,10 @@ fn skip(proto: &mut ByteCursor<'_>, start: Tag, depth: Depth) -> RecordResult {
         wire::DELIMITED => delimited(proto).map(drop),
         wire::FIXED32 => proto.take(4).map(drop),
         wire::GROUP_START => skip_group(proto, start.number, depth.deeper()?),
-        found => Err(RecordError::new(format_args!("wire type {found} is out of place"))),
+        found => Err(RecordError::detailed(
+            "a wire type is out of place",
+            format_args!("wire type {found} is out of place"),
+        )),
     }
 }
 

@@ -141,7 +141,7 @@ fn duration_nanos(text: &str) -> RecordResult<i128> {
 }
 
 pub(crate) fn any_has_no_json() -> RecordError {
-    RecordError::new(
+    RecordError::plain(
         "Protobuf's JSON for an Any needs the schema of what it holds; plain JSON has it as type_url and value",
     )
 }

@@ -296,9 +296,15 @@ impl<'a> ByteCursor<'a> {
     #[cold]
     pub(super) fn expected(self, what: &str) -> RecordError {
         if self.is_done() {
-            return RecordError::new(format_args!("invalid JSON: it ends where {what} should be"));
+            return RecordError::detailed(
+                "invalid JSON",
+                format_args!("invalid JSON: it ends where {what} should be"),
+            );
         }
-        RecordError::new(format_args!("invalid JSON: expected {what} at byte {}", self.at + 1))
+        RecordError::detailed(
+            "invalid JSON",
+            format_args!("invalid JSON: expected {what} at byte {}", self.at + 1),
+        )
     }
 }
 

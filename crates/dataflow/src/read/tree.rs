@@ -197,6 +197,15 @@ impl ReadTree {
         Ok(())
     }
 
+    /// For a place of which only its presence counts, so that nothing stands in for an absent value.
+    pub fn only_see(&mut self, id: ReadNodeId, is_json: bool) {
+        let shape = &mut self.all[id.0];
+        if self.model.format == Format::Protobuf || matches!(shape.when_absent, WhenAbsent::Fail) {
+            shape.when_absent = WhenAbsent::Slot(Slot::Absent);
+        }
+        shape.ty.nullable |= is_json;
+    }
+
     pub fn take_other_types(&mut self, id: ReadNodeId) {
         self.all[id.0].takes_other_types = self[id].ty.is_implied;
     }

@@ -241,13 +241,16 @@ pub(super) fn counted(count: i64, kind: &Kind) -> RecordResult<Value<'static>> {
         Kind::Time(unit) => Value::Time(Time(
             count
                 .checked_mul(unit.nanos())
-                .ok_or_else(|| RecordError::new("the time is centuries from midnight"))?,
+                .ok_or_else(|| RecordError::plain("the time is centuries from midnight"))?,
         )),
         Kind::Timestamp { unit, local } => {
             Value::Timestamp(Timestamp::from_count(count, unit, local))
         }
         Kind::Enum(_) => {
-            return Err(RecordError::new(format_args!("the enum has no symbol numbered {count}")));
+            return Err(RecordError::detailed(
+                "the enum has no symbol with that number",
+                format_args!("the enum has no symbol numbered {count}"),
+            ));
         }
         _ => Value::Integer(count),
     })

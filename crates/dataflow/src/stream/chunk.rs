@@ -14,6 +14,7 @@ const PART_BAD_RECORDS: usize = 256;
 pub(super) struct OutputChunk {
     pub output: Vec<u8>,
     pub converted: u64,
+    pub tombstones: u64,
     /// The bad records, in the input's format.
     pub rejects: Vec<u8>,
     pub bad: Vec<BadRecord>,
@@ -29,6 +30,7 @@ pub(super) struct ChunkWriter {
     prefix: Option<Vec<u8>>,
     /// `None` if a bad record stops the stream.
     rejects: Option<FileFraming>,
+    omits_tombstones: bool,
     part: OutputChunk,
 }
 
@@ -44,6 +46,7 @@ impl ChunkWriter {
             output: FileFraming { format: stream.to, container: stream.container.clone() },
             prefix: stream.target_prefix.clone(),
             rejects: skips.then_some(FileFraming { format: stream.input_format(), container }),
+            omits_tombstones: stream.omits_tombstones,
             part: OutputChunk::default(),
         }
     }
@@ -63,14 +66,12 @@ impl ChunkWriter {
         outcome
     }
 
-    /// Tells whether the output can hold one.
+    /// False if it is a bad record.
     pub fn write_tombstone(&mut self) -> bool {
-        let can_hold = self.output.format == RecordFormat::Confluent;
-        if can_hold {
-            self.part.output.extend(NO_MESSAGE);
-            self.part.converted += 1;
-        }
-        can_hold
+        let passes = self.omits_tombstones || self.output.format.holds_tombstones();
+        self.part.output.extend(tombstone(self.output.format));
+        self.part.tombstones += u64::from(passes);
+        passes
     }
 
     #[cold]
@@ -78,7 +79,7 @@ impl ChunkWriter {
         let Some(rejects) = &self.rejects else { return Err(StreamError::Record(bad)) };
         self.part.bad.push(bad);
         let Some(record) = record else {
-            self.part.rejects.extend(NO_MESSAGE);
+            self.part.rejects.extend(tombstone(rejects.format));
             return Ok(());
         };
         delimit(rejects.format, &mut self.part.rejects, |out| {
@@ -114,7 +115,7 @@ impl ChunkWriter {
         part.output.clear();
         part.rejects.clear();
         part.bad.clear();
-        part.converted = 0;
+        (part.converted, part.tombstones) = (0, 0);
         delivered
     }
 }
@@ -125,6 +126,15 @@ impl FileFraming {
             Some(container) if count > 0 => container.seal(records, count),
             _ => Ok(()),
         }
+    }
+}
+
+/// Nothing for a format that cannot hold one.
+fn tombstone(format: RecordFormat) -> &'static [u8] {
+    match format {
+        RecordFormat::Confluent => &NO_MESSAGE,
+        _ if format.holds_tombstones() => b"null\n",
+        _ => &[],
     }
 }
 

@@ -22,12 +22,6 @@ pub enum MessageError {
     Stuck(String),
 }
 
-impl MessageError {
-    pub fn bad(cause: impl std::fmt::Display) -> Self {
-        Self::Bad(RecordError::new(cause))
-    }
-}
-
 impl From<RecordError> for MessageError {
     fn from(error: RecordError) -> Self {
         Self::Bad(error)
@@ -45,16 +39,20 @@ impl ExpectedSchema {
         let frame = Frame::parse(message, None)?;
         if let Some(id) = id.filter(|&id| id != frame.id()) {
             let found = frame.id();
-            return Err(RecordError::new(format_args!(
-                "it was written with schema {found}, and the source is {id}"
-            )));
+            return Err(RecordError::detailed(
+                "it was written with another schema than the source",
+                format_args!("it was written with schema {found}, and the source is {id}"),
+            ));
         }
         let (indexes, payload) = frame.contents(self.format)?;
         if !indexes.is_empty() && indexes != self.indexes {
             let expected = &self.indexes;
-            return Err(RecordError::new(format_args!(
-                "it is the message at {indexes:?} in its file, and the source is at {expected:?}"
-            )));
+            return Err(RecordError::detailed(
+                "it is another message of its file than the source",
+                format_args!(
+                    "it is the message at {indexes:?} in its file, and the source is at {expected:?}"
+                ),
+            ));
         }
         Ok(payload)
     }

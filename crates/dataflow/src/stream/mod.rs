@@ -12,6 +12,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use chunk::OutputChunk;
+use compound_schema::model::Kind;
 use compound_schema::{Model, Schema};
 pub use error::{BadRecord, Position, StreamError};
 pub use messages::{MessageConverter, MessageError};
@@ -19,6 +20,7 @@ use split::{Batch, Preamble, Splitter};
 use worker::Worker;
 
 use super::container::{AvroCodec, ContainerHeader};
+use super::read::ReadTree;
 use super::write::column_names;
 use super::{Plan, RecordFormat, SchemaId};
 
@@ -36,6 +38,15 @@ pub struct Stream {
     target_prefix: Option<Vec<u8>>,
     /// For Avro output.
     container: Option<ContainerHeader>,
+    omits_tombstones: bool,
+}
+
+/// What became of the records of a file, bad ones aside.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StreamCounts {
+    pub converted: u64,
+    /// Written if the output [can hold them](RecordFormat::holds_tombstones), and else left out.
+    pub tombstones: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -45,9 +56,9 @@ enum StreamSource {
 }
 
 /// Where bad records go, in the input's format, and who hears of each.
-struct RejectHandler<'a> {
-    rejects: &'a mut dyn Write,
-    report: &'a mut dyn FnMut(&BadRecord),
+pub struct RejectHandler<'a> {
+    pub rejects: &'a mut dyn Write,
+    pub report: &'a mut dyn FnMut(&BadRecord),
 }
 
 impl Stream {
@@ -76,6 +87,7 @@ impl Stream {
             source_indexes: vec![0],
             target_prefix: None,
             container: None,
+            omits_tombstones: false,
         }
     }
 
@@ -112,7 +124,7 @@ impl Stream {
         input: impl Read + Send + 'static,
         mut output: impl Write,
     ) -> Result<u64, StreamError> {
-        self.convert(Box::new(input), &mut output, None)
+        self.convert(Box::new(input), &mut output, None).map(|it| it.converted + it.tombstones)
     }
 
     /// Goes on past bad records. They are reported in order, and written to `rejects` as a file of
@@ -129,6 +141,22 @@ impl Stream {
             &mut output,
             Some(RejectHandler { rejects: &mut rejects, report: &mut report }),
         )
+        .map(|it| it.converted + it.tombstones)
+    }
+
+    /// As [`Stream::run`], or with `skipping` as [`Stream::run_skipping`]. Those have no way to
+    /// tell of a tombstone that the output cannot hold but as a bad record. This one counts it.
+    pub fn run_counting(
+        &self,
+        input: impl Read + Send + 'static,
+        mut output: impl Write,
+        skipping: Option<RejectHandler<'_>>,
+    ) -> Result<StreamCounts, StreamError> {
+        Self { omits_tombstones: true, ..self.clone() }.convert(
+            Box::new(input),
+            &mut output,
+            skipping,
+        )
     }
 
     fn convert(
@@ -136,9 +164,10 @@ impl Stream {
         input: Box<dyn Read + Send>,
         output: &mut dyn Write,
         mut skipping: Option<RejectHandler<'_>>,
-    ) -> Result<u64, StreamError> {
+    ) -> Result<StreamCounts, StreamError> {
         let header = self.header()?;
         let mut splitter = Splitter::open(input, self.input_format(), self.source_id)?;
+        splitter.null_is_tombstone = self.input_format().is_json() && !self.source_may_be_null();
         if let (Preamble::Container(container), StreamSource::One(plan)) =
             (&splitter.preamble, &self.source)
         {
@@ -152,13 +181,14 @@ impl Stream {
         if let Some(RejectHandler { rejects, .. }) = &mut skipping {
             put(rejects, &splitter.preamble.bytes()).map_err(StreamError::Rejects)?;
         }
-        let mut converted = 0;
+        let mut counts = StreamCounts::default();
         let mut deliver = |part: &mut OutputChunk| {
             if let Some(RejectHandler { rejects, report }) = &mut skipping {
                 put(rejects, &part.rejects).map_err(StreamError::Rejects)?;
                 part.bad.iter().for_each(report);
             }
-            converted += part.converted;
+            counts.converted += part.converted;
+            counts.tombstones += part.tombstones;
             put(output, &part.output).map_err(StreamError::Output)
         };
         if let [worker] = &mut workers[..] {
@@ -170,7 +200,14 @@ impl Stream {
         } else {
             parallel::run(splitter, workers, &mut deliver)?;
         }
-        Ok(converted)
+        Ok(counts)
+    }
+
+    fn source_may_be_null(&self) -> bool {
+        let StreamSource::One(plan) = &self.source else { return false };
+        let shape = &plan.0.shapes[ReadTree::ROOT];
+        let is_any = matches!(shape.ty.kind, Kind::Any | Kind::Null) || shape.special.is_some();
+        shape.ty.nullable || shape.ty.is_implied || is_any
     }
 
     fn input_format(&self) -> RecordFormat {

@@ -27,7 +27,8 @@ pub(super) fn run(
     for (turn, outbox) in outboxes.iter().enumerate().cycle() {
         if !collect_batch(outbox, deliver)? {
             // A panic closes the channel too, and must not pass for the end of the file.
-            for thread in [threads.swap_remove(turn), reader] {
+            // The others come last, since after one they may be waiting to be heard.
+            for thread in [threads.swap_remove(turn), reader].into_iter().chain(threads) {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             }
             break;

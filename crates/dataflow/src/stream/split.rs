@@ -54,6 +54,8 @@ pub(super) struct Splitter<R> {
     input: BufReader<R>,
     format: RecordFormat,
     pub preamble: Preamble,
+    /// Whether a line `null` is one, and not a record.
+    pub null_is_tombstone: bool,
     /// The lines or records so far.
     passed: u64,
     id: Option<SchemaId>,
@@ -63,7 +65,14 @@ impl<R: Read> Splitter<R> {
     /// Without an `id`, the first Confluent message sets it.
     pub fn open(input: R, format: RecordFormat, id: Option<SchemaId>) -> Result<Self, StreamError> {
         let input = BufReader::with_capacity(BATCH_BYTES, input);
-        let mut splitter = Self { input, format, preamble: Preamble::None, passed: 0, id };
+        let mut splitter = Self {
+            input,
+            format,
+            preamble: Preamble::None,
+            null_is_tombstone: false,
+            passed: 0,
+            id,
+        };
         splitter.preamble = splitter.read_preamble().map_err(StreamError::Header)?;
         Ok(splitter)
     }
@@ -135,6 +144,8 @@ impl<R: Read> Splitter<R> {
         };
         self.passed += if self.format == RecordFormat::Avro { count } else { 1 };
         if count > 0 || matches!(position, Position::Record(_)) {
+            let is_null = self.null_is_tombstone && batch.bytes[start..].trim_ascii() == b"null";
+            let count = if is_null { 0 } else { count };
             batch.entries.push(BatchItem { range: start..batch.bytes.len(), position, count });
         }
         Ok(true)

@@ -7,7 +7,7 @@ use super::messages::{ExpectedSchema, MessageConverter, MessageError};
 use super::split::{Batch, BatchItem, Preamble};
 use super::{BadRecord, Position, Stream, StreamError, StreamSource};
 use crate::delimited::corrupt;
-use crate::{AvroCodec, RecordFormat, Runner, SchemaId};
+use crate::{AvroCodec, RecordError, RecordFormat, Runner, SchemaId};
 
 pub(super) struct Worker {
     input: BatchInput,
@@ -79,7 +79,7 @@ impl Worker {
             }
             _ if entry.count == 0 && parts.write_tombstone() => Ok(()),
             _ if entry.count == 0 => {
-                Err(MessageError::bad("it is a tombstone, which only `confluent` output can hold"))
+                Err(RecordError::plain("it is a tombstone, which the output cannot hold").into())
             }
             BatchInput::Records(runner) => parts.write(|out| Ok(runner.convert(bytes, out)?)),
             BatchInput::Messages(runner, expected) => {

@@ -12,11 +12,11 @@ use super::collection::Collection;
 use super::fast_fields::FastRun;
 use super::fast_path::FastPath;
 use super::layout::{OutputSyntax, TargetLayout};
-use super::leaf::{Leaf, LeafInput, keeps_digits};
+use super::leaf::{Leaf, keeps_digits};
 use super::look_alike::{self, LookAlike};
 use super::undeclared::UndeclaredFields;
 use super::value_writer::ValueWriter;
-use super::{Fields, Member, SlotAddress, WriteProgram, WriteStep};
+use super::{Fields, LeafInput, Member, SlotAddress, WriteProgram, WriteStep};
 use crate::PlanError;
 use crate::names::{NameIndex, NumberIndex};
 use crate::read::{ReadNodeId, ReadTree};
@@ -368,30 +368,8 @@ impl Compiler<'_> {
         Ok(position)
     }
 
-    /// Resolves a path from the innermost current item that it passes through.
     fn input(&mut self, path: &Path) -> CompiledStep<LeafInput> {
-        let scopes =
-            self.scopes.iter().enumerate().filter(|(_, (prefix, _))| path.starts_with(prefix));
-        let (scope, (prefix, shape)) =
-            scopes
-                .max_by_key(|(_, (prefix, _))| prefix.steps().len())
-                .ok_or_else(|| PlanError(format!("{path} is outside the record that repeats")))?;
-        let (mut shape, mut runs, mut run) = (*shape, Vec::new(), Vec::new());
-        for step in &path.steps()[prefix.steps().len()..] {
-            let (child, position) = self.shapes.enter(shape, step)?;
-            if step.repeats() {
-                runs.push(std::mem::take(&mut run).into());
-            } else {
-                run.push(position);
-            }
-            shape = child;
-        }
-        runs.push(run.into());
-        Ok(LeafInput {
-            address: SlotAddress { scope, positions: runs.remove(0) },
-            gathers: runs,
-            shape,
-        })
+        LeafInput::resolve(self.shapes, &self.scopes, path)
     }
 
     /// Resolves a path that names one value.

@@ -2,14 +2,14 @@
 
 use compound_schema::Path;
 use compound_stl::checked::{Formula, Op, Term};
-use compound_stl::value::{Cast, Value, ValueError};
+use compound_stl::value::{Cast, ValueError};
 
 use super::fast_path::FastPath;
 use super::run::RecordWriter;
 use super::value_writer::ValueWriter;
-use super::{SlotAddress, WriteOutcome};
+use super::{LeafInput, WriteOutcome};
 use crate::error::{RecordError, RecordResult};
-use crate::read::{ReadNodeId, Slot};
+use crate::read::Slot;
 
 #[derive(Debug)]
 pub(super) struct Leaf {
@@ -24,16 +24,8 @@ pub(super) struct Leaf {
     pub path: Path,
 }
 
-#[derive(Debug)]
-pub(super) struct LeafInput {
-    pub address: SlotAddress,
-    /// For each `[]` or `{}` that is not current, the positions that lead on from its items.
-    pub gathers: Vec<Box<[usize]>>,
-    pub shape: ReadNodeId,
-}
-
 /// Whether a term only moves or casts its input. Arithmetic on a double is done in doubles.
-pub(super) fn keeps_digits(term: &Term) -> bool {
+pub(crate) fn keeps_digits(term: &Term) -> bool {
     match term.op {
         Op::Cast(_, Cast::Float | Cast::Double) => false,
         Op::Input(_) | Op::Constant(_) | Op::Cast(..) | Op::Coalesce(_) | Op::Link(..) => {
@@ -68,11 +60,9 @@ impl<'a> RecordWriter<'a> {
         }
         let value = leaf.formula.term.eval(&|position| {
             let input = &leaf.inputs[position];
-            let value = match self.slot(&input.address) {
-                Slot::Null if !leaf.computes => Ok(Value::Null),
-                slot => self.gather(slot, &input.gathers, input.shape, leaf.exact),
-            };
-            value.map_err(|error| ValueError::new(error.cause()))
+            let slot = self.slot(&input.address);
+            let value = input.value(&self.record, slot, [leaf.exact, leaf.computes]);
+            value.map_err(|error| ValueError::detailed(error.reason(), error.cause()))
         })?;
         match (first, leaf.sink.scalar()) {
             _ if value.is_null() => Ok(self.no_value(leaf)),
@@ -83,25 +73,6 @@ impl<'a> RecordWriter<'a> {
                 scalar.check(self.out, &value).map(|()| WriteOutcome::Value)
             }
             _ => leaf.sink.write(self.out, &value),
-        }
-    }
-
-    fn gather(
-        &self,
-        slot: Slot,
-        gathers: &[Box<[usize]>],
-        shape: ReadNodeId,
-        exact: bool,
-    ) -> RecordResult<Value<'a>> {
-        let slots = self.record.slots;
-        match (gathers, slot) {
-            ([], _) => self.record.value(slot, &self.record.shapes[shape], exact),
-            ([positions, deeper @ ..], Slot::Items(items)) => (slots.items(items))
-                .map(|item| self.gather(slots.descend(item.value, positions), deeper, shape, exact))
-                .collect::<RecordResult<_>>()
-                .map(Value::Array),
-            (_, Slot::OtherType(json)) => Err(self.record.other_type(json)),
-            _ => Ok(Value::Null),
         }
     }
 

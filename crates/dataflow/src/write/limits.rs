@@ -48,22 +48,18 @@ impl LimitCheck {
 
     /// A preview keeps the value, and notes what a real run would refuse.
     pub fn check(&self, value: &Value<'_>, out: &mut OutputBuffer) -> RecordResult {
-        match self.complaint(value) {
-            Some(complaint) => out.tolerate(ValueError::about(value, complaint).into(), &self.path),
-            None => Ok(()),
-        }
+        let Some(complaint) = self.complaint(value) else { return Ok(()) };
+        let error = RecordError::detailed(complaint.reason(), ValueError::about(value, &complaint));
+        out.tolerate(error, &self.path)
     }
 
     pub fn check_items(&self, count: usize, out: &mut OutputBuffer) -> RecordResult {
-        match self.length_complaint(count, "items") {
-            Some(complaint) => {
-                out.tolerate(RecordError::new(format_args!("it {complaint}")), &self.path)
-            }
-            None => Ok(()),
-        }
+        let Some(complaint) = self.length_complaint(count, "items") else { return Ok(()) };
+        let error = RecordError::detailed(complaint.reason(), format_args!("it {complaint}"));
+        out.tolerate(error, &self.path)
     }
 
-    fn complaint(&self, value: &Value<'_>) -> Option<String> {
+    fn complaint(&self, value: &Value<'_>) -> Option<ValueError> {
         let is_same = |other: &Value<'_>| match (other, value) {
             (Value::Json(a), Value::Json(b)) => {
                 let parsed = |json| serde_json::from_str::<serde_json::Value>(json).ok();
@@ -72,7 +68,7 @@ impl LimitCheck {
             _ => other.equals(value),
         };
         if !self.allowed.is_empty() && !self.allowed.iter().any(is_same) {
-            return Some("is not among the values that the target allows".to_owned());
+            return Some(ValueError::new("is not among the values that the target allows"));
         }
         match value {
             Value::Text(text) => self.text_complaint(text),
@@ -89,37 +85,43 @@ impl LimitCheck {
                 let high = past(self.limits.maximum, Ordering::Greater);
                 (low.map(|low| format!("is below the minimum of {low}")))
                     .or_else(|| high.map(|high| format!("is above the maximum of {high}")))
+                    .map(plain)
             }
         }
     }
 
-    fn text_complaint(&self, text: &str) -> Option<String> {
+    fn text_complaint(&self, text: &str) -> Option<ValueError> {
         if self.is_uuid && text.parse::<uuid::fmt::Hyphenated>().is_err() {
-            return Some("is not a UUID".to_owned());
+            return Some(ValueError::new("is not a UUID"));
         }
         if let Some(Ok(regex)) = &self.pattern {
             check_search(regex.as_str(), text);
         }
         match self.pattern.as_ref().zip(self.limits.pattern.as_ref()) {
             Some((Ok(regex), pattern)) if !regex.is_match(text) => {
-                return Some(format!("does not match the pattern {pattern}"));
+                return Some(plain(format!("does not match the pattern {pattern}")));
             }
             Some((Err(_), pattern)) => {
-                return Some(format!(
+                return Some(plain(format!(
                     "cannot be checked, since the pattern {pattern} is too large or only Java's"
-                ));
+                )));
             }
             _ => {}
         }
         self.length_complaint(text.chars().count(), "characters")
     }
 
-    fn length_complaint(&self, length: usize, units: &str) -> Option<String> {
+    fn length_complaint(&self, length: usize, units: &str) -> Option<ValueError> {
         let (length, limits) = (length as u64, &self.limits);
         let few = limits.min_length.filter(|&least| length < least);
         let many = limits.max_length.filter(|&most| length > most);
-        (few.map(|least| format!("has {length} {units}, and needs at least {least}"))).or_else(
-            || many.map(|most| format!("has {length} {units}, and may have at most {most}")),
-        )
+        let limit = (few.map(|least| format!("needs at least {least}")))
+            .or_else(|| many.map(|most| format!("may have at most {most}")))?;
+        let cause = format_args!("has {length} {units}, and {limit}");
+        Some(ValueError::detailed(format_args!("{limit} {units}"), cause))
     }
+}
+
+fn plain(complaint: String) -> ValueError {
+    ValueError::detailed(&complaint, &complaint)
 }

@@ -57,7 +57,7 @@ impl LookAlike {
         }
         let label = branch_label(own).as_bytes();
         if branches.iter().any(|branch| branch.may_have_key(label)) {
-            return Err(RecordError::new(
+            return Err(RecordError::plain(
                 "in plain JSON it would be read back as another branch; the format avro-json keeps them apart",
             ));
         }

@@ -9,6 +9,7 @@ mod fast_fields;
 mod fast_path;
 mod layout;
 mod leaf;
+mod leaf_input;
 mod limits;
 mod look_alike;
 mod output;
@@ -24,6 +25,8 @@ use compound_schema::Path;
 use fast_fields::FastRun;
 pub(super) use layout::{OutputSyntax, column_names};
 use leaf::Leaf;
+pub(super) use leaf::keeps_digits;
+pub(super) use leaf_input::{LeafInput, SlotAddress};
 use look_alike::LookAlike;
 pub(super) use output::OutputBuffer;
 use output::{Envelope, ValueFraming};
@@ -117,14 +120,6 @@ struct Fields {
     members: Vec<Member>,
     runs: Vec<FastRun>,
     carried: Option<UndeclaredFields>,
-}
-
-/// Where a source value is among the slots.
-#[derive(Clone, Debug, PartialEq)]
-struct SlotAddress {
-    /// 0 is the source record, and each enclosing [`WriteStep::Each`] adds its current item.
-    scope: usize,
-    positions: Box<[usize]>,
 }
 
 /// What a step did.

@@ -195,7 +195,7 @@ impl ValueFraming {
                 out.put(null);
                 Ok(true)
             }
-            (None, _) => Err(RecordError::new("there is no value, and the target requires one")),
+            (None, _) => Err(RecordError::plain("there is no value, and the target requires one")),
         }
     }
 }

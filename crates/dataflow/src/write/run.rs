@@ -123,7 +123,7 @@ impl<'a> RecordWriter<'a> {
             WriteStep::Unless { refused: (address, path), then } => {
                 match presence(self.slot(address)) {
                     WriteOutcome::Value => {
-                        Err(RecordError::new(format_args!("the target has no place for {path}")))
+                        Err(RecordError::plain(format_args!("the target has no place for {path}")))
                     }
                     _ => self.step(then),
                 }
@@ -320,5 +320,5 @@ impl<'a> ChosenOneofs<'a> {
 
 #[cold]
 fn both(other: &Member) -> RecordError {
-    RecordError::new(format_args!("{} has a value too, and only one of them may", other.path))
+    RecordError::plain(format_args!("{} has a value too, and only one of them may", other.path))
 }

@@ -308,9 +308,10 @@ impl Scalar {
         match self.ty.encoding {
             Encoding::Avro { ty: AvroType::Fixed(size), .. } if bytes.len() != size => {
                 let found = bytes.len();
-                return Err(RecordError::new(format_args!(
-                    "it has {found} bytes, and needs {size}"
-                )));
+                return Err(RecordError::detailed(
+                    format_args!("is not {size} bytes"),
+                    format_args!("it has {found} bytes, and needs {size}"),
+                ));
             }
             _ if self.is_text() => {
                 let base64 = BASE64_STANDARD.encode(bytes);

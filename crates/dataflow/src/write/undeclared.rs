@@ -32,7 +32,7 @@ impl RecordWriter<'_> {
                     let name = self.record.text(key);
                     if filled.position(name).is_some() {
                         let cause = "an undeclared property of the source has this name too";
-                        return Err(RecordError::new(cause).in_property(name));
+                        return Err(RecordError::plain(cause).in_property(name));
                     }
                     if unfilled.position(name).is_none() {
                         self.out.bytes.push(b',');
@@ -47,7 +47,7 @@ impl RecordWriter<'_> {
                     Slot::Bytes(field),
                 ) => {
                     if declared.position(number as u32).is_some() {
-                        return Err(RecordError::new(format_args!(
+                        return Err(RecordError::plain(format_args!(
                             "the source schema has no field {number}, and the target uses that number"
                         )));
                     }

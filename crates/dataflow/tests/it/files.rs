@@ -179,3 +179,16 @@ fn an_id_of_either_form_may_be_in_the_message_or_in_a_header() {
     }
     assert_eq!(SchemaId::Number(258).prefix(&[0]), [0, 0, 0, 1, 2, 0]);
 }
+
+#[test]
+fn a_null_line_is_a_tombstone_unless_it_is_a_record() {
+    let count = |schema: &Schema| {
+        let copy = stream([schema; 2], "COPY $", RecordFormat::Json, RecordFormat::Avro);
+        let mut file = Vec::new();
+        let counts = copy.run_counting(Cursor::new("null\n"), &mut file, None).unwrap();
+        assert_eq!(Reader::new(&file[..]).unwrap().count() as u64, counts.converted);
+        (counts.converted, counts.tombstones)
+    };
+    assert_eq!(count(&avro(json!({"v": "int"}))), (0, 1));
+    assert_eq!(count(&Schema::parse(Format::Avro, r#"["null", "int"]"#).unwrap()), (1, 0));
+}

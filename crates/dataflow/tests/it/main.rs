@@ -11,6 +11,7 @@ mod json;
 mod protobuf;
 mod random;
 mod shortcuts;
+mod trial;
 
 use compound_dataflow::{Plan, RecordFormat};
 use compound_schema::{Format, Schema};

@@ -78,6 +78,7 @@ impl Validate for Validation {
         let unchecked = |cause: &dyn std::fmt::Display| Violation {
             location: Vec::new(),
             cause: format!("it cannot be checked against its schema: {cause}"),
+            keyword: None,
         };
         let compiled = self.compiled();
         let validator = compiled.validator.as_ref().map_err(|cause| unchecked(cause))?;
@@ -88,6 +89,7 @@ impl Validate for Validation {
         validator.validate(&record).map_err(|error| Violation {
             location: error.instance_path().into_iter().map(segment).collect(),
             cause: format!("the target schema refuses it: {}", error.masked_with("it")),
+            keyword: Some(error.kind().keyword().to_owned()),
         })
     }
 }

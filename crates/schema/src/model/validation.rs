@@ -13,6 +13,8 @@ pub struct Violation {
     /// The keys and indexes that lead to the value.
     pub location: Vec<Segment>,
     pub cause: String,
+    /// The keyword that refuses it, if the record could be checked at all.
+    pub keyword: Option<String>,
 }
 
 pub enum Segment {

@@ -17,8 +17,10 @@ pub struct NativeFunction {
 
 impl NativeFunction {
     pub fn call(&self, arguments: &[Value<'_>]) -> Result<Value<'static>, ValueError> {
-        let failed =
-            |cause: &dyn fmt::Display| ValueError::new(format!("{} failed: {cause}", self.name));
+        let failed = |cause: &dyn fmt::Display| {
+            let reason = format_args!("{} failed", self.name);
+            ValueError::detailed(reason, format_args!("{reason}: {cause}"))
+        };
         let arguments = arguments.iter().map(|value| serde_json::from_str(&value.to_json_text()));
         let arguments: Vec<Json> =
             arguments.collect::<Result<_, _>>().map_err(|error| failed(&error))?;

@@ -75,7 +75,9 @@ pub(super) const ALL: &[Builtin] = &[
             parts.set_offset(Some(Offset::UTC));
             Ok(parts
                 .to_string(call.text(1)?)
-                .map_err(|error| ValueError::new(error.to_string()))?
+                .map_err(|error| {
+                    ValueError::detailed("the time cannot be written in that format", error)
+                })?
                 .into())
         },
         ..Builtin::USUAL
@@ -96,8 +98,9 @@ pub(super) const ALL: &[Builtin] = &[
                 )
                 .ok()
             };
-            let date = date()
-                .ok_or_else(|| ValueError::new(format!("{year}-{month}-{day} is not a date")))?;
+            let date = date().ok_or_else(|| {
+                ValueError::detailed("is not a date", format!("{year}-{month}-{day} is not a date"))
+            })?;
             Ok(Value::Date(Date::from_civil(date)))
         },
         ..Builtin::USUAL

@@ -91,5 +91,5 @@ pub fn not_finite(name: &str) -> Option<f64> {
 }
 
 fn unreadable(error: serde_json::Error) -> ValueError {
-    ValueError::new(error.to_string())
+    ValueError::detailed("the JSON cannot be read", error)
 }

@@ -17,7 +17,8 @@ const FRACTION_PLACES: u32 = 18;
 impl ValueError {
     #[cold]
     pub fn text_too_long() -> Self {
-        Self::new(format!("the result is longer than {} MiB", MAX_TEXT_BYTES >> 20))
+        let cause = format_args!("the result is longer than {} MiB", MAX_TEXT_BYTES >> 20);
+        Self::detailed(cause, cause)
     }
 }
 
@@ -29,7 +30,8 @@ impl<'a> Value<'a> {
             Self::Bytes(bytes) => match String::from_utf8(bytes.into_owned()) {
                 Ok(text) => text.into(),
                 Err(error) => {
-                    return Err(ValueError::new(format!("the bytes are not text: {error}")));
+                    let reason = "the bytes are not text";
+                    return Err(ValueError::detailed(reason, format_args!("{reason}: {error}")));
                 }
             },
             Self::Boolean(truth) => if truth { "true" } else { "false" }.into(),

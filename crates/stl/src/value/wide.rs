@@ -41,7 +41,8 @@ impl Digits {
         let numeral =
             is_bounded.then(|| format!("{}e{}", BigInt::from_signed_bytes_be(bytes), -scale));
         numeral.as_deref().and_then(Self::parse).ok_or_else(|| {
-            ValueError::new(format!("the decimal has more than {MAX_DIGITS} digits"))
+            let cause = format_args!("the decimal has more than {MAX_DIGITS} digits");
+            ValueError::detailed(cause, cause)
         })
     }
 

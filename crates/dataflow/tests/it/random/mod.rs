@@ -4,7 +4,7 @@ mod peers;
 mod reference;
 mod types;
 
-use compound_dataflow::{Plan, RecordFormat};
+use compound_dataflow::{Plan, RecordFormat, Trial};
 use compound_schema::Format;
 use compound_stl::Checked;
 use fastrand::Rng;
@@ -100,6 +100,37 @@ fn damaged_records_fail_or_give_valid_json() {
                     serde_json::from_slice::<serde_json::Value>(&out).unwrap();
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn a_trial_converts_as_its_plan_does_and_a_copy_loses_nothing() {
+    for seed in 2000..2080 {
+        let mut case = Case::new(seed);
+        let copy = [check(&case.source.schema, &case.source.schema, "COPY $")];
+        for (from, to) in case.pairings() {
+            let (mapping, of_copy) = (std::slice::from_ref(&case.mapping), Trial::default());
+            let back = Plan::chain(&copy, from, RecordFormat::Confluent).ok();
+            let plans = [
+                Plan::chain(mapping, from, to),
+                Trial::default().plan(mapping, [from, to], None),
+                of_copy.plan(&copy, [from, from], back),
+            ];
+            let mut runners = plans.map(|plan| plan.unwrap().runner());
+            for _ in 0..5 {
+                let record = case.ty.value(&mut case.random);
+                let record = case.source.encode(&record, from, &mut case.random);
+                let [plain, tried, _] = runners.each_mut().map(|runner| {
+                    let mut out = Vec::new();
+                    runner.convert(&record, &mut out).ok().map(|()| out)
+                });
+                assert_eq!(plain, tried, "seed {seed}, {from} to {to}");
+            }
+            drop(runners);
+            let findings = of_copy.findings();
+            let is_whole = findings.losses.is_empty() && findings.unrestored.is_empty();
+            assert!(is_whole && findings.returned == 5, "seed {seed}, {from}: {findings:?}");
         }
     }
 }
