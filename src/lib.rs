@@ -45,7 +45,8 @@ pub mod stl {
 pub mod dataflow {
     pub use compound_dataflow::{
         AvroCodec, BadRecord, Frame, ModelError, Plan, PlanError, Position, RecordError,
-        RecordFormat, Runner, SchemaId, Stream, StreamError, TrainedModel,
+        RecordFormat, RejectHandler, Runner, SchemaId, Stream, StreamCounts, StreamError,
+        TrainedModel,
     };
 }
 

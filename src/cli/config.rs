@@ -29,6 +29,9 @@ pub struct Config {
     /// The clients in which those rules must work: any of java, python, javascript and go
     #[arg(long, value_name = "CLIENTS", value_delimiter = ',', value_parser = named::<RuleClient>)]
     migration_clients: Option<Vec<RuleClient>>,
+    /// Whether a mapping needs an attached trial before anyone may approve it
+    #[arg(long, value_name = "BOOL")]
+    require_trial: Option<bool>,
     #[command(flatten)]
     remote: RegistryOptions,
 }
@@ -42,6 +45,7 @@ impl Config {
             ("evolution", json!(self.evolution)),
             ("migrationRules", json!(self.migration_rules)),
             ("migrationClients", json!(self.migration_clients)),
+            ("requireTrial", json!(self.require_trial)),
         ];
         // A null would clear the key.
         let given = keys.into_iter().filter(|(_, value)| !value.is_null());

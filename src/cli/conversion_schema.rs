@@ -3,7 +3,7 @@
 use anyhow::Context;
 use compound_client::{Client, Resolver, ResolverBuilder};
 use compound_converter::MessageSchema;
-use compound_dataflow::{RecordFormat, SchemaId};
+use compound_dataflow::{Plan, RecordFormat, SchemaId, Stream};
 
 use super::schema_source::SchemaSource;
 
@@ -33,6 +33,11 @@ impl ConversionSchema {
 
     pub fn target_id(&self) -> anyhow::Result<SchemaId> {
         self.id.context("confluent output needs --target SUBJECT@VERSION, or --target-id")
+    }
+
+    /// For a `plan` that reads this schema.
+    pub fn stream(&self, plan: Plan) -> Stream {
+        Stream::new(plan).confluent_source(self.id, &self.side.indexes())
     }
 
     /// For a consumer that reads `subject` with this schema.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
+use compound_client::{Client, ResolveError};
 use compound_converter::MessageSchema;
 use compound_dataflow::RecordFormat;
 use compound_gate::{MappingDocument, RecordSchema};
@@ -41,7 +42,11 @@ impl MappingSource {
         }
     }
 
-    fn written(
+    pub fn file(&self) -> Option<&Path> {
+        self.mapping.as_deref()
+    }
+
+    pub fn written(
         &self,
         file: &Path,
         remote: &RegistryOptions,
@@ -79,6 +84,23 @@ impl MappingSource {
         let first = self.subject.iter().chain(named).next();
         first.cloned().context("give --subject, or --target SUBJECT@VERSION")
     }
+}
+
+/// The approved mappings from `target` to `source`, if there are any.
+pub fn approved_way_back(
+    client: Client,
+    subject: &str,
+    source: &ConversionSchema,
+    target: &ConversionSchema,
+) -> anyhow::Result<Option<Vec<Checked>>> {
+    let Some(id) = target.id else { return Ok(None) };
+    let resolver = source.resolver(client, subject, RecordFormat::Confluent).build()?;
+    block_on(async {
+        match resolver.conversion(id, target.side.message()).await {
+            Err(ResolveError::NotApproved(_) | ResolveError::UnknownWriter(_)) => Ok(None),
+            conversion => conversion.map(|it| Some(it.steps.clone())),
+        }
+    })
 }
 
 /// A change of unit leaves the types alone, so only its pins tell that a mapping runs the wrong way.

@@ -41,6 +41,7 @@ mod terminal;
 mod train;
 mod transfer;
 mod transform;
+mod trial;
 
 use std::process::ExitCode;
 
@@ -69,6 +70,7 @@ enum Command {
     Describe(describe::Describe),
     Map(map::Map),
     Transform(transform::Transform),
+    Trial(trial::Trial),
     ExportMapping(export_mapping::ExportMapping),
     #[cfg(feature = "kafka")]
     Bridge(bridge::Bridge),
@@ -108,6 +110,7 @@ pub fn main() -> ExitCode {
         Command::Describe(command) => command.run(),
         Command::Map(command) => command.run(),
         Command::Transform(command) => command.run(),
+        Command::Trial(command) => command.run(),
         Command::ExportMapping(command) => command.run(),
         #[cfg(feature = "kafka")]
         Command::Bridge(command) => command.run(),

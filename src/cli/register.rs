@@ -16,6 +16,7 @@ use super::project::{FileSelection, Project};
 use super::remote::block_on;
 use super::schema_source::SchemaSource;
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARY, print_lines, printable, styled};
+use crate::http::api::MappingBody;
 use crate::registry::MappingStatus;
 
 /// Publish schema files, references first, with the mappings beside them
@@ -91,7 +92,7 @@ impl Register {
         let tell = |mark: String, news: String| {
             print_lines([format!("{mark} {}: {news}", styled(BOLD, file))])
         };
-        let summary = mappings.get(*id, Some(*revision))?.summary;
+        let MappingBody { summary, needs_trial, .. } = mappings.get(*id, Some(*revision))?;
         match summary.status {
             MappingStatus::Approved | MappingStatus::Waived => return Ok(true),
             MappingStatus::Rejected => {
@@ -100,6 +101,11 @@ impl Register {
                     format!("mapping {id} was rejected or revoked, and stays so"),
                 )?;
                 return Ok(true);
+            }
+            MappingStatus::Proposed if needs_trial => {
+                let command = format!("compound trial --proposal {id} --revision {revision}");
+                tell(styled(WARY, '…'), format!("awaits a trial: `{command} --attach FILE`"))?;
+                return Ok(false);
             }
             MappingStatus::Proposed => {}
         }

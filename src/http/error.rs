@@ -50,6 +50,7 @@ impl From<Error> for ApiError {
             Error::Incompatible { .. } | Error::Held(_) => error_code::INCOMPATIBLE,
             Error::StaleRevision { .. } | Error::StaleHistory { .. } => error_code::STALE_DECISION,
             Error::MappingState(_) => error_code::WRONG_MAPPING_STATE,
+            Error::TrialRequired(_) => error_code::TRIAL_REQUIRED,
             Error::TooManyProposals(..) => error_code::TOO_MANY_PROPOSALS,
             Error::ModelExists { .. } => error_code::MODEL_EXISTS,
             Error::InvalidSchema(_) | Error::BadReference { .. } => error_code::INVALID_SCHEMA,

@@ -117,6 +117,7 @@ fn changes(
             Setting::Evolution(None),
             Setting::MigrationRules(None),
             Setting::MigrationClients(None),
+            Setting::RequireTrial(None),
             Setting::Mode(None),
         ];
         changes

@@ -56,6 +56,8 @@ pub enum Error {
     StaleHistory { id: MappingId, read: i32, current: i32 },
     #[error("{0}")]
     MappingState(String),
+    #[error("{0}")]
+    TrialRequired(String),
     #[error(
         "Subject '{0}' may have {1} open proposals (--max-open-proposals), so no more are stored \
          until some are decided or expire"

@@ -191,12 +191,14 @@ impl CopyStep {
                 let evolution = theirs.evolution.or(ours.evolution);
                 let rules = theirs.migration_rules.or(ours.migration_rules);
                 let clients = theirs.migration_clients.clone().or(ours.migration_clients.clone());
+                let trial = theirs.require_trial.or(ours.require_trial);
                 let settings = [
                     (ours.config != theirs.config).then_some(Setting::Config(config)),
                     (ours.evolution != evolution).then_some(Setting::Evolution(evolution)),
                     (ours.migration_rules != rules).then_some(Setting::MigrationRules(rules)),
                     (ours.migration_clients != clients)
                         .then_some(Setting::MigrationClients(clients)),
+                    (ours.require_trial != trial).then_some(Setting::RequireTrial(trial)),
                     (ours.mode != theirs.mode).then_some(Setting::Mode(theirs.mode)),
                 ];
                 let change = |setting| Change::SettingSet { scope: scope.clone(), setting };

@@ -45,7 +45,7 @@ pub use libraries::register_library;
 pub use lookup::Lookup;
 pub use mappings::{
     BundleTarget, CheckedEdit, CheckedNewMapping, GateSettings, ReaderSpec, ReviewDecision,
-    RevisionToEdit, SeenMapping, ServedMapping, WantedBundle, WriterSpec, decide,
+    RevisionToEdit, SeenMapping, ServedMapping, WantedBundle, WriterSpec, attach_trial, decide,
 };
 pub use migration::{PIN_PROPERTY, has_generated_rules};
 pub use models::{publish_model, stored_model};

@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ConsumerRow, Context, EventRow, LibraryRow, MappingId, MappingRow, ModelRow, Principal,
-    PrincipalRow, RevisionRow, SchemaId, SchemaRow, Setting, Subject, VersionNumber, VersionRow,
+    PrincipalRow, RevisionRow, SchemaId, SchemaRow, Setting, Subject, TrialRow, VersionNumber,
+    VersionRow,
 };
 
 /// The smallest step of a write. Its JSON is stored in the log, so names here never change.
@@ -41,12 +42,14 @@ pub enum Change {
     },
     /// Adds a mapping, or replaces the copies of schemas in the one with its id.
     MappingAdded(Box<MappingRow>),
-    /// With its revisions and events.
+    /// With its revisions, events and trials.
     MappingRemoved {
         id: MappingId,
     },
     RevisionAdded(RevisionRow),
     MappingEventAdded(EventRow),
+    /// Adds a trial, or replaces the one with its key.
+    TrialSet(Box<TrialRow>),
     ConsumerSet(Box<ConsumerRow>),
     ConsumerRemoved {
         subject: Subject,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Change, Context, MappingId, Result, RevisionNumber, SchemaId, Setting, Subject, Transaction,
-    sha256, tables,
+    TrialKey, sha256, tables,
 };
 
 /// The names in its JSON never change.
@@ -26,6 +26,12 @@ pub enum LoggedChange {
         mapping: MappingId,
         revision: RevisionNumber,
         sha256: String,
+    },
+    /// Its other counts name the fields of a schema.
+    Trial {
+        key: TrialKey,
+        records: u64,
+        converted: u64,
     },
     Consumer {
         subject: Subject,
@@ -55,6 +61,11 @@ impl LoggedChange {
                 mapping: row.mapping,
                 revision: row.revision,
                 sha256: sha256(&row.stl),
+            },
+            Change::TrialSet(row) => Self::Trial {
+                key: row.key.clone(),
+                records: row.counts.records,
+                converted: row.counts.converted,
             },
             Change::ConsumerSet(row) => Self::Consumer {
                 subject: row.subject.clone(),
@@ -87,6 +98,7 @@ impl LoggedChange {
             Self::Revision { mapping, revision, .. } => {
                 tables::mappings::get_revision(db, mapping, revision).await
             }
+            Self::Trial { key, .. } => tables::trials::get(db, &key).await,
             Self::Consumer { subject, name, .. } => {
                 tables::consumers::get(db, &subject, &name).await
             }

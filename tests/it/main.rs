@@ -26,4 +26,5 @@ mod schemas;
 mod settings;
 mod support;
 mod transform;
+mod trial;
 mod ui;

@@ -3,6 +3,7 @@
 use compound_api::{GivenState, MappingEnd, SchemaVerdict};
 
 use super::file_changes::{FileChange, FileChangeKind};
+use super::trials::TriedRevision;
 use crate::cli::project::{MappingFile, ProjectSchema};
 
 pub struct CheckedSchema {
@@ -10,6 +11,7 @@ pub struct CheckedSchema {
     pub basis: Baseline,
     /// The mapping files that have changed.
     pub files: Vec<FileChange>,
+    pub tried: Vec<TriedRevision>,
 }
 
 /// What a schema was checked against.
@@ -22,7 +24,7 @@ pub enum Baseline {
 
 impl CheckedSchema {
     pub fn new(judgement: SchemaVerdict, basis: Baseline) -> Self {
-        Self { judgement, basis, files: Vec::new() }
+        Self { judgement, basis, files: Vec::new(), tried: Vec::new() }
     }
 
     /// The files whose older schema the check does not know.

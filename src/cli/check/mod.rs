@@ -12,6 +12,7 @@ pub mod online;
 pub mod output;
 pub mod report;
 mod stored;
+mod trials;
 
 use std::process::ExitCode;
 

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::checked_schema::{Baseline, CheckedSchema};
 use super::file_changes::FileChange;
+use super::trials::TriedRevision;
 use crate::cli::mappings::MappingsApi;
 use crate::cli::project::{MappingFile, Project, ProjectSchema};
 use crate::cli::remote::block_on;
@@ -60,13 +61,14 @@ pub fn judge(
                     it.state != GivenState::Stale && change.file.display().to_string() == it.name
                 })
             });
-            CheckedSchema {
+            let checked = CheckedSchema {
                 files: changes,
                 ..CheckedSchema::new(judgement, Baseline::Registry(client.to_string()))
-            }
+            };
+            Ok(CheckedSchema { tried: TriedRevision::all(client, entry, &checked)?, ..checked })
         },
     );
-    Ok(checked_schemas.collect())
+    checked_schemas.collect()
 }
 
 /// An entry's mapping files, beside what the registry has for their schemas.
@@ -100,19 +102,14 @@ impl<'e> ComparedMappings<'e> {
         stored: Option<&MappingSummary>,
     ) -> anyhow::Result<()> {
         let (text, mut approved, mut is_decided) = (file.body(), None, false);
-        if let Some(&MappingSummary { id, revision: latest, approved_revision, status, .. }) =
-            stored
-        {
+        if let Some(stored) = stored {
+            let MappingSummary { id, revision: latest, approved_revision, status, .. } = *stored;
             let text_of = |revision| mappings.get(id, Some(revision)).map(|it| it.stl);
             approved = approved_revision.map(text_of).transpose()?;
             let is_approved = approved.as_ref() == Some(&text);
-            let mut same = None;
-            for revision in (1..=latest).rev().filter(|_| !is_approved) {
-                if text_of(revision)? == text {
-                    same = Some(revision);
-                    break;
-                }
-            }
+            let same =
+                if is_approved { None } else { mappings.revision_with_text(stored, &text)? };
+            let same = same.map(|it| it.summary.revision);
             is_decided = is_approved || same.is_some() && status == MappingStatus::Rejected;
             if same.is_some_and(|revision| revision != latest) {
                 self.warnings.push(format!(

@@ -10,6 +10,7 @@ use super::checked_schema::{Baseline, CheckedSchema};
 use super::displayed_mapping::DisplayedMapping;
 use super::file_changes::{FileChange, FileChangeKind};
 use super::findings::{CheckFinding, Severity, findings, removed_schema};
+use super::trials::TriedRevision;
 use crate::cli::failure::{FAILED, REFUSED};
 use crate::cli::project::ProjectSchema;
 use crate::cli::terminal::count;
@@ -31,6 +32,8 @@ pub struct SubjectReport {
     /// The mapping files that have changed, or the schema's own if it is gone.
     #[serde(rename = "fileChanges")]
     pub files: Vec<FileChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<TriedRevision>,
     #[serde(skip)]
     pub basis: Baseline,
     #[serde(skip)]
@@ -60,7 +63,7 @@ impl SubjectReport {
         let needs = checked_schema.judgement.verdict.mappings.iter();
         let mut told = Vec::from_iter(needs.filter_map(|need| entry.mappings.meeting(need)));
         told.extend(checked_schema.outdated(entry));
-        let CheckedSchema { mut judgement, basis, mut files } = checked_schema;
+        let CheckedSchema { mut judgement, basis, mut files, tried } = checked_schema;
         // A file that comes with its version is shown as the mapping that it is.
         files.retain(|change| {
             change.kind != FileChangeKind::Added || told.iter().all(|it| it.path != change.file)
@@ -75,7 +78,7 @@ impl SubjectReport {
             _ => CheckStatus::Accepted,
         };
         let (subject, file) = (entry.subject.clone(), entry.path().to_owned());
-        Self { subject, file, status, judgement, findings, files, basis, mappings, written }
+        Self { subject, file, status, judgement, findings, files, tried, basis, mappings, written }
     }
 
     /// It is accepted, since a registry keeps the subject as it is.
@@ -89,6 +92,7 @@ impl SubjectReport {
             files: vec![FileChange::new(file.clone(), Some(""), None)],
             file,
             basis: Baseline::Files(Vec::new()),
+            tried: Vec::new(),
             mappings: Vec::new(),
             written: Vec::new(),
         }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use compound_api::{Bundle, TrialCounts};
 use compound_client::Client;
 use reqwest::Method;
 use serde::de::DeserializeOwned;
@@ -48,6 +49,34 @@ impl MappingsApi<'_> {
         let revision = revision.map(|revision| revision.to_string());
         let query = Vec::from_iter(revision.as_deref().map(|revision| ("revision", revision)));
         block_on(self.0.get(&["api", "v1", "mappings", &id.to_string()], &query))
+    }
+
+    /// The latest that has it.
+    pub fn revision_with_text(
+        &self,
+        mapping: &MappingSummary,
+        stl: &str,
+    ) -> anyhow::Result<Option<MappingBody>> {
+        let mut all = (1..=mapping.revision).rev().map(|number| self.get(mapping.id, Some(number)));
+        all.find(|body| body.as_ref().map_or(true, |body| body.stl == stl)).transpose()
+    }
+
+    pub fn bundle(&self, id: i32, revision: i32) -> anyhow::Result<Bundle> {
+        let path = ["api", "v1", "mappings", &id.to_string(), "bundle"];
+        block_on(self.0.get(&path, &[("revision", &revision.to_string())]))
+    }
+
+    pub fn attach_trial(
+        &self,
+        id: i32,
+        revision: i32,
+        input: &str,
+        counts: TrialCounts,
+    ) -> anyhow::Result<MappingSummary> {
+        let path = ["api", "v1", "mappings", &id.to_string(), "trials"];
+        let body =
+            json!({"revision": revision, "input": input, "counts": counts.without_positions()});
+        block_on(self.0.write(Method::POST, &path, &[], &body))
     }
 
     /// `decision` is `approve`, `reject`, `revoke` or `waive`.

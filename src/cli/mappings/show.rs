@@ -4,6 +4,7 @@ use compound_api::{CandidateReport, Completeness, FieldReport};
 use jiff::Timestamp;
 
 use crate::cli::terminal::{BOLD, DIM, WARY, printable, quoted_stl, styled, table};
+use crate::cli::trial::summary::attached_lines;
 use crate::http::api::{MappingBody, MappingEvent, MappingSummary};
 use crate::registry::MappingStatus;
 use crate::store::MappingAction;
@@ -50,12 +51,17 @@ pub fn details(mapping: &MappingBody, url: &str) -> Vec<String> {
     let doubtful = mapping.fields.iter().filter(|field| field.review);
     section("Fields in doubt", doubtful.flat_map(field).collect());
     section("Warnings", mapping.warnings.iter().map(printable).collect());
+    section("Trials", mapping.trials.iter().flat_map(attached_lines).collect());
     section("History", mapping.history.iter().map(event).collect());
     let command = |rest: &str| format!("compound mappings {rest}");
     let seen = format!("{id} --revision {revision} --last-event {last_event}");
     let next = match (status, verdict) {
         (MappingStatus::Proposed, Completeness::Complete) => {
-            vec![command(&format!("approve {seen}")), command(&format!("reject {seen} --note WHY"))]
+            let trial =
+                format!("compound trial --proposal {id} --revision {revision} --attach FILE");
+            let decisions = [format!("approve {seen}"), format!("reject {seen} --note WHY")];
+            let decisions = decisions.map(|decision| command(&decision));
+            mapping.needs_trial.then_some(trial).into_iter().chain(decisions).collect()
         }
         (MappingStatus::Proposed | MappingStatus::Rejected, _) => vec![
             command(&format!("show {id} --output stl > mapping.stl")),

@@ -83,6 +83,7 @@ struct ConfigBody {
     evolution: Option<Evolution>,
     migration_rules: Option<bool>,
     migration_clients: Option<Vec<RuleClient>>,
+    require_trial: Option<bool>,
     #[serde(flatten)]
     config: Config,
 }
@@ -225,6 +226,7 @@ impl PeerRegistry {
             evolution: config.as_ref().and_then(|body| body.evolution),
             migration_rules: config.as_ref().and_then(|body| body.migration_rules),
             migration_clients: config.as_ref().and_then(|body| body.migration_clients.clone()),
+            require_trial: config.as_ref().and_then(|body| body.require_trial),
             config: config.map(|body| {
                 Arc::new(Config { compatibility: body.compatibility_level, ..body.config })
             }),

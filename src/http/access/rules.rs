@@ -39,7 +39,7 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
             (Read, RightScope::Subject)
         }
         ("GET", ["config" | "mode"]) => (Read, RightScope::InContext),
-        ("GET", ["mappings", "{id}"]) => (Read, RightScope::Mapping),
+        ("GET", ["mappings", "{id}", ..]) => (Read, RightScope::Mapping),
         ("GET", _)
         | ("POST", ["" | "map" | "transform" | "export" | "diff" | "check" | "infer" | "match"])
         | ("POST", ["ui", "api", _]) => (Read, RightScope::Somewhere),
@@ -47,7 +47,7 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
         ("POST", ["subjects", "{subject}", "versions", ..])
         | ("PUT", ["subjects", "{subject}", "consumers", _]) => (Register, RightScope::Subject),
         ("POST", ["mappings"] | ["libraries" | "models", ..]) => (Register, RightScope::Somewhere),
-        ("PUT", ["mappings", "{id}"]) | ("POST", ["mappings", "{id}", "llm"]) => {
+        ("PUT", ["mappings", "{id}"]) | ("POST", ["mappings", "{id}", "llm" | "trials"]) => {
             (Edit, RightScope::Mapping)
         }
 

@@ -110,6 +110,12 @@ fn in_words(logged: &LoggedChange, action: &str) -> Option<String> {
     let change = match logged {
         LoggedChange::Whole(change) => change,
         LoggedChange::Config { shown, .. } => return Some(shown.clone()),
+        LoggedChange::Trial { key, records, converted } => {
+            return Some(format!(
+                "mapping {}, revision {}, converted {converted} of {records} records of {}",
+                key.mapping, key.revision, key.input
+            ));
+        }
         LoggedChange::Consumer { name, fingerprint, .. } => {
             return Some(format!("consumer {name} reads {fingerprint}"));
         }

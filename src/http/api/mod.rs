@@ -40,6 +40,8 @@ pub fn router() -> OpenApiRouter<App> {
         .routes(routes!(mappings::list_mappings, mappings::create_mapping))
         .routes(routes!(mappings::get_mapping, mappings::edit_mapping))
         .routes(routes!(mappings::ask_llm::ask_llm))
+        .routes(routes!(mappings::trials::get_revision_bundle))
+        .routes(routes!(mappings::trials::attach_trial))
         .routes(routes!(decisions::approve_mapping))
         .routes(routes!(decisions::reject_mapping))
         .routes(routes!(decisions::revoke_mapping))

@@ -33,16 +33,32 @@ pub struct ConfigBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Vec<String>>)]
     migration_clients: Option<Vec<RuleClient>>,
+    /// Whether a mapping needs an attached trial before anyone may approve it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    require_trial: Option<bool>,
 }
 
 impl ConfigBody {
     fn new(scope: ScopeConfig) -> Self {
-        let ScopeConfig { mut config, evolution, migration_rules, migration_clients } = scope;
+        let ScopeConfig {
+            mut config,
+            evolution,
+            migration_rules,
+            migration_clients,
+            require_trial,
+        } = scope;
         for text in [&mut config.alias, &mut config.alias_for_deks, &mut config.compatibility_group]
         {
             text.take_if(|text| text.is_empty());
         }
-        Self { compatibility_level: None, config, evolution, migration_rules, migration_clients }
+        Self {
+            compatibility_level: None,
+            config,
+            evolution,
+            migration_rules,
+            migration_clients,
+            require_trial,
+        }
     }
 
     fn as_read(config: ScopeConfig) -> Json<Self> {

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use compound_api::{
-    Bundle, BundleAction, BundledMessage, BundledReference, BundledSchema, BundledStep,
+    Bundle, BundleAction, BundledMessage, BundledReference, BundledSchema, BundledStep, MappingLink,
 };
 use compound_gate::RecordSchema;
 use compound_schema::{Format, Schema};
 
 use super::{ReaderSpec, WriterSpec};
 use crate::registry::{DeletedFilter, Error, Result, StoredSchema, View};
-use crate::store::{Context, Subject};
+use crate::store::{Context, MappingId, RevisionNumber, Subject};
 
 pub struct WantedBundle {
     /// An id or a guid.
@@ -92,18 +92,10 @@ impl WantedBundle {
             RecordSchema::new(&schema, self.message.as_deref()).map_err(Error::InvalidSchema)?;
         let lacks_message = schema.format() == Format::Protobuf && self.message.is_none();
         let rules = stored.content.rule_set.iter().flat_map(|it| it.changing_reads());
+        let action = if lacks_message { BundleAction::NameMessage } else { BundleAction::Pass };
         Ok(Bundle {
-            format: Bundle::FORMAT,
-            action: if lacks_message { BundleAction::NameMessage } else { BundleAction::Pass },
-            writer: schemas.message(&writer),
-            schemas: schemas.bundled(),
-            target: None,
-            target_id: None,
-            steps: Vec::new(),
-            libraries: Vec::new(),
-            models: Vec::new(),
-            mappings: Vec::new(),
             read_rules: rules.map(|rule| rule.name.clone()).collect(),
+            ..schemas.empty_bundle(action, &writer)
         })
     }
 
@@ -149,11 +141,45 @@ impl WantedBundle {
     }
 }
 
+impl View {
+    /// For a trial, so the revision need not be approved. The default is the latest.
+    pub fn revision_bundle(&self, id: MappingId, number: Option<RevisionNumber>) -> Result<Bundle> {
+        let mapping = self.mapping(id)?;
+        let revision = mapping.runnable(number.unwrap_or(mapping.current_number()))?;
+        let (stl, mut schemas) = (revision.document()?.mapping(), SchemaList::default());
+        let writes = schemas.message(&mapping.target.shape()?);
+        Ok(Bundle {
+            steps: vec![BundledStep { stl: stl.to_string(), writes }],
+            libraries: self.libraries_pinned_by([stl])?,
+            models: self.models_pinned_by([stl])?,
+            mappings: vec![MappingLink::new(id, revision.number)],
+            ..schemas.empty_bundle(BundleAction::Convert, &mapping.source.shape()?)
+        })
+    }
+}
+
 /// Schemas, each once and after those that it imports, with the positions of those.
 #[derive(Default)]
 struct SchemaList(Vec<(Arc<Schema>, Vec<usize>)>);
 
 impl SchemaList {
+    /// With the schemas so far, and no steps.
+    fn empty_bundle(&mut self, action: BundleAction, writer: &RecordSchema) -> Bundle {
+        Bundle {
+            format: Bundle::FORMAT,
+            action,
+            writer: self.message(writer),
+            schemas: self.bundled(),
+            target: None,
+            target_id: None,
+            steps: Vec::new(),
+            libraries: Vec::new(),
+            models: Vec::new(),
+            mappings: Vec::new(),
+            read_rules: Vec::new(),
+        }
+    }
+
     fn message(&mut self, record: &RecordSchema) -> BundledMessage {
         let message = record.id.message.as_deref().map(str::to_owned);
         BundledMessage { schema: self.position(&record.schema), message }

@@ -116,6 +116,9 @@ pub fn decide(
         }
         ReviewDecision::Approve => ("approve_mapping", MappingAction::Approve, read),
     };
+    if event == MappingAction::Approve {
+        view.ensure_tried(mapping)?;
+    }
     mapping_changes.record(id, event, revision, note)?;
     Ok(PendingWrite::new(action, &mapping.subject, mapping_changes.finish(), ()))
 }

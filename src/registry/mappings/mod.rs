@@ -8,6 +8,7 @@ mod gaps;
 mod review;
 mod serve;
 mod shortcuts;
+mod trials;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub use decision::{ReviewDecision, SeenMapping, decide};
 use jiff::SignedDuration;
 pub use review::{CheckedEdit, CheckedNewMapping, RevisionToEdit};
 pub use serve::{ReaderSpec, ServedMapping, WriterSpec};
+pub use trials::attach_trial;
 
 use super::{Error, Result, Version, View};
 use crate::proposer::Proposer;

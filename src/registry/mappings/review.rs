@@ -79,12 +79,7 @@ impl RevisionToEdit {
         let mapping = view.mapping(id)?;
         ensure_current(mapping, read)?;
         view.ensure_writable(&mapping.subject)?;
-        let current = mapping.current()?;
-        if current.is_waiver() {
-            return Err(Error::MappingState(format!(
-                "Revision {read} of mapping {id} is a waiver; edit it first"
-            )));
-        }
+        let current = mapping.runnable(read)?;
         let model = |copy: &StoredCopy| copy.shape()?.model().map_err(Error::InvalidRequest);
         Ok(Self {
             models: [model(&mapping.source)?, model(&mapping.target)?],

@@ -258,18 +258,34 @@ impl View {
 impl ServedMapping {
     /// Those that the steps pin.
     pub fn libraries(&self, view: &View) -> Result<Vec<PinnedLibrary>> {
-        let pins = BTreeSet::from_iter(self.steps.iter().flat_map(|it| it.mapping.libraries()));
+        view.libraries_pinned_by(self.steps.iter().map(|step| &step.mapping))
+    }
+
+    /// Those that the steps pin.
+    pub fn models(&self, view: &View) -> Result<Vec<StoredModel>> {
+        view.models_pinned_by(self.steps.iter().map(|step| &step.mapping))
+    }
+}
+
+impl View {
+    pub(super) fn libraries_pinned_by<'m>(
+        &self,
+        mappings: impl IntoIterator<Item = &'m Mapping>,
+    ) -> Result<Vec<PinnedLibrary>> {
+        let pins = BTreeSet::from_iter(mappings.into_iter().flat_map(Mapping::libraries));
         let library = |pin| {
-            let it = view.pinned_library(pin)?;
+            let it = self.pinned_library(pin)?;
             Ok(PinnedLibrary { name: it.name.clone(), version: it.version, stl: it.stl.clone() })
         };
         pins.into_iter().map(library).collect()
     }
 
-    /// Those that the steps pin.
-    pub fn models(&self, view: &View) -> Result<Vec<StoredModel>> {
-        let pins = BTreeSet::from_iter(self.steps.iter().flat_map(|it| it.mapping.models()));
-        pins.into_iter().map(|pin| stored_model(view.pinned_model(pin)?)).collect()
+    pub(super) fn models_pinned_by<'m>(
+        &self,
+        mappings: impl IntoIterator<Item = &'m Mapping>,
+    ) -> Result<Vec<StoredModel>> {
+        let pins = BTreeSet::from_iter(mappings.into_iter().flat_map(Mapping::models));
+        pins.into_iter().map(|pin| stored_model(self.pinned_model(pin)?)).collect()
     }
 }
 

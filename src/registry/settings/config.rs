@@ -18,6 +18,7 @@ pub struct ScopeConfig {
     pub evolution: Option<Evolution>,
     pub migration_rules: Option<bool>,
     pub migration_clients: Option<Vec<RuleClient>>,
+    pub require_trial: Option<bool>,
 }
 
 impl View {
@@ -51,6 +52,11 @@ impl View {
         self.inherited(scope, |settings| settings.migration_clients.clone())
     }
 
+    /// The `requireTrial` that applies, if any scope sets it.
+    pub fn requires_trial(&self, scope: &Subject) -> Option<bool> {
+        self.inherited(scope, |settings| settings.require_trial)
+    }
+
     /// What is set on the scope itself or, with `inherit`, all that applies to it.
     pub fn scope_config(&self, scope: &Subject, inherit: bool) -> Result<ScopeConfig> {
         if inherit || is_top_level(scope) {
@@ -59,6 +65,7 @@ impl View {
                 evolution: self.evolution(scope),
                 migration_rules: self.serves_rules(scope),
                 migration_clients: self.migration_clients(scope),
+                require_trial: self.requires_trial(scope),
             });
         }
         let own = self.settings(scope).filter(|own| {
@@ -66,6 +73,7 @@ impl View {
                 || own.evolution.is_some()
                 || own.migration_rules.is_some()
                 || own.migration_clients.is_some()
+                || own.require_trial.is_some()
         });
         let own = own.ok_or_else(|| Error::NoConfig(scope.clone()))?;
         let config = match own.config {
@@ -77,6 +85,7 @@ impl View {
             evolution: own.evolution,
             migration_rules: own.migration_rules,
             migration_clients: own.migration_clients.clone(),
+            require_trial: own.require_trial,
         })
     }
 
@@ -130,6 +139,7 @@ pub struct ConfigPatch {
     evolution: Option<Option<Evolution>>,
     migration_rules: Option<Option<bool>>,
     migration_clients: Option<Option<Vec<RuleClient>>>,
+    require_trial: Option<Option<bool>>,
 }
 
 impl ConfigPatch {
@@ -145,9 +155,10 @@ impl ConfigPatch {
             serde_json::from_value(lowercase)
                 .map_err(|_| unknown("evolution", &value, "strict or mapped"))
         });
-        let migration_rules = fields.remove("migrationRules").map(|value| {
-            serde_json::from_value(value.clone())
-                .map_err(|_| unknown("migrationRules", &value, "true or false"))
+        let [migration_rules, require_trial] = ["migrationRules", "requireTrial"].map(|name| {
+            let value = fields.remove(name)?;
+            let flag = serde_json::from_value(value.clone());
+            Some(flag.map_err(|_| unknown(name, &value, "true or false")))
         });
         let migration_clients = fields.remove("migrationClients").map(|value| {
             let clients = serde_json::from_value(value.clone()).ok();
@@ -159,6 +170,7 @@ impl ConfigPatch {
             migration_clients: migration_clients.transpose()?,
             evolution: evolution.transpose()?,
             migration_rules: migration_rules.transpose()?,
+            require_trial: require_trial.transpose()?,
             fields,
         })
     }
@@ -204,6 +216,7 @@ pub fn update_config(
         patch.evolution.map(Setting::Evolution),
         patch.migration_rules.map(Setting::MigrationRules),
         patch.migration_clients.clone().map(Setting::MigrationClients),
+        patch.require_trial.map(Setting::RequireTrial),
     ];
     // Even an empty config hides the inherited level, which setting a key of ours must not do.
     let only_ours =
@@ -216,11 +229,12 @@ pub fn update_config(
         patch.migration_rules.unwrap_or_else(|| view.settings(scope)?.migration_rules);
     let migration_clients = (patch.migration_clients.clone())
         .unwrap_or_else(|| view.settings(scope)?.migration_clients.clone());
+    let require_trial = patch.require_trial.unwrap_or_else(|| view.settings(scope)?.require_trial);
     Ok(PendingWrite::new(
         "set_config",
         scope,
         changes.collect(),
-        ScopeConfig { config, evolution, migration_rules, migration_clients },
+        ScopeConfig { config, evolution, migration_rules, migration_clients, require_trial },
     ))
 }
 
@@ -234,6 +248,7 @@ pub fn clear_config(view: &View, scope: &Subject) -> Result<PendingWrite<ScopeCo
         Setting::Evolution(None),
         Setting::MigrationRules(None),
         Setting::MigrationClients(None),
+        Setting::RequireTrial(None),
     ];
     let changes = cleared.map(|setting| Change::SettingSet { scope: scope.clone(), setting });
     Ok(PendingWrite::new("clear_config", scope, changes.into(), previous))

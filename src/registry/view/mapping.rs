@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::StoredCopy;
 use crate::registry::{Error, Result};
 use crate::store::{
-    EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow, Subject,
+    EventRow, MappingAction, MappingId, MappingRow, RevisionNumber, RevisionRow, Subject, TrialRow,
 };
 
 #[derive(Clone)]
@@ -19,9 +19,10 @@ pub struct StoredMapping {
     pub subject: Subject,
     pub source: Arc<StoredCopy>,
     pub target: Arc<StoredCopy>,
-    /// Oldest first, as are the events.
+    /// Oldest first, as are the events and the trials.
     pub(super) revisions: Vec<Arc<MappingRevision>>,
     pub events: Vec<Arc<EventRow>>,
+    pub(super) trials: Vec<Arc<TrialRow>>,
 }
 
 pub struct MappingRevision {
@@ -73,8 +74,8 @@ pub enum MappingStatus {
 impl StoredMapping {
     pub(super) fn new(row: MappingRow) -> Self {
         let [source, target] = [row.source, row.target].map(|copy| Arc::new(StoredCopy::new(copy)));
-        let (revisions, events) = Default::default();
-        Self { id: row.id, subject: row.subject, source, target, revisions, events }
+        let (revisions, events, trials) = Default::default();
+        Self { id: row.id, subject: row.subject, source, target, revisions, events, trials }
     }
 
     pub fn current_number(&self) -> RevisionNumber {
@@ -97,6 +98,23 @@ impl StoredMapping {
     pub fn revision(&self, number: RevisionNumber) -> Result<&Arc<MappingRevision>> {
         let found = self.revisions.iter().rfind(|revision| revision.number == number);
         found.ok_or_else(|| Error::MappingNotFound(format!("{}, revision {number},", self.id)))
+    }
+
+    /// Fails for a waiver.
+    pub(in crate::registry) fn runnable(
+        &self,
+        number: RevisionNumber,
+    ) -> Result<&Arc<MappingRevision>> {
+        Some(self.revision(number)?).filter(|revision| !revision.is_waiver()).ok_or_else(|| {
+            let id = self.id;
+            Error::MappingState(format!(
+                "Revision {number} of mapping {id} is a waiver; edit it first"
+            ))
+        })
+    }
+
+    pub fn trials_of(&self, revision: RevisionNumber) -> impl Iterator<Item = &Arc<TrialRow>> {
+        self.trials.iter().filter(move |trial| trial.key.revision == revision)
     }
 
     pub fn status_of(&self, revision: &MappingRevision) -> MappingStatus {

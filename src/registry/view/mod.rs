@@ -63,6 +63,7 @@ pub struct ScopeSettings {
     pub evolution: Option<Evolution>,
     pub migration_rules: Option<bool>,
     pub migration_clients: Option<Vec<RuleClient>>,
+    pub require_trial: Option<bool>,
     pub mode: Option<Mode>,
 }
 
@@ -185,6 +186,7 @@ impl View {
             Change::MappingRemoved { id } => self.mappings_by_subject.remove_mapping(id),
             Change::RevisionAdded(row) => self.mappings_by_subject.add_revision(row),
             Change::MappingEventAdded(row) => self.mappings_by_subject.add_event(row),
+            Change::TrialSet(row) => self.mappings_by_subject.set_trial(*row),
             Change::ConsumerSet(row) => self.mappings_by_subject.set_consumer(*row),
             Change::ConsumerRemoved { subject, name } => {
                 self.mappings_by_subject.remove_consumer(&subject, &name)
@@ -266,6 +268,7 @@ impl View {
             Setting::Evolution(evolution) => settings.evolution = evolution,
             Setting::MigrationRules(serves) => settings.migration_rules = serves,
             Setting::MigrationClients(clients) => settings.migration_clients = clients,
+            Setting::RequireTrial(required) => settings.require_trial = required,
             Setting::Mode(mode) => settings.mode = mode,
         }
         if settings == ScopeSettings::default() {

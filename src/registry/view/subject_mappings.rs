@@ -9,7 +9,9 @@ use rpds::RedBlackTreeMapSync;
 
 use super::{MappingRevision, StoredCopy, StoredMapping, View};
 use crate::registry::{Error, Result};
-use crate::store::{ConsumerRow, EventRow, MappingId, MappingRow, RevisionRow, Subject, now_ms};
+use crate::store::{
+    ConsumerRow, EventRow, MappingId, MappingRow, RevisionRow, Subject, TrialRow, now_ms,
+};
 
 #[derive(Clone, Default)]
 pub(super) struct MappingsBySubject {
@@ -151,6 +153,7 @@ impl MappingsBySubject {
         let mut mapping = StoredMapping::new(row);
         if let Some(known) = self.get(mapping.id) {
             (mapping.revisions, mapping.events) = (known.revisions.clone(), known.events.clone());
+            mapping.trials = known.trials.clone();
         }
         self.put(mapping);
     }
@@ -177,6 +180,15 @@ impl MappingsBySubject {
         mapping.events.push(Arc::new(row));
         self.put(mapping);
         self.forget_precedents();
+    }
+
+    pub fn set_trial(&mut self, row: TrialRow) {
+        let Some(mut mapping) = self.get(row.key.mapping).map(|it| StoredMapping::clone(it)) else {
+            return;
+        };
+        mapping.trials.retain(|trial| trial.key != row.key);
+        mapping.trials.push(Arc::new(row));
+        self.put(mapping);
     }
 
     pub fn set_consumer(&mut self, row: ConsumerRow) {

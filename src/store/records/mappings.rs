@@ -1,5 +1,6 @@
 //! Mappings, and the consumers and function libraries that go with them.
 
+use compound_api::TrialCounts;
 use compound_schema::Format;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -72,6 +73,22 @@ pub enum MappingAction {
     Reject,
     Revoke,
     Waive,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrialRow {
+    pub key: TrialKey,
+    pub at_ms: i64,
+    pub counts: TrialCounts,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TrialKey {
+    pub mapping: MappingId,
+    pub revision: RevisionNumber,
+    pub actor: String,
+    /// The name of the file or the topic.
+    pub input: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

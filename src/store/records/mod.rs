@@ -13,7 +13,7 @@ pub use access::{Grant, Principal, PrincipalRow, Right, hash_secret};
 pub use content::{Content, Guid, Reference, SchemaId, SchemaRow, VersionNumber, VersionRow};
 pub use mappings::{
     ConsumerRow, CopiedFile, EventRow, LibraryRow, MappingAction, MappingId, MappingRow,
-    RevisionNumber, RevisionRow, SchemaCopy,
+    RevisionNumber, RevisionRow, SchemaCopy, TrialKey, TrialRow,
 };
 pub use metadata::Metadata;
 pub use models::ModelRow;

@@ -18,6 +18,8 @@ pub enum Setting {
     MigrationRules(Option<bool>),
     /// The clients in which those rules must work.
     MigrationClients(Option<Vec<RuleClient>>),
+    /// Whether a mapping needs a trial before it is approved.
+    RequireTrial(Option<bool>),
     Mode(Option<Mode>),
 }
 

@@ -7,6 +7,7 @@ mod principals;
 mod published;
 pub mod schemas;
 pub mod settings;
+pub mod trials;
 mod versions;
 
 use super::{Change, Result, Transaction};
@@ -32,6 +33,7 @@ pub async fn write(db: &mut Transaction, change: &Change) -> Result<()> {
         Change::MappingRemoved { id } => mappings::remove(db, *id).await,
         Change::RevisionAdded(row) => mappings::add_revision(db, row).await,
         Change::MappingEventAdded(row) => mappings::add_event(db, row).await,
+        Change::TrialSet(row) => trials::set(db, row).await,
         Change::ConsumerSet(row) => consumers::set(db, row).await,
         Change::ConsumerRemoved { subject, name } => consumers::remove(db, subject, name).await,
         Change::LibraryAdded(row) => published::add_library(db, row).await,
@@ -47,6 +49,7 @@ pub async fn load(db: &mut Transaction, sink: ChangeSink<'_>) -> Result<()> {
     versions::load(db, sink).await?;
     published::load(db, sink).await?;
     mappings::load(db, sink).await?;
+    trials::load(db, sink).await?;
     consumers::load(db, sink).await?;
     settings::load(db, sink).await
 }

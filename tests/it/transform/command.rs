@@ -148,3 +148,21 @@ fn it_answers_a_pipe_that_stays_open() {
     input.write_all(b"{\"a\":\"x\"}\n").unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_tombstone_passes_where_it_can_and_is_counted_where_it_cannot() {
+    let folder = folder();
+    fs::write(folder.path().join("in"), b"\xff\xff\xff\xff\0\0\0\x07\0\0\0\0\x01\x027").unwrap();
+    transform(&folder, "--from confluent in").success().stdout("null\n{\"b\":7}\n").stderr("");
+    transform(&folder, "--from confluent --on-error skip in")
+        .success()
+        .stderr("1 converted, 0 skipped, 1 tombstone passed on\n");
+    for (format, written) in [("csv", "b\n7\n"), ("protobuf", "\x02\x08\x07")] {
+        transform(&folder, &format!("--from confluent --to {format} in"))
+            .success()
+            .stdout(written)
+            .stderr("1 converted, 1 tombstone left out, since this format has none\n");
+    }
+    fs::write(folder.path().join("in"), "null\r\n").unwrap();
+    transform(&folder, "--to confluent --target-id 1 in").success().stdout(vec![0xff; 4]);
+}

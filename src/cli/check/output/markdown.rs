@@ -2,10 +2,17 @@
 
 use std::cmp::Reverse;
 
+use compound_api::AttachedTrial;
+
 use crate::cli::check::displayed_mapping::DisplayedMapping;
 use crate::cli::check::findings::Severity;
 use crate::cli::check::report::{CheckReport, CheckStatus, SubjectReport};
+use crate::cli::check::trials::TriedRevision;
 use crate::cli::terminal::printable;
+use crate::cli::trial::summary::{headline, rows};
+
+/// The review page has them all.
+const MAX_TRIAL_ROWS: usize = 20;
 
 pub fn render(report: &CheckReport) -> String {
     let mut blocks = vec![format!("## {} {}", mark(report.accepted), report.summary())];
@@ -42,6 +49,7 @@ fn outcome(outcome: &SubjectReport) -> Vec<String> {
         blocks.extend(fenced("diff", &change.diff));
     }
     blocks.extend(outcome.mappings.iter().flat_map(mapping));
+    blocks.extend(outcome.tried.iter().flat_map(trials));
     blocks
 }
 
@@ -53,6 +61,25 @@ fn mapping(mapping: &DisplayedMapping) -> Vec<String> {
     blocks.extend(fenced("sql", &mapping.stl));
     blocks.extend(mapping.warnings.iter().map(|warning| format!("> {}", prose(warning))));
     blocks
+}
+
+fn trials(tried: &TriedRevision) -> Vec<String> {
+    let mut blocks = vec![format!("**Trials of {}**", plain(&tried.title))];
+    blocks.extend(tried.trials.iter().flat_map(trial));
+    blocks.extend(tried.demand().as_deref().map(prose));
+    blocks
+}
+
+fn trial(AttachedTrial { input, by, counts, .. }: &AttachedTrial) -> [String; 2] {
+    let rows = rows(counts);
+    let mut lines = Vec::from_iter(
+        rows.iter()
+            .take(MAX_TRIAL_ROWS)
+            .map(|row| format!("- {}, in {}: {}", code(row.path), row.count, prose(&row.outcome))),
+    );
+    let more = rows.len() - lines.len();
+    lines.extend((more > 0).then(|| format!("- and {more} more")));
+    [format!("On {}, by {}. {}", code(input), code(by), headline(counts)), lines.join("\n")]
 }
 
 fn fenced(language: &str, lines: &[String]) -> Option<String> {

@@ -6,7 +6,9 @@ use crate::cli::check::displayed_mapping::DisplayedMapping;
 use crate::cli::check::file_changes::FileChange;
 use crate::cli::check::findings::{CheckFinding, Severity};
 use crate::cli::check::report::{CheckReport, CheckStatus, SubjectReport};
+use crate::cli::check::trials::TriedRevision;
 use crate::cli::terminal::{BAD, BOLD, DIM, GOOD, WARY, printable, quoted_stl, styled};
+use crate::cli::trial::summary::attached_lines;
 
 pub(super) fn render(report: &CheckReport) -> String {
     let mut lines = outcomes(report);
@@ -52,6 +54,7 @@ pub(super) fn outcome(outcome: &SubjectReport) -> Vec<String> {
         met.into_iter().map(heading).collect(),
     ];
     paragraphs.extend(unmet.into_iter().map(proposal));
+    paragraphs.extend(outcome.tried.iter().map(trials));
     paragraphs.push(outcome.written.iter().map(printable).collect());
 
     let mut lines = vec![title];
@@ -114,4 +117,10 @@ fn proposal(mapping: &DisplayedMapping) -> Vec<String> {
     );
     lines.extend(mapping.url.iter().map(|url| format!("  Review it at {url}")));
     lines
+}
+
+fn trials(tried: &TriedRevision) -> Vec<String> {
+    let body = tried.trials.iter().flat_map(attached_lines).chain(tried.demand());
+    let title = styled(BOLD, format!("Trials of {}", tried.title));
+    [title].into_iter().chain(body.map(|line| format!("  {line}"))).collect()
 }

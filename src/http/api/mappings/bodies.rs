@@ -1,6 +1,8 @@
 //! A stored mapping as the API shows it.
 
-use compound_api::{Completeness, FieldReport, MappingEnd, MappingExample, MappingReport};
+use compound_api::{
+    AttachedTrial, Completeness, FieldReport, MappingEnd, MappingExample, MappingReport,
+};
 use compound_gate::MappingDocument;
 use compound_schema::Format;
 use compound_stl::JsonCommand;
@@ -43,6 +45,7 @@ pub struct MappingSummary {
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct MappingBody {
     #[serde(flatten)]
     pub summary: MappingSummary,
@@ -56,6 +59,12 @@ pub struct MappingBody {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub via: Vec<RouteStep>,
     pub schemas: MappedSchemas,
+    /// Of this revision, oldest first.
+    #[serde(default)]
+    pub trials: Vec<AttachedTrial>,
+    /// Whether the subject requires a trial before this revision is approved, and it has none.
+    #[serde(default)]
+    pub needs_trial: bool,
     /// Oldest first.
     pub history: Vec<MappingEvent>,
 }
@@ -137,6 +146,14 @@ impl MappingBody {
             at: timestamp(event.at_ms),
             note: event.note.clone(),
         });
+        // A text that is not stored has not been tried.
+        let trials = mapping.trials_of(revision.number).filter(|_| *revision.stl == report.stl);
+        let trials = trials.map(|trial| AttachedTrial {
+            input: trial.key.input.clone(),
+            by: trial.key.actor.clone(),
+            at: timestamp(trial.at_ms),
+            counts: trial.counts.clone(),
+        });
         let MappingReport { stl, commands, fields, mut warnings, .. } = report.clone();
         warnings.extend(mapping.objection().map(ToString::to_string));
         warnings.extend(view.rule_warnings(mapping));
@@ -152,6 +169,8 @@ impl MappingBody {
                 source: SchemaText::of(&mapping.source),
                 target: SchemaText::of(&mapping.target),
             },
+            trials: trials.collect(),
+            needs_trial: view.needs_trial(mapping, revision),
             history: history.collect(),
         }
     }

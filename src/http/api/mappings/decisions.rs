@@ -30,7 +30,7 @@ macro_rules! decision_route {
         #[utoipa::path(post, path = $path, tag = "Mappings", request_body = DecisionRequest, params(MappingPath),
             responses((status = 200, body = MappingBody),
                 (status = 404, body = ApiError, description = "40460"),
-                (status = 409, body = ApiError, description = "40960 (there is a later revision or event), 40961 (it is in another state)"),
+                (status = 409, body = ApiError, description = "40960 (there is a later revision or event), 40961 (it is in another state), 40963 (an approval needs a trial)"),
                 (status = 422, body = ApiError, description = "42205, 42260")))]
         pub async fn $name(
             registry: Registry,

@@ -3,6 +3,7 @@
 pub mod ask_llm;
 mod bodies;
 pub mod decisions;
+pub mod trials;
 
 use axum::Json;
 use serde::Deserialize;
