@@ -74,4 +74,6 @@ mod registry;
 #[cfg(feature = "cli")]
 mod store;
 #[cfg(feature = "cli")]
+mod webhooks;
+#[cfg(feature = "cli")]
 mod work;

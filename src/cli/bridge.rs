@@ -79,6 +79,7 @@ impl Bridge {
         };
         let subject = self.subject.unwrap_or_else(|| format!("{}-value", self.input));
         let resolver = (target.resolver(self.schemas.remote.client()?, &subject, self.to))
+            .name(&format!("bridge to {}", self.output))
             .revalidate_every(Duration::from_secs(self.revalidate_seconds))
             .build()?;
         let dead_letters =

@@ -42,7 +42,9 @@ impl ConversionSchema {
 
     /// For a consumer that reads `subject` with this schema.
     pub fn resolver(&self, client: Client, subject: &str, to: RecordFormat) -> ResolverBuilder {
-        let builder = Resolver::builder(client, subject, self.side.schema.clone()).format(to);
+        let builder = Resolver::builder(client, subject, self.side.schema.clone());
+        // A command is no running consumer, unless it gives itself a name.
+        let builder = builder.format(to).unlisted();
         match self.side.message() {
             Some(name) => builder.message(name),
             None => builder,

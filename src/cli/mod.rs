@@ -11,6 +11,7 @@ mod consumers;
 mod conversion_schema;
 mod data_file;
 mod database;
+mod deprecations;
 mod describe;
 mod diff;
 mod embedding;
@@ -19,6 +20,7 @@ mod eval;
 mod export_mapping;
 mod failure;
 mod gate_options;
+mod impact;
 mod infer;
 mod libraries;
 mod llm;
@@ -33,6 +35,7 @@ mod register;
 mod remote;
 mod sampled;
 mod schema_source;
+mod search;
 mod serve;
 mod service;
 mod skip_ids;
@@ -42,6 +45,7 @@ mod train;
 mod transfer;
 mod transform;
 mod trial;
+mod webhooks;
 
 use std::process::ExitCode;
 
@@ -64,6 +68,10 @@ enum Command {
     Diff(diff::Diff),
     Mappings(mappings::MappingsCommand),
     Consumers(consumers::Consumers),
+    Impact(impact::Impact),
+    Deprecations(deprecations::Deprecations),
+    Search(search::Search),
+    Webhooks(webhooks::Webhooks),
     Libraries(libraries::Libraries),
     #[command(subcommand)]
     Stl(stl::Stl),
@@ -105,6 +113,10 @@ pub fn main() -> ExitCode {
         Command::Diff(command) => command.run(),
         Command::Mappings(command) => command.run(),
         Command::Consumers(command) => command.run(),
+        Command::Impact(command) => command.run(),
+        Command::Deprecations(command) => command.run(),
+        Command::Search(command) => command.run(),
+        Command::Webhooks(command) => command.run(),
         Command::Libraries(command) => command.run(),
         Command::Stl(command) => command.run(),
         Command::Describe(command) => command.run(),

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use anyhow::Context;
 use compound_client::Client;
+use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 
 /// Where `compound serve` listens unless it is told otherwise.
@@ -56,4 +57,24 @@ pub fn block_on<T, E: Into<anyhow::Error>>(
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
     let runtime = RUNTIME.get_or_init(Runtime::new).as_ref().context("cannot start threads")?;
     runtime.block_on(work).map_err(Into::into)
+}
+
+/// Every page of a list.
+pub fn get_all<T: DeserializeOwned>(
+    client: &Client,
+    segments: &[&str],
+    filter: &[(&str, &str)],
+) -> anyhow::Result<Vec<T>> {
+    const PAGE: usize = 500;
+    let mut all = Vec::new();
+    loop {
+        let (offset, limit) = (all.len().to_string(), PAGE.to_string());
+        let query = [&[("offset", offset.as_str()), ("limit", &limit)], filter].concat();
+        let page: Vec<T> = block_on(client.get(segments, &query))?;
+        let is_last = page.len() < PAGE;
+        all.extend(page);
+        if is_last {
+            return Ok(all);
+        }
+    }
 }

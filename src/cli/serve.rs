@@ -10,6 +10,7 @@ use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
 use super::service::{GRACE, Logging, stop_signal};
 use crate::http::{AccessOptions, App, Authentication, RequestLimits, TlsOptions};
+use crate::webhooks;
 
 /// That of a main thread, on which the commands walk the same deeply nested schemas and formulas.
 const STACK_BYTES: usize = 8 << 20;
@@ -83,6 +84,7 @@ impl Serve {
         let registry = self.database.gated_registry(self.gate.settings(mapper.clone())).await?;
         let follower = registry.clone();
         tokio::spawn(async move { follower.follow().await });
+        tokio::spawn(webhooks::keep_delivering(registry.clone()));
 
         let listener = TcpListener::bind(&*addresses).await.with_context(cannot_listen)?;
         let scheme = if tls.is_some() { "https" } else { "http" };

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::iter;
 
 use anstyle::{AnsiColor, Style};
+use jiff::Timestamp;
+use serde::Serialize;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -24,7 +26,7 @@ pub fn print_lines(lines: impl IntoIterator<Item = String>) -> io::Result<()> {
     print(&String::from_iter(lines.into_iter().map(|line| line + "\n")))
 }
 
-pub fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
     Ok(print_lines([serde_json::to_string_pretty(value)?])?)
 }
 
@@ -46,6 +48,15 @@ pub fn styled(style: Style, text: impl Display) -> String {
 /// `1 field`, `2 fields`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn minute(at: Timestamp) -> String {
+    at.strftime("%F %R UTC").to_string()
+}
+
+/// `1, 2, 3`.
+pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }
 
 /// STL behind a bar, with what needs a reviewer's eye picked out.
@@ -90,4 +101,17 @@ pub enum TextOrJson {
     #[default]
     Text,
     Json,
+}
+
+impl TextOrJson {
+    pub fn print<T: Serialize>(
+        self,
+        value: &T,
+        lines: impl FnOnce(&T) -> Vec<String>,
+    ) -> anyhow::Result<()> {
+        match self {
+            Self::Text => Ok(print_lines(lines(value))?),
+            Self::Json => print_json(value),
+        }
+    }
 }

@@ -46,6 +46,7 @@ impl From<Error> for ApiError {
             Error::NotMapped(_) => error_code::NOT_APPROVED,
             Error::ReaderNotFound(_) => error_code::READER_NOT_FOUND,
             Error::LibraryNotFound(_) => error_code::LIBRARY_NOT_FOUND,
+            Error::WebhookNotFound(_) => error_code::WEBHOOK_NOT_FOUND,
             Error::ModelNotFound(_) => error_code::MODEL_NOT_FOUND,
             Error::Incompatible { .. } | Error::Held(_) => error_code::INCOMPATIBLE,
             Error::StaleRevision { .. } | Error::StaleHistory { .. } => error_code::STALE_DECISION,

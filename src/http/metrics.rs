@@ -1,26 +1,33 @@
 //! Prometheus metrics.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use futures_util::future::join;
 use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::info::Info;
+use tokio::time::timeout;
 
 use super::App;
 use super::error::{ApiError, ApiResult};
-use crate::registry::StoredSchema;
+use crate::registry::{MappingStatus, Replica, StoredSchema, View};
+use crate::store::now_ms;
+use crate::work::RequestWork;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "DELETE", "HEAD", "PATCH"];
+/// A scrape must get its answer from a replica that is busy, or whose database has gone silent.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// No label takes a value that a client chose, so their number is bounded.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -52,6 +59,9 @@ pub struct Metrics {
     database_writable: Gauge,
     rewinds: Counter,
     id_gaps: Counter,
+    review_queue: Gauge,
+    review_queue_oldest: Gauge,
+    failing_webhooks: Gauge,
 }
 
 impl Metrics {
@@ -91,6 +101,10 @@ impl Metrics {
             gauge("last_change", "The number of the last write that this replica has");
         let database_up = gauge("database_up", "Whether the database answers");
         let database_writable = gauge("database_writable", "Whether the database takes writes");
+        let review_queue = gauge("review_queue", "Mappings that await a decision");
+        let review_queue_oldest =
+            gauge("review_queue_oldest_seconds", "How long the oldest of them has been waiting");
+        let failing_webhooks = gauge("failing_webhooks", "Webhooks whose last delivery failed");
         let by_id = Labels::new(&Method::GET, "/schemas/ids/{id}", StatusCode::OK);
         let known_by_id = requests.get_or_create_owned(&by_id);
         Self {
@@ -108,7 +122,32 @@ impl Metrics {
             database_writable,
             rewinds,
             id_gaps,
+            review_queue,
+            review_queue_oldest,
+            failing_webhooks,
         }
+    }
+
+    async fn measure_review_queue(&self, view: Arc<View>) -> Option<()> {
+        // The status of a mapping that approved itself takes its schemas, the first time.
+        let waiting_since = move || {
+            let open = view.mappings().filter(|it| it.status() == MappingStatus::Proposed);
+            Vec::from_iter(open.filter_map(|it| Some(it.events.last()?.at_ms)))
+        };
+        let since = RequestWork::current().run(waiting_since).await.ok()?;
+        self.review_queue.set(since.len().try_into().ok()?);
+        self.review_queue_oldest.set(since.iter().min().map_or(0, |at| (now_ms() - at) / 1000));
+        Some(())
+    }
+
+    async fn measure_webhooks(&self, replica: &Replica) -> Option<()> {
+        let progress = match replica.view().webhooks().next().is_some() {
+            true => replica.store().ok()?.webhook_progress().await.ok()?,
+            false => Vec::new(),
+        };
+        self.failing_webhooks
+            .set(progress.iter().filter(|it| it.failures > 0).count().try_into().ok()?);
+        Some(())
     }
 
     pub fn count_known_by_id(&self) {
@@ -144,6 +183,9 @@ pub async fn scrape(State(app): State<App>) -> ApiResult<Response> {
     metrics.database_writable.set(registry.was_writable().into());
     metrics.rewinds.inner().store(view.rewinds(), Ordering::Relaxed);
     metrics.id_gaps.inner().store(registry.id_gaps(), Ordering::Relaxed);
+    // What is not measured in time keeps its last value.
+    let measured = join(metrics.measure_review_queue(view), metrics.measure_webhooks(registry));
+    timeout(PATIENCE, measured).await.ok();
     let mut body = String::new();
     text::encode(&mut body, &metrics.all).map_err(|error| ApiError::new(500, error.to_string()))?;
     Ok(([(CONTENT_TYPE, OPEN_METRICS)], body).into_response())

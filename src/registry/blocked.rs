@@ -11,6 +11,9 @@ use super::mappings::MappingChanges;
 use super::{Error, MappingStatus, PendingWrite, RegistrationVerdict, Result, View};
 use crate::store::{Actor, Change, Subject};
 
+/// The action of a refused registration that left proposals behind.
+pub const HOLD_VERSION: &str = "hold_version";
+
 /// A refusal that names mappings or consumers.
 #[derive(Debug)]
 pub struct BlockedRegistration {
@@ -60,7 +63,7 @@ pub(super) fn refuse<T>(
         mappings,
         consumers: gated.consumers,
     };
-    PendingWrite::refusing("propose_mapping", subject, changes, Error::Held(Arc::new(hold)))
+    PendingWrite::refusing(HOLD_VERSION, subject, changes, Error::Held(Arc::new(hold)))
 }
 
 /// Points each needed mapping at the stored one, and shows the text that awaits approval.

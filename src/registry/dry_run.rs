@@ -4,6 +4,7 @@ use compound_api::GivenMapping;
 use compound_gate::{self as gate, MappingDraft};
 
 use super::blocked::link;
+use super::deprecations::DeprecationWarning;
 use super::mappings::MappingChanges;
 use super::{Caller, Error, PendingWrite, Registration, Result, Submission, View};
 use crate::store::{Actor, Subject, VersionNumber};
@@ -25,6 +26,7 @@ pub struct DryRunResult {
     /// What registering would fail with, before any verdict.
     pub error: Option<Error>,
     pub verdict: compound_api::GateVerdict,
+    pub deprecations: Vec<DeprecationWarning>,
     drafts: Vec<MappingDraft>,
     given: Vec<(usize, MappingDraft)>,
 }
@@ -41,6 +43,7 @@ pub fn dry_run(view: &View, entries: &[DryRunEntry]) -> Result<Vec<DryRunResult>
             reference.version = earlier.and_then(|earlier| earlier.version).unwrap_or(-1);
         }
         let subject = view.resolve_alias(&entry.subject);
+        let references = submission.references.clone();
         let mut registration =
             Registration::new(entry.subject.clone(), submission, Caller::default());
         registration.normalize = entry.normalize;
@@ -56,8 +59,18 @@ pub fn dry_run(view: &View, entries: &[DryRunEntry]) -> Result<Vec<DryRunResult>
         let gate::GateDecision { mut verdict, drafts, given, .. } = gate_decision;
         link(view, &subject, &mut verdict)?;
         let is_registered = version.is_some() && changes.is_empty();
+        let deprecations = scratch.deprecation_warnings(&subject, version, &references);
         scratch = scratch.with(changes, scratch.position());
-        done.push(DryRunResult { subject, version, is_registered, error, verdict, drafts, given });
+        done.push(DryRunResult {
+            subject,
+            version,
+            is_registered,
+            error,
+            verdict,
+            deprecations,
+            drafts,
+            given,
+        });
     }
     Ok(done)
 }

@@ -46,6 +46,8 @@ pub enum Error {
     ReaderNotFound(String),
     #[error("Library {0} not found")]
     LibraryNotFound(String),
+    #[error("Webhook {0} not found")]
+    WebhookNotFound(String),
     #[error("Model {0} not found")]
     ModelNotFound(String),
     #[error("Model {pin} exists and differs; train it with --version {next}")]
@@ -129,6 +131,7 @@ impl Error {
                 | Self::NotMapped(_)
                 | Self::ReaderNotFound(_)
                 | Self::LibraryNotFound(_)
+                | Self::WebhookNotFound(_)
                 | Self::ModelNotFound(_)
         )
     }

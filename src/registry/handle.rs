@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Caller, PendingWrite, Replica, Result, View};
-use crate::store::{Actor, AuditedWrite, Right, StoreError, Subject};
+use crate::store::{Actor, AuditedWrite, Right, StoreError, Subject, UsageRow, WebhookProgress};
 
 /// Its views show only what the caller may read, and it writes only where the caller may.
 /// The methods are those of [`Replica`].
@@ -86,6 +86,20 @@ impl Registry {
             None => self.caller.ensure_everywhere(Right::Read)?,
         }
         self.replica.audit(subject, before, limit).await
+    }
+
+    pub fn note_usage(&self, row: UsageRow) {
+        self.replica.note_usage(row);
+    }
+
+    /// The rows are of any subject. A view makes consumers of those that it shows.
+    pub async fn usage(&self, subject: Option<&Subject>) -> Result<Vec<UsageRow>> {
+        Ok(self.replica.usage(subject).await?)
+    }
+
+    pub async fn webhook_progress(&self) -> Result<Vec<WebhookProgress>> {
+        self.caller.ensure_everywhere(Right::Admin)?;
+        Ok(self.replica.store()?.webhook_progress().await?)
     }
 
     fn limited<T, F: FnMut(&View) -> Result<T>>(

@@ -10,6 +10,7 @@ mod blocked;
 mod consumers;
 mod contexts;
 mod delete;
+mod deprecations;
 mod dry_run;
 mod error;
 mod handle;
@@ -26,17 +27,21 @@ mod query;
 mod register;
 mod replica;
 mod reserved;
+mod running;
+mod search;
 mod settings;
 mod submission;
 mod tags;
 mod verdict;
 mod view;
+pub mod webhooks;
 
 pub use access::Caller;
-pub use blocked::BlockedRegistration;
+pub use blocked::{BlockedRegistration, HOLD_VERSION};
 pub use consumers::{CheckedConsumer, remove_consumer};
 pub use contexts::delete_context;
 pub use delete::{Deletion, delete_subject, delete_version};
+pub use deprecations::{DeprecationWarning, VersionUser, deprecate, undeprecate};
 pub use dry_run::{DryRunEntry, dry_run};
 pub use error::{Error, Result};
 pub(crate) use handle::Registry;
@@ -44,8 +49,9 @@ pub use id_gap::skip_ids;
 pub use libraries::register_library;
 pub use lookup::Lookup;
 pub use mappings::{
-    BundleTarget, CheckedEdit, CheckedNewMapping, GateSettings, ReaderSpec, ReviewDecision,
-    RevisionToEdit, SeenMapping, ServedMapping, WantedBundle, WriterSpec, attach_trial, decide,
+    BundleTarget, CheckedEdit, CheckedNewMapping, DependentConsumer, GateSettings, Impact, Period,
+    ReaderSpec, ReviewDecision, RevisionToEdit, SeenMapping, ServedMapping, VersionPair,
+    WantedBundle, WriterSpec, attach_trial, decide,
 };
 pub use migration::{PIN_PROPERTY, has_generated_rules};
 pub use models::{publish_model, stored_model};
@@ -53,6 +59,8 @@ pub use pending_write::PendingWrite;
 pub use query::{DeletedFilter, SubjectPrefix, VersionSpec};
 pub use register::Registration;
 pub(crate) use replica::Replica;
+pub use running::{Reporter, RunningConsumer};
+pub use search::{FieldSearch, FoundField};
 pub use settings::{
     ConfigPatch, ScopeConfig, clear_config, clear_mode, parse_mode, set_mode, update_config,
 };

@@ -6,11 +6,10 @@ use compound_api::StoredModel;
 use compound_dataflow::TrainedModel;
 use compound_stl::syntax::Pin;
 use compound_stl::{Environment, Mapping};
-use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use super::{Error, PendingWrite, Result, VersionSpec, View};
-use crate::store::{Actor, Change, Context, ModelRow, Subject, now_ms};
+use crate::store::{Actor, Change, Context, ModelRow, Subject, now_ms, timestamp};
 
 impl View {
     pub fn trained_model(&self, name: &str, spec: VersionSpec) -> Result<&Arc<ModelRow>> {
@@ -80,7 +79,7 @@ pub fn stored_model(row: &ModelRow) -> Result<StoredModel> {
         name: row.name.clone(),
         version: row.version,
         model: model.map_err(|error| Error::Internal(error.to_string()))?,
-        created_at: Timestamp::from_millisecond(row.at_ms).unwrap_or(Timestamp::MAX),
+        created_at: timestamp(row.at_ms),
         created_by: row.actor.clone(),
     })
 }

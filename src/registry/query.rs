@@ -87,6 +87,14 @@ impl View {
         prefix: &'a SubjectPrefix,
         deleted: DeletedFilter,
     ) -> impl Iterator<Item = &'a Subject> {
+        self.histories(prefix, deleted).map(|(subject, _)| subject)
+    }
+
+    pub(super) fn histories<'a>(
+        &'a self,
+        prefix: &'a SubjectPrefix,
+        deleted: DeletedFilter,
+    ) -> impl Iterator<Item = (&'a Subject, &'a Arc<SubjectHistory>)> {
         let contexts = self.id_spaces().map(|(context, _)| prefix.start.within(context));
         contexts
             .filter(|start| prefix.matches(start))
@@ -94,7 +102,6 @@ impl View {
             .filter(move |(subject, history)| {
                 deleted.admits(history.latest().is_none()) && self.shows(subject)
             })
-            .map(|(subject, _)| subject)
     }
 
     /// Oldest first.

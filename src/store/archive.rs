@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use super::{Change, Store, StoreError, log, tables};
+use super::{Change, Store, StoreError, UsageRow, WebhookProgress, deliveries, log, tables, usage};
 
 const VERSION: u32 = 1;
 
@@ -20,6 +20,8 @@ enum ArchiveLine {
     },
     Stored(Change),
     Logged(log::LogRow),
+    Reported(UsageRow),
+    Delivered(WebhookProgress),
     /// Tells a whole file from one that was cut short or altered.
     End {
         lines_before: u64,
@@ -89,6 +91,12 @@ impl Store {
         })
         .await?;
         written?;
+        for row in usage::running_at(&mut snapshot, 0).await? {
+            writer.put(&ArchiveLine::Reported(row))?;
+        }
+        for progress in deliveries::all(&mut snapshot).await? {
+            writer.put(&ArchiveLine::Delivered(progress))?;
+        }
         let mut rows = log::rows(&mut snapshot);
         while let Some(row) = rows.try_next().await? {
             writer.put(&ArchiveLine::Logged(row))?;
@@ -117,6 +125,10 @@ impl Store {
                 ArchiveLine::Logged(mut row) => {
                     row.strip_texts().map_err(|error| reader.damaged(error))?;
                     row.insert(&mut lock.db).await
+                }
+                ArchiveLine::Reported(row) => usage::add(&mut lock.db, &row).await,
+                ArchiveLine::Delivered(progress) => {
+                    deliveries::restore(&mut lock.db, &progress).await
                 }
                 _ => return Err(reader.damaged("another export starts here")),
             };

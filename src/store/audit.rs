@@ -1,6 +1,7 @@
 //! The log, read as the audit trail.
 
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::{LoggedChange, Result, Store, Subject, log};
 
@@ -35,18 +36,29 @@ impl Store {
         let query = query.bind(before).bind(i64::from(limit));
         let query = subject.into_iter().fold(query, |query, it| query.bind(it.to_string()));
         let rows = query.fetch_all(&mut self.snapshot().await?).await?;
-        let entries = rows.iter().map(|row| {
-            // A replica of release 0.1 may have logged it since this one started.
-            let logged = log::parse_detail(row.try_get(0)?, row.try_get(5)?)?.into_iter();
-            Ok(AuditedWrite {
-                seq: row.try_get(0)?,
-                at_ms: row.try_get(1)?,
-                actor: row.try_get(2)?,
-                action: row.try_get(3)?,
-                subject: row.try_get(4)?,
-                changes: logged.map(LoggedChange::without_texts).collect::<Result<_>>()?,
-            })
-        });
-        entries.collect()
+        rows.iter().map(audited_write).collect()
     }
+
+    /// The first writes after the one numbered `after`, oldest first.
+    pub async fn writes_after(&self, after: i64, limit: u16) -> Result<Vec<AuditedWrite>> {
+        let query = sqlx::query(
+            "SELECT seq, at_ms, actor, action, subject, detail FROM changes
+             WHERE seq > $1 ORDER BY seq LIMIT $2",
+        );
+        let query = query.bind(after).bind(i64::from(limit));
+        query.fetch_all(&mut self.snapshot().await?).await?.iter().map(audited_write).collect()
+    }
+}
+
+fn audited_write(row: &AnyRow) -> Result<AuditedWrite> {
+    // A replica of release 0.1 may have logged it since this one started.
+    let logged = log::parse_detail(row.try_get(0)?, row.try_get(5)?)?.into_iter();
+    Ok(AuditedWrite {
+        seq: row.try_get(0)?,
+        at_ms: row.try_get(1)?,
+        actor: row.try_get(2)?,
+        action: row.try_get(3)?,
+        subject: row.try_get(4)?,
+        changes: logged.map(LoggedChange::without_texts).collect::<Result<_>>()?,
+    })
 }

@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ConsumerRow, Context, EventRow, LibraryRow, MappingId, MappingRow, ModelRow, Principal,
-    PrincipalRow, RevisionRow, SchemaId, SchemaRow, Setting, Subject, TrialRow, VersionNumber,
-    VersionRow,
+    ConsumerRow, Context, DeprecationRow, EventRow, LibraryRow, MappingId, MappingRow, ModelRow,
+    Principal, PrincipalRow, RevisionRow, SchemaId, SchemaRow, Setting, Subject, TrialRow,
+    VersionNumber, VersionRow, WebhookRow,
 };
 
 /// The smallest step of a write. Its JSON is stored in the log, so names here never change.
@@ -29,6 +29,7 @@ pub enum Change {
     },
     /// Adds a version, or replaces the one with its number.
     VersionSet(VersionRow),
+    /// With its deprecation.
     VersionRemoved {
         subject: Subject,
         version: VersionNumber,
@@ -61,11 +62,32 @@ pub enum Change {
     PrincipalRemoved {
         name: Principal,
     },
+    DeprecationSet(DeprecationRow),
+    DeprecationRemoved {
+        subject: Subject,
+        version: VersionNumber,
+    },
+    /// A new one gets the events that follow. One that was failing is tried again at once.
+    WebhookSet(Box<WebhookRow>),
+    WebhookResumed {
+        name: String,
+        /// The write to go on after, if not where it had got to.
+        after: Option<i64>,
+    },
+    WebhookRemoved {
+        name: String,
+    },
 }
 
 impl Change {
     pub(super) fn erases_text(&self) -> bool {
-        use Change::{ConsumerRemoved, MappingRemoved, SchemaRemoved};
-        matches!(self, SchemaRemoved { .. } | MappingRemoved { .. } | ConsumerRemoved { .. })
+        use Change::{ConsumerRemoved, MappingRemoved, SchemaRemoved, WebhookRemoved};
+        matches!(
+            self,
+            SchemaRemoved { .. }
+                | MappingRemoved { .. }
+                | ConsumerRemoved { .. }
+                | WebhookRemoved { .. }
+        )
     }
 }

@@ -77,6 +77,10 @@ pub fn now_ms() -> i64 {
     jiff::Timestamp::now().as_millisecond()
 }
 
+pub fn timestamp(ms: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(ms).unwrap_or(jiff::Timestamp::MAX)
+}
+
 pub(super) async fn head(db: &mut Transaction) -> Result<LogPosition> {
     let last = sqlx::query_as("SELECT seq, at_ms FROM changes ORDER BY seq DESC LIMIT 1")
         .fetch_optional(db)

@@ -1,7 +1,7 @@
 //! A change as the log holds it.
 //!
-//! The log is kept for ever, so it holds no text of a schema or a mapping, and no sensitive value.
-//! It names the row that has them, and deleting that row erases them.
+//! The log is kept for ever, so it holds no text of a schema or a mapping, no sensitive value and no
+//! secret. It names the row that has them, and deleting that row erases them.
 
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,9 @@ pub enum LoggedChange {
         /// The setting as JSON, without its sensitive values.
         shown: String,
     },
+    Webhook {
+        name: String,
+    },
     /// Release 0.1 logged every change so.
     #[serde(untagged)]
     Whole(Change),
@@ -78,6 +81,7 @@ impl LoggedChange {
                 let shown = Setting::Config(Some(Box::new(config.without_sensitive_values())));
                 Self::Config { scope: scope.clone(), shown: serde_json::to_string(&shown)? }
             }
+            Change::WebhookSet(row) => Self::Webhook { name: row.name.clone() },
             other => Self::Whole(other.clone()),
         })
     }
@@ -103,6 +107,7 @@ impl LoggedChange {
                 tables::consumers::get(db, &subject, &name).await
             }
             Self::Config { scope, .. } => tables::settings::get_config(db, scope).await,
+            Self::Webhook { name } => tables::webhooks::get(db, &name).await,
             Self::Whole(change) => Ok(Some(change)),
         }
     }

@@ -5,12 +5,13 @@ use sqlx::migrate::{Migration, MigrationType, Migrator};
 
 use super::{Result, Store, StoreError, Transaction, log};
 
-const MIGRATIONS: [(i64, &str, &str); 6] = [
+const MIGRATIONS: [(i64, &str, &str); 7] = [
     (1, "registry", include_str!("../../migrations/0001_registry.sql")),
     (2, "mappings", include_str!("../../migrations/0002_mappings.sql")),
     (3, "models", include_str!("../../migrations/0003_models.sql")),
     (4, "access", include_str!("../../migrations/0004_access.sql")),
     (5, "recovery", include_str!("../../migrations/0005_recovery.sql")),
+    (6, "impact", include_str!("../../migrations/0006_impact.sql")),
     (7, "trials", include_str!("../../migrations/0007_trials.sql")),
 ];
 const LATEST: i64 = MIGRATIONS[MIGRATIONS.len() - 1].0;

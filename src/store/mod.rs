@@ -2,6 +2,7 @@
 //!
 //! Every write is a list of [`Change`]s. They go to the tables and, as one row, to the log, in one
 //! transaction under one lock. A replica loads the tables once and then follows the log.
+//! Only what replicas note by themselves stays out of both: [`usage`] and [`deliveries`].
 //!
 //! Every query runs in a transaction, since a pooler may change the session between two.
 
@@ -9,6 +10,7 @@ mod archive;
 mod audit;
 mod change;
 mod database;
+mod deliveries;
 mod error;
 mod identity;
 mod log;
@@ -19,6 +21,7 @@ mod records;
 mod sqlite;
 mod tables;
 mod transaction;
+mod usage;
 
 use std::time::Duration;
 
@@ -26,8 +29,9 @@ pub use archive::{ArchiveCounts, RestoreOptions};
 pub use audit::AuditedWrite;
 pub use change::Change;
 pub use database::Database;
+pub use deliveries::DeliveryClaim;
 pub use error::StoreError;
-pub use log::{Actor, LogEntry, LogPosition, LogUpdates, now_ms};
+pub use log::{Actor, LogEntry, LogPosition, LogUpdates, now_ms, timestamp};
 pub use logged::LoggedChange;
 use postgres::Postgres;
 pub use records::*;
@@ -106,6 +110,14 @@ impl Store {
         match self {
             Self::Postgres(postgres) => postgres.close().await,
             Self::Sqlite(sqlite) => sqlite.close().await,
+        }
+    }
+
+    /// For a write that is not in the log. SQLite has one writer at a time even so.
+    async fn unlogged(&self) -> Result<Transaction> {
+        match self {
+            Self::Postgres(postgres) => postgres.unlogged().await,
+            Self::Sqlite(sqlite) => sqlite.lock().await,
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
-use compound_converter::{Answer, Bundles, Conversion, Converter, Settings};
+use compound_converter::{Answer, Bundles, Conversion, Converter, Reporter, Settings};
 use compound_dataflow::Decoder;
 use compound_schema::Format;
 use foldhash::HashMap;
@@ -44,8 +45,17 @@ struct ObjectMaker {
 #[pymethods]
 impl Reader {
     #[new]
-    fn new(registry: &str, targets: Vec<String>, decoder_for: Py<PyAny>) -> PyResult<Self> {
-        let bundles = Bundles::new(Settings::new(registry, targets).map_err(unusable)?);
+    fn new(
+        registry: &str,
+        targets: Vec<String>,
+        decoder_for: Py<PyAny>,
+        name: String,
+        revalidate_seconds: u64,
+    ) -> PyResult<Self> {
+        let period = Duration::from_secs(revalidate_seconds);
+        let settings = Settings::new(registry, targets).map_err(unusable)?;
+        let bundles =
+            Bundles::new(settings.reporting(Reporter { name, library: "python", period }));
         Ok(Self { bundles, counters: Arc::default(), decoder_for, idle: Mutex::default() })
     }
 
@@ -110,7 +120,7 @@ impl Reader {
         Batch::new(Converter::new(self.bundles.clone()), self.counters.clone(), messages)
     }
 
-    /// What the reply came to, and why if it says nothing about the mapping.
+    /// What the reply came to, with the lines to log for a bundle, or why it is no answer.
     fn accept(
         &self,
         py: Python<'_>,
@@ -120,7 +130,7 @@ impl Reader {
         body: &[u8],
     ) -> (&'static str, String) {
         match py.detach(|| self.bundles.accept(path, status, etag, body)) {
-            Answer::Bundle => ("bundle", String::new()),
+            Answer::Bundle => ("bundle", self.bundles.new_warnings().join("\n")),
             Answer::Unchanged => ("unchanged", String::new()),
             Answer::Refusal => ("refusal", String::new()),
             Answer::None(reason) => ("none", reason),

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use compound_schema::{Fingerprint, Format};
 use serde::{Deserialize, Serialize};
 
-use crate::{MappingLink, PinnedLibrary, StoredModel};
+use crate::{Deprecation, MappingLink, PinnedLibrary, StoredModel};
 
 /// What a consumer reads a subject as: `SUBJECT@VERSION`, `SUBJECT@FINGERPRINT` or `SUBJECT#CONSUMER`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,6 +77,9 @@ pub struct Bundle {
     pub mappings: Vec<MappingLink>,
     /// The names of the data contract's rules that change a record as Confluent's clients read it.
     pub read_rules: Vec<String>,
+    /// Of the writer's version and of the target's, for the consumer's log.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deprecations: Vec<Deprecation>,
 }
 
 impl Bundle {

@@ -16,6 +16,7 @@ pub const MAPPING_NOT_FOUND: u16 = 40460;
 pub const NOT_APPROVED: u16 = 40461;
 pub const READER_NOT_FOUND: u16 = 40462;
 pub const LIBRARY_NOT_FOUND: u16 = 40463;
+pub const WEBHOOK_NOT_FOUND: u16 = 40464;
 pub const MODEL_NOT_FOUND: u16 = 40470;
 pub const INCOMPATIBLE: u16 = 40901;
 pub const STALE_DECISION: u16 = 40960;

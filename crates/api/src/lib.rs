@@ -18,6 +18,7 @@
 
 mod bundle;
 mod check;
+mod deprecation;
 mod difference;
 mod ends;
 mod error_body;
@@ -36,6 +37,7 @@ pub use bundle::{
     TargetReader,
 };
 pub use check::{CheckAnswer, CheckResult, SchemaVerdict};
+pub use deprecation::Deprecation;
 pub use difference::{DifferenceKind, SchemaDifference};
 pub use ends::{MappingEnd, MappingLink, RecordSchemaId};
 pub use error_body::ErrorBody;

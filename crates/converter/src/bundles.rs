@@ -1,5 +1,6 @@
 //! The registry's latest answer for each writer, which all of a consumer's threads share.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,13 +9,14 @@ use compound_api::error_code::{
     INVALID_REQUEST, INVALID_SCHEMA, NOT_APPROVED, READER_NOT_FOUND, SCHEMA_NOT_FOUND,
     SUBJECT_NOT_FOUND,
 };
-use compound_api::{Bundle, ErrorBody};
+use compound_api::{Bundle, Deprecation, ErrorBody};
 use compound_dataflow::SchemaId;
 use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::conversion::cannot_run;
-use crate::{Conversion, ConvertError, Interruption, Settings};
+use crate::reporter::without_report;
+use crate::{Conversion, ConvertError, Interruption, Reporter, Settings};
 
 /// How long a refusal is repeated before the registry is asked again.
 const REFUSAL_STANDS: Duration = Duration::from_secs(2);
@@ -23,6 +25,8 @@ pub struct Bundles {
     settings: Settings,
     /// By a request's path. It changes seldom, and is replaced whole so that nothing is locked.
     answers: ArcSwap<HashMap<String, Held>>,
+    /// Those that the host has been told of.
+    announced: ArcSwap<Vec<Deprecation>>,
 }
 
 #[derive(Clone)]
@@ -45,7 +49,7 @@ pub struct BundleRequest {
 /// What a reply came to, and so what becomes of the bundle's file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
-    /// It is in force from now on. Save it.
+    /// It is in force from now on. Save it, and log [`Bundles::new_warnings`].
     Bundle,
     /// What is held still stands.
     Unchanged,
@@ -57,7 +61,7 @@ pub enum Answer {
 
 impl Bundles {
     pub fn new(settings: Settings) -> Arc<Self> {
-        Arc::new(Self { settings, answers: ArcSwap::default() })
+        Arc::new(Self { settings, answers: ArcSwap::default(), announced: ArcSwap::default() })
     }
 
     /// The requests that tell whether the bundles in use still stand, and those that are only
@@ -75,6 +79,7 @@ impl Bundles {
 
     /// Takes the reply to the request with `path`. A saved bundle comes as a 200 with no ETag.
     pub fn accept(&self, path: &str, status: u16, etag: Option<&str>, body: &[u8]) -> Answer {
+        let path = without_report(path);
         let outcome = match status {
             304 if self.answers.load().contains_key(path) => return Answer::Unchanged,
             200 => self.compile(body),
@@ -100,6 +105,19 @@ impl Bundles {
         answer
     }
 
+    /// Lines for the consumer's log. Each deprecation comes once, however many bundles have it.
+    pub fn new_warnings(&self) -> Vec<String> {
+        let mut current = Vec::new();
+        for held in self.answers.load().values() {
+            if let Held::Bundle { conversion, .. } = held {
+                current.extend_from_slice(&conversion.deprecations);
+            }
+        }
+        let known = self.announced.swap(Arc::new(current.clone()));
+        let new = current.iter().filter(|it| !known.contains(it)).map(Deprecation::to_string);
+        Vec::from_iter(BTreeSet::from_iter(new))
+    }
+
     /// What becomes of a writer's messages. A Protobuf writer has one for each `message`.
     pub fn conversion(
         &self,
@@ -115,7 +133,8 @@ impl Bundles {
     }
 
     fn request(&self, path: String, etag: Option<String>) -> BundleRequest {
-        BundleRequest { file_name: self.settings.file_name(&path), path, etag }
+        let report = self.settings.reporter.as_ref().map(Reporter::query).unwrap_or_default();
+        BundleRequest { file_name: self.settings.file_name(&path), path: path + &report, etag }
     }
 
     /// A bundle that cannot run still ends the one before it. What is no bundle at all does not.

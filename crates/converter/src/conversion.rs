@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use compound_api::{Bundle, BundleAction, BundledMessage, MappingLink, PinnedLibrary};
+use compound_api::{Bundle, BundleAction, BundledMessage, Deprecation, MappingLink, PinnedLibrary};
 use compound_dataflow::{Plan, RecordFormat, SchemaId, TrainedModel};
 use compound_schema::{Import, Schema, Strictness};
 use compound_stl::{Checked, Environment, Mapping};
@@ -26,6 +26,7 @@ pub struct Conversion {
     pub mappings: Vec<MappingLink>,
     /// The rules of the data contract that Confluent's clients would run on a record.
     pub read_rules: Vec<String>,
+    pub(crate) deprecations: Vec<Deprecation>,
     pub(crate) plan: Option<Plan>,
     is_withdrawn: AtomicBool,
 }
@@ -70,6 +71,7 @@ impl Conversion {
             steps,
             mappings: bundle.mappings,
             read_rules: bundle.read_rules,
+            deprecations: bundle.deprecations,
             plan,
             is_withdrawn: AtomicBool::new(false),
         })

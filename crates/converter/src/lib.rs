@@ -30,6 +30,7 @@ mod conversion;
 mod converter;
 mod error;
 mod message_schema;
+mod reporter;
 mod settings;
 
 pub use bundles::{Answer, BundleRequest, Bundles};
@@ -38,4 +39,5 @@ pub use conversion::Conversion;
 pub use converter::{Converter, Interruption};
 pub use error::ConvertError;
 pub use message_schema::MessageSchema;
+pub use reporter::Reporter;
 pub use settings::Settings;

@@ -4,7 +4,7 @@ use compound_api::Target;
 use compound_dataflow::{RecordFormat, SchemaId};
 use sha2::{Digest, Sha256};
 
-use crate::ConvertError;
+use crate::{ConvertError, Reporter};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -19,6 +19,8 @@ pub struct Settings {
     /// Whether to convert records that their data contract changes as they are read, as encryption
     /// does. The mapping then runs on the values as they were written.
     pub ignores_read_rules: bool,
+    /// Without one, the registry does not list the consumer as running.
+    pub reporter: Option<Reporter>,
 }
 
 impl Settings {
@@ -46,7 +48,13 @@ impl Settings {
             reader_message: None,
             format,
             ignores_read_rules: false,
+            reporter: None,
         })
+    }
+
+    #[must_use]
+    pub fn reporting(self, reporter: Reporter) -> Self {
+        Self { reporter: Some(reporter), ..self }
     }
 
     /// Where the bundle of a writer is, below the registry's address.

@@ -2,7 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-use compound_converter::{Answer, Bundles, ConvertError, Converter, Interruption, Settings};
+use std::time::Duration;
+
+use compound_converter::{
+    Answer, Bundles, ConvertError, Converter, Interruption, Reporter, Settings,
+};
 use serde_json::{Value, json};
 
 const PATH: &str = "api/v1/bundle?writer=7&target=trips%401";
@@ -86,4 +90,37 @@ fn a_saved_bundle_is_revalidated_before_any_message_needs_it() {
     };
     assert_eq!(paths("registry"), [PATH]);
     assert!(paths("another").is_empty());
+}
+
+#[test]
+fn a_report_goes_with_each_request_and_is_no_part_of_what_is_saved() {
+    let plain = converter_with(&bundle(10)).bundles().held([]).remove(0);
+    let reporter = Reporter { name: "a&b".into(), library: "go", period: Duration::from_secs(5) };
+    let bundles = Bundles::new(Settings::new("registry", ["trips@1"]).unwrap().reporting(reporter));
+    let request = bundles.held([plain.file_name.as_str()]).remove(0);
+    let version = env!("CARGO_PKG_VERSION");
+    assert_eq!(request.path, format!("{PATH}&client=a%26b&library=go%2F{version}&every=5"));
+    assert_eq!(request.file_name, plain.file_name);
+    bundles.accept(&request.path, 200, None, bundle(10).to_string().as_bytes());
+    assert_eq!(read(&mut Converter::new(bundles)).unwrap(), 10);
+}
+
+#[test]
+fn a_deprecation_is_announced_once_and_again_when_it_changes() {
+    let deprecated = |date: &str| {
+        let mut bundle = bundle(10);
+        bundle["deprecations"] = json!([{
+            "subject": "trips", "version": 1, "date": date, "reason": "use 2",
+            "deprecatedBy": "key:ana", "deprecatedAt": "2026-01-01T00:00:00Z"
+        }]);
+        bundle
+    };
+    let converter = converter_with(&deprecated("2027-03-31"));
+    let warning = "trips@1 is deprecated, and should not be used after 2027-03-31: use 2";
+    assert_eq!(converter.bundles().new_warnings(), [warning]);
+    let of_another_writer = deprecated("2027-03-31").to_string();
+    converter.bundles().accept(&PATH.replace('7', "8"), 200, None, of_another_writer.as_bytes());
+    assert!(converter.bundles().new_warnings().is_empty());
+    reply(&converter, 200, &deprecated("2027-06-30"));
+    assert_eq!(converter.bundles().new_warnings(), [warning.replace("03-31", "06-30")]);
 }

@@ -9,11 +9,10 @@ use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
-use crate::cli::remote::block_on;
+use crate::cli::remote::{block_on, get_all};
 use crate::http::api::{MappingBody, MappingSummary};
 use crate::registry::MappingStatus;
 
-const PAGE: usize = 500;
 /// The registry limits each call of its LLM, and their number.
 const LLM_TIMEOUT: Duration = Duration::from_hours(1);
 
@@ -26,19 +25,9 @@ impl MappingsApi<'_> {
         subject: Option<&str>,
         status: Option<&str>,
     ) -> anyhow::Result<Vec<T>> {
-        let mut all = Vec::new();
-        loop {
-            let (offset, limit) = (all.len().to_string(), PAGE.to_string());
-            let mut query = vec![("offset", offset.as_str()), ("limit", &limit)];
-            query.extend(subject.map(|subject| ("subject", subject)));
-            query.extend(status.map(|status| ("status", status)));
-            let page: Vec<T> = block_on(self.0.get(&["api", "v1", "mappings"], &query))?;
-            let is_last = page.len() < PAGE;
-            all.extend(page);
-            if is_last {
-                return Ok(all);
-            }
-        }
+        let filter = [("subject", subject), ("status", status)];
+        let filter = Vec::from_iter(filter.into_iter().filter_map(|(key, it)| Some((key, it?))));
+        get_all(self.0, &["api", "v1", "mappings"], &filter)
     }
 
     pub fn get(&self, id: i32, revision: Option<i32>) -> anyhow::Result<MappingBody> {

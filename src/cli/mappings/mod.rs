@@ -11,6 +11,7 @@ use compound_gate::MappingDocument;
 use serde_json::Value as Json;
 
 pub use self::api::{MappingsApi, page_url};
+use super::impact;
 use super::project::schema_reference;
 use super::schema_source::{SchemaSource, read_text};
 use super::terminal::{TextOrJson, print, print_json, print_lines, printable};
@@ -73,7 +74,15 @@ enum MappingsAction {
     /// Turn a revision down
     Reject(DecisionArgs),
     /// Take back the approved revision, so that resolvers and bridges stop using it
-    Revoke(RevisionArgs),
+    ///
+    /// It first shows what depends on the mapping. At a terminal, it asks before it stops a running consumer.
+    Revoke {
+        #[command(flatten)]
+        read: RevisionArgs,
+        /// Do not ask
+        #[arg(long)]
+        yes: bool,
+    },
     /// Agree that no mapping is needed this way
     Waive(DecisionArgs),
 }
@@ -150,7 +159,8 @@ impl MappingsCommand {
             MappingsAction::Approve(read) => tell(read.decide(&mappings, "approve")?)?,
             MappingsAction::Reject(read) => tell(read.decide(&mappings, "reject")?)?,
             MappingsAction::Waive(read) => tell(read.decide(&mappings, "waive")?)?,
-            MappingsAction::Revoke(mut read) => {
+            MappingsAction::Revoke { mut read, yes } => {
+                impact::before_revoking(&client, read.id, yes)?;
                 // Stopping a wrong mapping must not wait for anyone to read it.
                 if read.revision.is_none() {
                     read.revision = mappings.get(read.id, None)?.summary.approved_revision;

@@ -1,9 +1,8 @@
 //! Stored mappings, for a reviewer to read.
 
 use compound_api::{CandidateReport, Completeness, FieldReport};
-use jiff::Timestamp;
 
-use crate::cli::terminal::{BOLD, DIM, WARY, printable, quoted_stl, styled, table};
+use crate::cli::terminal::{BOLD, DIM, WARY, minute, printable, quoted_stl, styled, table};
 use crate::cli::trial::summary::attached_lines;
 use crate::http::api::{MappingBody, MappingEvent, MappingSummary};
 use crate::registry::MappingStatus;
@@ -111,8 +110,4 @@ fn event(MappingEvent { action, revision, waiver, by, at, note }: &MappingEvent)
     };
     let note = if note.is_empty() { String::new() } else { format!(": {note}") };
     format!("{}  {}", styled(DIM, minute(*at)), printable(did + &note))
-}
-
-fn minute(at: Timestamp) -> String {
-    at.strftime("%F %R UTC").to_string()
 }

@@ -40,6 +40,7 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
         }
         ("GET", ["config" | "mode"]) => (Read, RightScope::InContext),
         ("GET", ["mappings", "{id}", ..]) => (Read, RightScope::Mapping),
+        (_, ["webhooks", ..]) => (Admin, RightScope::Everywhere),
         ("GET", _)
         | ("POST", ["" | "map" | "transform" | "export" | "diff" | "check" | "infer" | "match"])
         | ("POST", ["ui", "api", _]) => (Read, RightScope::Somewhere),
@@ -50,6 +51,7 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
         ("PUT", ["mappings", "{id}"]) | ("POST", ["mappings", "{id}", "llm" | "trials"]) => {
             (Edit, RightScope::Mapping)
         }
+        (_, ["subjects", "{subject}", "versions", _, "deprecation"]) => (Edit, RightScope::Subject),
 
         ("POST", ["mappings", "{id}", _]) => (Approve, RightScope::Mapping),
         ("DELETE", ["subjects", "{subject}", "consumers", _]) => (Approve, RightScope::Subject),

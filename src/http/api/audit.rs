@@ -119,6 +119,7 @@ fn in_words(logged: &LoggedChange, action: &str) -> Option<String> {
         LoggedChange::Consumer { name, fingerprint, .. } => {
             return Some(format!("consumer {name} reads {fingerprint}"));
         }
+        LoggedChange::Webhook { name } => return Some(format!("webhook {name} set")),
         _ => return None,
     };
     Some(match change {
@@ -152,6 +153,17 @@ fn in_words(logged: &LoggedChange, action: &str) -> Option<String> {
             format!("{} has {}", row.name, grants.join(" "))
         }
         Change::PrincipalRemoved { name } => format!("{name} removed"),
+        Change::DeprecationSet(row) => {
+            format!("version {} deprecated, for {}: {}", row.version, row.sunset, row.reason)
+        }
+        Change::DeprecationRemoved { version, .. } => {
+            format!("version {version} no longer deprecated")
+        }
+        Change::WebhookResumed { name, after: None } => format!("webhook {name} goes on"),
+        Change::WebhookResumed { name, after: Some(seq) } => {
+            format!("webhook {name} goes on after write {seq}")
+        }
+        Change::WebhookRemoved { name } => format!("webhook {name} removed"),
         _ => return None,
     })
 }

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use axum::http::HeaderMap;
 use axum::response::Response;
-use compound_api::{Bundle, RecordSchemaId, Target, TargetReader};
+use compound_api::{Bundle, BundleAction, RecordSchemaId, Target, TargetReader};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::resolve::revalidated;
 use crate::http::confluent::query::Params;
 use crate::http::error::{ApiError, ApiResult};
-use crate::registry::{BundleTarget, Error, ReaderSpec, Registry, Result, View, WantedBundle};
+use crate::registry::{
+    BundleTarget, Error, ReaderSpec, Registry, Reporter, Result, View, WantedBundle,
+};
 use crate::store::{Context, Right, Subject};
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -26,6 +28,13 @@ pub struct BundleQuery {
     target: Vec<String>,
     /// The Protobuf message to read, for a target that is a fingerprint.
     reader_message: Option<String>,
+    /// The consumer's name. With one, the registry lists it as running.
+    client: Option<String>,
+    /// What it runs, such as `python/0.2.0`.
+    library: String,
+    /// The seconds until it asks again.
+    #[param(value_type = Option<u32>)]
+    every: String,
 }
 
 /// Get all that it takes to convert a writer's messages to a target.
@@ -49,11 +58,38 @@ pub async fn get_bundle(
     // A miss is tried again on a fresh view, so no message passes because a replica is behind.
     let bundle = match registry.compute(move |view: &View| own.converting(view)).await {
         Err(Error::IdNotFound(_)) => {
-            registry.compute(move |view: &View| wanted.passing(view)).await
+            let own = wanted.clone();
+            registry.compute(move |view: &View| own.passing(view)).await
         }
         bundle => bundle,
     };
+    if let Some(name) = asked.client {
+        let (period_seconds, caller) =
+            (asked.every.parse().unwrap_or(0), registry.caller().actor());
+        let reporter = Reporter { name, library: asked.library, period_seconds, caller };
+        report(&registry, reporter, wanted, &bundle).await;
+    }
     Ok(revalidated(&bundle?, &headers)?)
+}
+
+/// No failure here keeps a consumer from its answer. It will report again.
+async fn report(
+    registry: &Registry,
+    reporter: Reporter,
+    wanted: Arc<WantedBundle>,
+    bundle: &Result<Bundle>,
+) {
+    let answer = match bundle {
+        Ok(bundle) if bundle.action == BundleAction::Convert => Ok(bundle.mappings.clone()),
+        Err(Error::NotMapped(needs)) => Err(needs.clone()),
+        _ => return,
+    };
+    let report = move |view: &View| {
+        Ok(reporter.report(view, &wanted, answer.as_deref().map_err(Vec::as_slice)))
+    };
+    if let Ok(Some(row)) = registry.compute(report).await {
+        registry.note_usage(row);
+    }
 }
 
 fn bundle_target(name: &str, message: Option<&str>, home: &Context) -> Result<BundleTarget> {

@@ -1,10 +1,13 @@
 //! `/api/v1/check` and `/api/v1/diff`: what a change is, and what the gate would say to it.
 
+use std::mem::take;
+
 use axum::Json;
 use compound_api::{CheckAnswer, CheckResult, GivenMapping, SchemaDifference, SchemaVerdict};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::deprecations::deprecation_warnings;
 use super::schema_ref::SchemaRef;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::JsonBody;
@@ -51,7 +54,8 @@ pub async fn check(
     }));
     let dry_runs = registry.compute_afresh(move |view| registry::dry_run(view, &entries)).await?;
     let mut results = Vec::new();
-    for one in dry_runs {
+    for mut one in dry_runs {
+        let deprecations = deprecation_warnings(&registry, take(&mut one.deprecations)).await?;
         let subject = one.subject.to_string();
         let mut judgement = SchemaVerdict {
             version: one.version,
@@ -64,6 +68,7 @@ pub async fn check(
             judgement.verdict =
                 registry.write(actor.clone(), move |view| one.propose(view, &author)).await?;
         }
+        judgement.verdict.warnings.extend(deprecations);
         results.push(CheckResult { subject, judgement });
     }
     let accepted = results.iter().all(|it| it.judgement.verdict.accepted);

@@ -4,7 +4,10 @@ mod audit;
 mod bundle;
 mod check;
 mod consumers;
+mod deprecations;
 mod export;
+mod fields;
+mod impact;
 pub(super) mod infer;
 mod libraries;
 mod llm;
@@ -12,21 +15,27 @@ mod map;
 mod mappings;
 mod matching;
 mod models;
+mod overview;
 mod resolve;
 mod schema_ref;
 mod transform;
+mod webhooks;
 
-use jiff::Timestamp;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use self::consumers::Consumer;
+pub use self::deprecations::DeprecatedVersion;
+pub use self::impact::ImpactBody;
 pub use self::libraries::{Library, LibraryVersions};
 use self::mappings::decisions;
 pub use self::mappings::{MappingBody, MappingEvent, MappingSummary};
 pub use self::models::ModelVersions;
+pub use self::overview::{ConsumerKind, ConsumerOverview, ConsumerStatus};
 pub(super) use self::schema_ref::SchemaRef;
+pub use self::webhooks::{TestOutcome, Webhook, WebhookState};
 use super::App;
+use crate::store::timestamp;
 
 pub fn router() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -56,14 +65,20 @@ pub fn router() -> OpenApiRouter<App> {
             consumers::declare_consumer,
             consumers::remove_consumer
         ))
+        .routes(routes!(overview::list_all_consumers))
+        .routes(routes!(impact::get_mapping_impact))
+        .routes(routes!(impact::get_version_impact))
+        .routes(routes!(deprecations::list_deprecations))
+        .routes(routes!(deprecations::deprecate_version, deprecations::undeprecate_version))
+        .routes(routes!(fields::search_fields))
+        .routes(routes!(webhooks::list_webhooks))
+        .routes(routes!(webhooks::set_webhook, webhooks::remove_webhook))
+        .routes(routes!(webhooks::test_webhook))
+        .routes(routes!(webhooks::resume_webhook))
         .routes(routes!(libraries::list_libraries))
         .routes(routes!(libraries::get_library))
         .routes(routes!(libraries::register_library))
         .routes(routes!(models::list_models, models::publish_model))
         .routes(routes!(models::get_model))
         .routes(routes!(audit::get_audit_trail))
-}
-
-fn timestamp(ms: i64) -> Timestamp {
-    Timestamp::from_millisecond(ms).unwrap_or(Timestamp::MAX)
 }

@@ -1,5 +1,7 @@
 //! The parameters that several routes share.
 
+use std::ops::Range;
+
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use serde::Deserialize;
@@ -8,7 +10,8 @@ use utoipa::IntoParams;
 use crate::http::App;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::PathParams;
-use crate::registry::{DeletedFilter, Deletion, VersionSpec};
+use crate::registry::{DeletedFilter, Deletion, SubjectPrefix, VersionSpec};
+use crate::store::Context;
 
 /// The default and the greatest `limit` of the lists that can be very long.
 pub const PAGE_LIMIT: usize = 1000;
@@ -29,9 +32,38 @@ impl Page {
     }
 
     pub fn capped<T>(self, max: usize, items: impl IntoIterator<Item = T>) -> Vec<T> {
-        let limit = usize::try_from(self.limit).ok().filter(|limit| (1..=max).contains(limit));
+        let range = self.range(max, max);
+        items.into_iter().take(range.end).skip(range.start).collect()
+    }
+
+    /// For a list whose items take work, and which is so 100 long by default.
+    pub fn short(self) -> Range<usize> {
+        self.range(100, PAGE_LIMIT)
+    }
+
+    fn range(self, default: usize, max: usize) -> Range<usize> {
+        let limit = usize::try_from(self.limit).ok().filter(|limit| *limit > 0);
         let offset = usize::try_from(self.offset).unwrap_or(0);
-        items.into_iter().skip(offset).take(limit.unwrap_or(max)).collect()
+        offset..offset.saturating_add(limit.unwrap_or(default).min(max))
+    }
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct SubjectPrefixQuery {
+    /// The start of the names. The default, `:*:`, looks in every context.
+    subject_prefix: Option<String>,
+}
+
+impl SubjectPrefixQuery {
+    /// `home` is the context of the request's path, if it names one.
+    pub fn within(&self, home: Option<Context>) -> SubjectPrefix {
+        let all = if home.is_some() { "" } else { ":*:" };
+        SubjectPrefix::parse(
+            self.subject_prefix.as_deref().unwrap_or(all),
+            &home.unwrap_or_default(),
+        )
     }
 }
 

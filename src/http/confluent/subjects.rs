@@ -6,20 +6,12 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::bodies::{Presentation, SchemaBody};
-use super::params::{ListDeleted, Normalize, Page, Permanent, WithDeleted};
+use super::params::{ListDeleted, Normalize, Page, Permanent, SubjectPrefixQuery, WithDeleted};
 use super::query::Params;
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::{JsonBody, SubjectPath};
-use crate::registry::{self, Lookup, Registry, SubjectPrefix, Submission, Version, View};
+use crate::registry::{self, Lookup, Registry, Submission, Version, View};
 use crate::store::{Actor, Context, Subject, VersionNumber};
-
-#[derive(Default, Deserialize, IntoParams)]
-#[serde(default, rename_all = "camelCase")]
-#[into_params(parameter_in = Query)]
-pub struct SubjectPrefixQuery {
-    /// The start of the names. The default, `:*:`, looks in every context.
-    subject_prefix: Option<String>,
-}
 
 /// List the subjects, in order.
 #[utoipa::path(get, path = "/subjects", tag = "Subjects", params(SubjectPrefixQuery, ListDeleted, Page),
@@ -27,13 +19,11 @@ pub struct SubjectPrefixQuery {
 pub async fn list_subjects(
     registry: Registry,
     home: Option<Context>,
-    Params(SubjectPrefixQuery { subject_prefix }): Params<SubjectPrefixQuery>,
+    Params(prefix): Params<SubjectPrefixQuery>,
     Params(deleted): Params<ListDeleted>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<String>>> {
-    let all = if home.is_some() { "" } else { ":*:" };
-    let prefix =
-        SubjectPrefix::parse(subject_prefix.as_deref().unwrap_or(all), &home.unwrap_or_default());
+    let prefix = prefix.within(home);
     let list = move |view: &View| {
         let mut names: Vec<_> =
             view.subjects(&prefix, deleted.filter()).map(Subject::to_string).collect();

@@ -9,8 +9,8 @@ use compound_gate::RecordSchema;
 use compound_schema::{Format, Schema};
 
 use super::{ReaderSpec, WriterSpec};
-use crate::registry::{DeletedFilter, Error, Result, StoredSchema, View};
-use crate::store::{Context, MappingId, RevisionNumber, Subject};
+use crate::registry::{DeletedFilter, Error, Result, StoredSchema, Version, View};
+use crate::store::{Context, MappingId, RevisionNumber, Subject, UsedReader};
 
 pub struct WantedBundle {
     /// An id or a guid.
@@ -48,12 +48,21 @@ impl WantedBundle {
                     self.writer, target.name, other.name
                 )));
             }
-            outcome = self.toward(view, &version.schema, target);
+            outcome = self.toward(view, version, target);
             if !matches!(outcome, Err(Error::ReaderNotFound(_))) {
                 break;
             }
         }
         outcome
+    }
+
+    /// The writer's version and what it is read as, whether or not a mapping is approved.
+    pub fn ends<'v>(&self, view: &'v View) -> Option<(&'v Arc<Version>, UsedReader)> {
+        let writer = WriterSpec::Id(self.writer.clone());
+        self.targets.iter().find_map(|target| {
+            let subject = view.resolve_alias(&target.subject);
+            Some((view.writer(&subject, &writer).ok()?, target.used_reader(view, &subject)?))
+        })
     }
 
     /// For a writer of some other subject in the targets' context.
@@ -99,9 +108,9 @@ impl WantedBundle {
         })
     }
 
-    fn toward(&self, view: &View, stored: &StoredSchema, target: &BundleTarget) -> Result<Bundle> {
+    fn toward(&self, view: &View, written: &Version, target: &BundleTarget) -> Result<Bundle> {
         let mut schemas = SchemaList::default();
-        let bundle = self.unconverted(view, stored, &mut schemas)?;
+        let bundle = self.unconverted(view, &written.schema, &mut schemas)?;
         if bundle.action == BundleAction::NameMessage {
             return Ok(bundle);
         }
@@ -127,7 +136,12 @@ impl WantedBundle {
                 .last()
                 .and_then(|it| view.version_with_fingerprint(&subject, &it.writes.id)),
         };
+        let deprecations = view.deprecations_of(&subject).filter(|it| {
+            let read = || view.version_read(&subject, &target.used_reader(view, &subject)?);
+            it.version == written.number || Some(it.version) == read()
+        });
         Ok(Bundle {
+            deprecations: deprecations.map(Into::into).collect(),
             action: BundleAction::Convert,
             steps: steps.collect(),
             schemas: schemas.bundled(),
@@ -138,6 +152,25 @@ impl WantedBundle {
             mappings: served.via,
             ..bundle
         })
+    }
+}
+
+impl BundleTarget {
+    fn used_reader(&self, view: &View, subject: &Subject) -> Option<UsedReader> {
+        match &self.reader {
+            ReaderSpec::Version(spec) => {
+                let version = view.version(subject, *spec, DeletedFilter::Shown).ok()?;
+                Some(UsedReader::Version(version.number))
+            }
+            ReaderSpec::Consumer(name) => Some(UsedReader::Consumer(name.clone())),
+            ReaderSpec::Schema(id) => {
+                let mut consumers = view.consumers(subject);
+                let declared = consumers.find(|it| it.reader.id.fingerprint == id.fingerprint);
+                let version = view.version_with_fingerprint(subject, id);
+                (version.map(|it| UsedReader::Version(it.number)))
+                    .or_else(|| Some(UsedReader::Consumer(declared?.name.clone())))
+            }
+        }
     }
 }
 
@@ -177,6 +210,7 @@ impl SchemaList {
             models: Vec::new(),
             mappings: Vec::new(),
             read_rules: Vec::new(),
+            deprecations: Vec::new(),
         }
     }
 

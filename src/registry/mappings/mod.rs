@@ -5,6 +5,8 @@ mod changes;
 mod decision;
 mod erase;
 mod gaps;
+mod impact;
+mod periods;
 mod review;
 mod serve;
 mod shortcuts;
@@ -19,14 +21,16 @@ use compound_gate::{Environments, Gate, SubjectVersionSchema};
 use compound_mapper::Mapper;
 use compound_schema::Schema;
 pub use decision::{ReviewDecision, SeenMapping, decide};
+pub use impact::{DependentConsumer, Impact, VersionPair};
 use jiff::SignedDuration;
+pub use periods::Period;
 pub use review::{CheckedEdit, CheckedNewMapping, RevisionToEdit};
 pub use serve::{ReaderSpec, ServedMapping, WriterSpec};
 pub use trials::attach_trial;
 
-use super::{Error, Result, Version, View};
+use super::{Error, Result, StoredConsumer, Version, View};
 use crate::proposer::Proposer;
-use crate::store::Subject;
+use crate::store::{Subject, VersionNumber};
 
 /// How a registry runs its gate.
 pub struct GateSettings {
@@ -95,6 +99,16 @@ impl View {
                 id.fingerprint
             ))),
         }
+    }
+
+    /// The version that a consumer reads, or else the latest that its own schema is mapped from.
+    pub fn base_version(&self, consumer: &StoredConsumer) -> Option<VersionNumber> {
+        let StoredConsumer { subject, reader, .. } = consumer;
+        let number = |id| self.version_with_fingerprint(subject, id).map(|it| it.number);
+        let anchors = self.mappings_of(subject).filter(|it| it.target.id == reader.id);
+        let anchors =
+            anchors.filter_map(|it| Some((it.in_force().is_some(), number(&it.source.id)?)));
+        number(&reader.id).or_else(|| Some(anchors.max()?.1))
     }
 
     fn version_with_fingerprint(

@@ -1,5 +1,6 @@
 //! Keeps the view in step with the database, and runs reads and writes against it.
 
+mod usage;
 mod writing;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use tokio::sync::{Mutex, Notify};
 use tokio::time::timeout;
 use tracing::Instrument;
 
+use self::usage::UnsavedUsage;
 use self::writing::Writability;
 use super::{Error, GateSettings, PendingWrite, Result, View};
 use crate::store::{Actor, AuditedWrite, LogUpdates, Store, StoreError, Subject, now_ms};
@@ -33,6 +35,7 @@ pub(crate) struct Replica {
     outage: ArcSwapOption<StoreError>,
     writability: Writability,
     id_gaps: AtomicU64,
+    usage: UnsavedUsage,
     /// Writers queue here, so that only one of them holds a connection.
     writer: Mutex<()>,
 }
@@ -46,6 +49,7 @@ impl Replica {
             outage: ArcSwapOption::empty(),
             writability: Writability::default(),
             id_gaps: AtomicU64::new(0),
+            usage: UnsavedUsage::default(),
             writer: Mutex::new(()),
             store,
         })
@@ -68,11 +72,17 @@ impl Replica {
                 timeout(POLL_INTERVAL, bell.notified()).await.ok();
             }
         };
-        tokio::join!(self.store.announce_writes(&bell), poll, self.watch_writes());
+        tokio::join!(
+            self.store.announce_writes(&bell),
+            poll,
+            self.watch_writes(),
+            self.keep_saving_usage()
+        );
     }
 
     /// Lets the writes under way finish.
     pub async fn close(&self) {
+        self.save_usage(None).await.ok();
         let _last = self.writer.lock().await;
         self.store.close().await;
     }
@@ -80,6 +90,11 @@ impl Replica {
     /// What this replica knows now, which may be a moment behind the others.
     pub fn view(&self) -> Arc<View> {
         self.view.load_full()
+    }
+
+    /// For what is not in the view. During an outage it fails at once.
+    pub fn store(&self) -> Result<&Store, StoreError> {
+        self.ensure_reachable().map(|()| &self.store)
     }
 
     pub fn is_database_reachable(&self) -> bool {

@@ -1,9 +1,10 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rpds::{RedBlackTreeMapSync, RedBlackTreeSetSync};
 
 use super::Version;
 use super::packed_content::hash_of;
+use crate::registry::search::FieldIndex;
 use crate::store::VersionNumber;
 
 /// The versions of one subject, soft-deleted ones included.
@@ -12,6 +13,8 @@ pub struct SubjectHistory {
     versions: RedBlackTreeMapSync<VersionNumber, Arc<Version>>,
     by_text: RedBlackTreeSetSync<(u64, VersionNumber)>,
     with_references: RedBlackTreeSetSync<VersionNumber>,
+    /// Of the latest version. A search fills it, and any edit empties it.
+    pub(in crate::registry) field_index: OnceLock<FieldIndex>,
 }
 
 impl SubjectHistory {
@@ -55,6 +58,7 @@ impl SubjectHistory {
     }
 
     pub(super) fn insert(&mut self, version: Arc<Version>) {
+        self.field_index.take();
         self.by_text.insert_mut((version.schema.content.text_hash(), version.number));
         if !version.schema.content.references().is_empty() {
             self.with_references.insert_mut(version.number);
@@ -63,6 +67,7 @@ impl SubjectHistory {
     }
 
     pub(super) fn remove(&mut self, version: &Version) {
+        self.field_index.take();
         self.by_text.remove_mut(&(version.schema.content.text_hash(), version.number));
         self.with_references.remove_mut(&version.number);
         self.versions.remove_mut(&version.number);

@@ -29,8 +29,8 @@ use super::access::Principals;
 use super::id_gap::HighestIds;
 use super::{Caller, GateSettings};
 use crate::store::{
-    Change, Config, Context, LibraryRow, LogPosition, Mode, ModelRow, SchemaId, SchemaRow, Setting,
-    Store, StoreError, Subject, VersionNumber, VersionRow,
+    Change, Config, Context, DeprecationRow, LibraryRow, LogPosition, Mode, ModelRow, SchemaId,
+    SchemaRow, Setting, Store, StoreError, Subject, VersionNumber, VersionRow, WebhookRow,
 };
 
 type Referrers = RedBlackTreeSetSync<(Context, SchemaId)>;
@@ -49,6 +49,8 @@ pub struct View {
     mappings_by_subject: MappingsBySubject,
     libraries: RedBlackTreeMapSync<(String, i32), Arc<LibraryRow>>,
     models: RedBlackTreeMapSync<(String, i32), Arc<ModelRow>>,
+    deprecations: RedBlackTreeMapSync<(Subject, VersionNumber), DeprecationRow>,
+    webhooks: RedBlackTreeMapSync<String, WebhookRow>,
     /// Not stored, and the same in every view of one replica.
     gate: Arc<GateSettings>,
     principals: Principals,
@@ -84,6 +86,33 @@ impl View {
     /// By name and version.
     pub fn trained_models(&self) -> impl DoubleEndedIterator<Item = &Arc<ModelRow>> {
         self.models.values()
+    }
+
+    /// By subject and version.
+    pub fn deprecations(&self) -> impl Iterator<Item = &DeprecationRow> {
+        self.deprecations.values().filter(|it| self.shows(&it.subject))
+    }
+
+    /// By version.
+    pub fn deprecations_of(
+        &self,
+        subject: &Subject,
+    ) -> impl Iterator<Item = &DeprecationRow> + use<'_> {
+        let numbers = (subject.clone(), 0)..=(subject.clone(), VersionNumber::MAX);
+        self.deprecations.range(numbers).map(|(_, row)| row)
+    }
+
+    pub fn deprecation(
+        &self,
+        subject: &Subject,
+        version: VersionNumber,
+    ) -> Option<&DeprecationRow> {
+        self.deprecations.get(&(subject.clone(), version))
+    }
+
+    /// By name.
+    pub fn webhooks(&self) -> impl Iterator<Item = &WebhookRow> {
+        self.webhooks.values()
     }
 
     pub fn position(&self) -> LogPosition {
@@ -179,7 +208,19 @@ impl View {
             Change::SchemaAdded(row) => self.add_schema(*row),
             Change::SchemaRemoved { context, id, .. } => self.remove_schema(&context, id),
             Change::VersionSet(row) => self.set_version(row),
-            Change::VersionRemoved { subject, version } => self.remove_version(&subject, version),
+            Change::VersionRemoved { subject, version } => {
+                self.remove_version(&subject, version);
+                self.deprecations.remove_mut(&(subject, version));
+            }
+            Change::DeprecationSet(row) => {
+                self.deprecations.insert_mut((row.subject.clone(), row.version), row)
+            }
+            Change::DeprecationRemoved { subject, version } => {
+                self.deprecations.remove_mut(&(subject, version));
+            }
+            Change::WebhookSet(row) => self.webhooks.insert_mut(row.name.clone(), *row),
+            Change::WebhookResumed { .. } => {}
+            Change::WebhookRemoved { name } => _ = self.webhooks.remove_mut(&name),
             Change::SettingSet { scope, setting } => self.set_setting(scope, setting),
             Change::MappingIdsUsed { max_id } => self.mappings_by_subject.max_id = max_id,
             Change::MappingAdded(row) => self.mappings_by_subject.add_mapping(*row),

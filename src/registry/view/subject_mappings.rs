@@ -103,6 +103,12 @@ impl View {
             .flat_map(|subject_mappings| subject_mappings.consumers.values())
     }
 
+    /// By subject and name.
+    pub fn all_consumers(&self) -> impl Iterator<Item = &Arc<StoredConsumer>> {
+        let subjects = self.mappings_by_subject.by_subject.keys().filter(|it| self.shows(it));
+        subjects.flat_map(|subject| self.consumers(subject))
+    }
+
     pub fn consumer(&self, subject: &Subject, name: &str) -> Result<&Arc<StoredConsumer>> {
         let found = self
             .subject_mappings(subject)

@@ -21,12 +21,14 @@ const RELISTEN_DELAY: Duration = Duration::from_secs(1);
 /// A pooler takes a connection even while its database is away.
 const BEGIN_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The number is "compound" in ASCII. A replica that freezes while it holds the lock loses it after
-/// a minute, and a commit is durable even where the server's default is not. The server has to end
-/// the wait for the lock, since a query that we abandoned would keep its connection busy.
-const LOCK: &str = "
+/// A replica that freezes loses its locks after a minute. The server has to end the wait for a lock,
+/// since a query that we abandoned would keep its connection busy.
+const TIMEOUTS: &str = "
     SET LOCAL idle_in_transaction_session_timeout = '60s';
-    SET LOCAL lock_timeout = '10s';
+    SET LOCAL lock_timeout = '10s'";
+
+/// The number is "compound" in ASCII. A commit is durable even where the server's default is not.
+const LOCK: &str = "
     SELECT set_config('synchronous_commit', 'on', true)
         WHERE current_setting('synchronous_commit') = 'off';
     SELECT 1 FROM pg_advisory_xact_lock(7165065861843480164)";
@@ -79,10 +81,16 @@ impl Postgres {
     }
 
     pub async fn lock(&self) -> Result<Transaction> {
-        // Only at this level does a read after the lock see what its last holder wrote.
-        let mut locked = self.begin("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        let mut locked = self.unlogged().await?;
         locked.execute(LOCK).await?;
         Ok(locked)
+    }
+
+    pub async fn unlogged(&self) -> Result<Transaction> {
+        // Only at this level does a read after a lock see what its last holder wrote.
+        let mut db = self.begin("BEGIN ISOLATION LEVEL READ COMMITTED").await?;
+        db.execute(TIMEOUTS).await?;
+        Ok(db)
     }
 
     pub async fn identity(&self, db: &mut Transaction) -> Result<Identity> {

@@ -1,6 +1,7 @@
 //! Schemas and the versions that hold them.
 
 use compound_schema::Format;
+use jiff::civil::Date;
 use md5::{Digest, Md5};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -91,4 +92,15 @@ pub struct VersionRow {
     pub created_at_ms: i64,
     /// Soft-deleted.
     pub deleted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DeprecationRow {
+    pub subject: Subject,
+    pub version: VersionNumber,
+    /// The day by which its users should have moved.
+    pub sunset: Date,
+    pub reason: String,
+    pub actor: String,
+    pub at_ms: i64,
 }

@@ -8,9 +8,13 @@ mod models;
 mod names;
 mod rules;
 mod settings;
+mod usage;
+mod webhooks;
 
 pub use access::{Grant, Principal, PrincipalRow, Right, hash_secret};
-pub use content::{Content, Guid, Reference, SchemaId, SchemaRow, VersionNumber, VersionRow};
+pub use content::{
+    Content, DeprecationRow, Guid, Reference, SchemaId, SchemaRow, VersionNumber, VersionRow,
+};
 pub use mappings::{
     ConsumerRow, CopiedFile, EventRow, LibraryRow, MappingAction, MappingId, MappingRow,
     RevisionNumber, RevisionRow, SchemaCopy, TrialKey, TrialRow,
@@ -24,6 +28,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 pub use settings::{Config, Mode, Setting};
 use sha2::{Digest, Sha256};
+pub use usage::{Sightings, Usage, UsageRow, UsedReader};
+pub use webhooks::{EventType, Secret, WebhookFormat, WebhookProgress, WebhookRow};
 
 pub fn sha256(text: &str) -> String {
     hex::encode(Sha256::digest(text))

@@ -2,6 +2,7 @@
 
 pub mod consumers;
 mod contexts;
+mod deprecations;
 pub mod mappings;
 mod principals;
 mod published;
@@ -9,6 +10,7 @@ pub mod schemas;
 pub mod settings;
 pub mod trials;
 mod versions;
+pub mod webhooks;
 
 use super::{Change, Result, Transaction};
 
@@ -25,6 +27,7 @@ pub async fn write(db: &mut Transaction, change: &Change) -> Result<()> {
         Change::SchemaRemoved { context, id, .. } => schemas::remove(db, context, *id).await,
         Change::VersionSet(row) => versions::set(db, row).await,
         Change::VersionRemoved { subject, version } => {
+            deprecations::remove(db, subject, *version).await?;
             versions::remove(db, subject, *version).await
         }
         Change::SettingSet { scope, setting } => settings::set(db, scope, setting).await,
@@ -38,6 +41,13 @@ pub async fn write(db: &mut Transaction, change: &Change) -> Result<()> {
         Change::ConsumerRemoved { subject, name } => consumers::remove(db, subject, name).await,
         Change::LibraryAdded(row) => published::add_library(db, row).await,
         Change::ModelAdded(row) => published::add_model(db, row).await,
+        Change::DeprecationSet(row) => deprecations::set(db, row).await,
+        Change::DeprecationRemoved { subject, version } => {
+            deprecations::remove(db, subject, *version).await
+        }
+        Change::WebhookSet(row) => webhooks::set(db, row).await,
+        Change::WebhookResumed { name, after } => webhooks::resume(db, name, *after).await,
+        Change::WebhookRemoved { name } => webhooks::remove(db, name).await,
     }
 }
 
@@ -47,6 +57,8 @@ pub async fn load(db: &mut Transaction, sink: ChangeSink<'_>) -> Result<()> {
     contexts::load(db, sink).await?;
     schemas::load(db, sink).await?;
     versions::load(db, sink).await?;
+    deprecations::load(db, sink).await?;
+    webhooks::load(db, sink).await?;
     published::load(db, sink).await?;
     mappings::load(db, sink).await?;
     trials::load(db, sink).await?;

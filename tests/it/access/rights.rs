@@ -73,8 +73,8 @@ fn every_route_refuses_no_key_and_too_weak_a_key() {
         assert_eq!(anonymous.headers["www-authenticate"], r#"Basic realm="compound""#);
         assert_eq!(powerless.send(method.clone(), &path, &body).status, 403, "{method} {route}");
 
-        let is_read =
-            method == Method::GET || (method == Method::POST && stores_nothing.is_match(&route));
+        let is_read = (method == Method::GET && route != "/api/v1/webhooks")
+            || (method == Method::POST && stores_nothing.is_match(&route));
         assert_eq!(
             reader.send(method.clone(), &path, &body).status != 403,
             is_read,

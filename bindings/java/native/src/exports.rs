@@ -4,8 +4,9 @@
 //! handle when it calls `free`, so a `Host` is alive and has one user.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
-use compound_converter::{Answer, BundleRequest, ConvertError, Interruption, Settings};
+use compound_converter::{Answer, BundleRequest, ConvertError, Interruption, Reporter, Settings};
 use jni::errors::{Error, ThrowRuntimeExAndDefault};
 use jni::objects::{JByteArray, JByteBuffer, JClass, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
@@ -46,9 +47,15 @@ extern "system" fn Java_compound_kafka_NativeConverter_open<'local>(
     registry: JString<'local>,
     targets: JString<'local>,
     invents_ids: jboolean,
+    name: JString<'local>,
+    period_millis: jint,
 ) -> jlong {
     env.with_env(|env| {
-        match Settings::new(&registry.try_to_string(env)?, targets.try_to_string(env)?.lines()) {
+        let period = Duration::from_millis(period_millis.unsigned_abs().into());
+        let reporter = Reporter { name: name.try_to_string(env)?, library: "java", period };
+        let settings =
+            Settings::new(&registry.try_to_string(env)?, targets.try_to_string(env)?.lines());
+        match settings.map(|settings| settings.reporting(reporter)) {
             Ok(settings) => Ok(Box::into_raw(Box::new(Host::new(settings, invents_ids))) as jlong),
             Err(error) => {
                 let message = jni::strings::JNIString::new(error.to_string());
@@ -162,7 +169,7 @@ unsafe extern "system" fn Java_compound_kafka_NativeConverter_held<'local>(
     .resolve::<ThrowRuntimeExAndDefault>()
 }
 
-/// The answer's kind, and the reason if there is no answer.
+/// The answer's kind, and the lines to log for a bundle, or the reason if there is no answer.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn Java_compound_kafka_NativeConverter_accept<'local>(
     mut env: EnvUnowned<'local>,
@@ -177,8 +184,9 @@ unsafe extern "system" fn Java_compound_kafka_NativeConverter_accept<'local>(
         let (path, etag) = (path.try_to_string(env)?, etag.try_to_string(env)?);
         let etag = Some(etag.as_str()).filter(|it| !it.is_empty());
         let (status, body) = (u16::try_from(status).unwrap_or(0), env.convert_byte_array(&body)?);
-        let (kind, reason) = match unsafe { host(handle) }.accept(&path, status, etag, &body) {
-            Answer::Bundle => ("BUNDLE", String::new()),
+        let host = unsafe { host(handle) };
+        let (kind, reason) = match host.accept(&path, status, etag, &body) {
+            Answer::Bundle => ("BUNDLE", host.new_warnings().join("\n")),
             Answer::Unchanged => ("UNCHANGED", String::new()),
             Answer::Refusal => ("REFUSAL", String::new()),
             Answer::None(reason) => ("NONE", reason),

@@ -53,6 +53,10 @@ impl Host {
         self.converter.bundles().held(saved.split('/'))
     }
 
+    pub fn new_warnings(&self) -> Vec<String> {
+        self.converter.bundles().new_warnings()
+    }
+
     pub fn accept(&self, path: &str, status: u16, etag: Option<&str>, body: &[u8]) -> Answer {
         let bundles = self.converter.bundles();
         let accept = || bundles.accept(path, status, etag, body);

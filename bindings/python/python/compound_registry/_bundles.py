@@ -11,7 +11,7 @@ from threading import Thread
 
 from ._errors import RegistryAway
 from ._native import Reader
-from ._registry import Registry
+from ._registry import Registry, Reply
 
 log = logging.getLogger("compound_registry")
 _running: "weakref.WeakSet[Bundles]" = weakref.WeakSet()
@@ -41,7 +41,7 @@ class Bundles:
             saved = self._folder and self._folder / file_name
             if not saved or not saved.is_file():
                 raise
-            if self._reader.accept(path, 200, None, saved.read_bytes())[0] != "bundle":
+            if self._accept(path, Reply(200, None, saved.read_bytes()))[0] != "bundle":
                 raise RegistryAway(f"{error}, and {saved} is damaged") from error
             log.warning("starting with the bundle in %s: %s", saved, error)
 
@@ -58,13 +58,19 @@ class Bundles:
             log.warning("going on with the last mapping: %s", failure)
         self._is_in_touch = failure is None
 
+    def _accept(self, path: str, reply: Reply) -> tuple[str, str]:
+        answer, text = self._reader.accept(path, *reply)
+        for warning in text.splitlines() if answer == "bundle" else ():
+            log.warning("%s", warning)
+        return answer, text
+
     def _fetch(self, path: str, etag: str | None, file_name: str) -> None:
         reasons = []
         urls = self._urls
         for position, url in enumerate(urls):
             try:
                 reply = self._registry.get(f"{url}/{path}", etag)
-                answer, reason = self._reader.accept(path, *reply)
+                answer, reason = self._accept(path, reply)
             except RegistryAway as error:
                 answer, reason = "none", str(error)
             if answer != "none":

@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -54,6 +55,7 @@ class _Deserializer:
         return_record_name: bool = False,
         bundle_dir: str | os.PathLike[str] | None = None,
         revalidate_seconds: float = 5,
+        name: str | None = None,
     ) -> None:
         """
         Args:
@@ -64,13 +66,15 @@ class _Deserializer:
             return_record_name: Gives a record in an Avro union as (name, record).
             bundle_dir: A folder that keeps mappings, so that the consumer starts in an outage.
             revalidate_seconds: How soon a revocation or a correction is noticed.
+            name: What the registry lists the running consumer as. The default is the script's name.
         """
         if not 0 < revalidate_seconds <= 86_400:
             raise Unusable("revalidate_seconds must be above 0, and at most a day")
         client = Registry({"url": registry} if isinstance(registry, str) else registry)
         targets = [target] if isinstance(target, str) else list(target)
         decoders = Decoders(messages, return_record_name)
-        self._reader = Reader(",".join(sorted(client.urls)), targets, decoders)
+        urls, name = ",".join(sorted(client.urls)), name or _program_name()
+        self._reader = Reader(urls, targets, decoders, name, int(revalidate_seconds))
         folder = None if bundle_dir is None else Path(bundle_dir).absolute()
         self._bundles = Bundles(self._reader, client, folder, revalidate_seconds)
         self._from_dict = from_dict
@@ -185,6 +189,11 @@ class AsyncDeserializer(_Deserializer):
         except NeedsBundle:
             pass
         return await asyncio.to_thread(self._supplied, attempt)
+
+
+def _program_name() -> str:
+    script = Path(os.fsencode(sys.argv[0] if sys.argv else "").decode(errors="replace"))
+    return script.parent.name if script.name == "__main__.py" else script.name
 
 
 def _schema_id(headers: Headers, field: str) -> bytes | None:

@@ -88,6 +88,7 @@ impl Client {
             Answer::None(reason) => Err(ClientError::unusable(format!("{self}: {reason}"))),
             Answer::Bundle => {
                 tracing::info!(path, "compiled the approved mapping");
+                bundles.new_warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
                 Ok(())
             }
             Answer::Unchanged | Answer::Refusal => Ok(()),

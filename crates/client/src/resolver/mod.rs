@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use compound_converter::{
-    Bundles, Conversion, Converter, Interruption, MessageSchema, Settings, Target, TargetReader,
+    Bundles, Conversion, Converter, Interruption, MessageSchema, Reporter, Settings, Target,
+    TargetReader,
 };
 use compound_dataflow::{Frame, MessageConverter, MessageError, RecordFormat, SchemaId};
 use compound_schema::{Fingerprint, Format, Schema, Strictness};
@@ -58,6 +59,8 @@ pub struct ResolverBuilder {
     message: Option<String>,
     format: RecordFormat,
     period: Duration,
+    /// With none, it is not listed as running.
+    name: Option<String>,
 }
 
 impl Resolver {
@@ -74,6 +77,7 @@ impl Resolver {
             message: None,
             format: RecordFormat::Json,
             period: Duration::from_secs(10),
+            name: Some(program_name().unwrap_or_default()),
         }
     }
 
@@ -152,9 +156,19 @@ impl ResolverBuilder {
         Self { period, ..self }
     }
 
+    /// What the registry lists the running consumer as. The default is the program's name.
+    pub fn name(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+
+    /// Keeps it off the registry's list of running consumers, for a tool that only looks.
+    pub fn unlisted(self) -> Self {
+        Self { name: None, ..self }
+    }
+
     /// Fails if the schema has no such message, or does not suit the format. It makes no request.
     pub fn build(self) -> Result<Resolver> {
-        let Self { client, subject, schema, message, format, period } = self;
+        let Self { client, subject, schema, message, format, period, name } = self;
         let reader = MessageSchema::named(schema, message.as_deref())?;
         format.ensure_suits(&reader.model).map_err(ResolveError::unusable)?;
         let fingerprints = [Some(reader.schema.fingerprint()), normalized(&reader.schema)];
@@ -166,6 +180,7 @@ impl ResolverBuilder {
             reader_message: reader.message().map(str::to_owned),
             format,
             ignores_read_rules: true,
+            reporter: name.map(|name| Reporter { name, library: "rust", period }),
         });
         Ok(Resolver {
             subject: subject.into(),
@@ -173,6 +188,10 @@ impl ResolverBuilder {
             fetcher: Arc::new(BundleFetcher::start(client, bundles, period)?),
         })
     }
+}
+
+fn program_name() -> Option<String> {
+    Some(std::env::current_exe().ok()?.file_stem()?.to_string_lossy().into_owned())
 }
 
 /// The other fingerprint that an Avro schema may have once it is registered with `normalize`.

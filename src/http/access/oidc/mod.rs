@@ -17,6 +17,7 @@ use url::Url;
 use self::keys::SigningKey;
 use self::token::Token;
 use crate::http::error::{ApiError, ApiResult};
+use crate::registry::webhooks::is_loopback;
 
 const FETCH_TIMEOUT: Duration = Duration::from_secs(10);
 /// A key that the provider withdraws is trusted for at most this long.
@@ -161,11 +162,9 @@ impl Oidc {
 
 /// Whoever could alter the keys on their way could sign in as anyone.
 fn trustworthy(url: Url) -> anyhow::Result<Url> {
-    let is_loopback = match url.host() {
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
-        Some(url::Host::Ipv6(address)) => address.is_loopback(),
-        name => name == Some(url::Host::Domain("localhost")),
-    };
-    ensure!(url.scheme() == "https" || is_loopback, "{url} must be https, to be trusted with keys");
+    ensure!(
+        url.scheme() == "https" || is_loopback(&url),
+        "{url} must be https, to be trusted with keys"
+    );
     Ok(url)
 }

@@ -21,7 +21,7 @@ use crate::store::{Actor, Context, MappingId, RevisionNumber, Subject};
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub struct MappingPath {
-    id: MappingId,
+    pub id: MappingId,
 }
 
 #[derive(Default, Deserialize, IntoParams)]

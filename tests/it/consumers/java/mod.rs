@@ -4,6 +4,7 @@ mod connection;
 mod reading;
 mod waiting;
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -61,9 +62,18 @@ impl Reader {
     }
 
     fn with(confluent: &str, registry: &str) -> Self {
-        let jar = jar();
-        let mut java = jvm(&[CLASSES, confluent, "tests/jars/*", "target/clients/connect/*"]);
-        java.arg("Reads").arg(jar).stdin(Stdio::piped()).stdout(Stdio::piped());
+        Self::on(jvm(&[CLASSES, confluent, "tests/jars/*", "target/clients/connect/*"]), registry)
+    }
+
+    /// The usual class path has only the logger that discards everything.
+    fn logging_to(log: File, registry: &str) -> Self {
+        let mut java = jvm(&[CLASSES, SERIALIZERS, "target/kafka/jars/*"]);
+        java.arg("-Dslf4j.provider=org.slf4j.simple.SimpleServiceProvider").stderr(log);
+        Self::on(java, registry)
+    }
+
+    fn on(mut java: Command, registry: &str) -> Self {
+        java.arg("Reads").arg(jar()).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = java.spawn().unwrap();
         let defaults = json!({
             "schema.registry.url": registry,

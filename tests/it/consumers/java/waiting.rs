@@ -39,6 +39,18 @@ fn a_read_waits_for_an_approval_and_a_serde_lets_only_a_bad_record_be_skipped() 
 }
 
 #[test]
+fn it_is_listed_as_running_and_logs_a_deprecation() {
+    let ((trips, km, _), log) = (Trips::with_km(), tempfile::NamedTempFile::new().unwrap());
+    let mut reader = Reader::logging_to(log.reopen().unwrap(), &trips.server.url);
+    reader.open(json!({"group.id": "billing"})).read(&km.message(1, 2)).unwrap();
+    assert_eq!(trips.server.get("/api/v1/consumers").ok()["consumers"][0]["name"], "billing");
+    let notice = json!({"date": "2027-03-31", "reason": "use {} km"});
+    trips.server.put("/api/v1/subjects/trips-value/versions/1/deprecation", &notice).ok();
+    let has_logged = || fs::read_to_string(log.path()).unwrap().contains("2027-03-31: use {} km");
+    eventually("it has logged the deprecation", has_logged);
+}
+
+#[test]
 fn it_goes_on_and_starts_again_during_an_outage_but_not_with_what_was_revoked() {
     let (mut trips, km, _) = Trips::with_km();
     let miles = register(&trips.server, "miles");

@@ -38,6 +38,20 @@ class Approvals(RegistryTest):
         self.correct()
         eventually(lambda: outcome(read, self.message) == {"metres": 2002})
 
+    def test_it_is_listed_as_running_and_logs_a_deprecation(self):
+        read = self.reader(name="billing")
+        read(self.message)
+        [listed] = self.call("GET", "/api/v1/consumers")["consumers"]
+        self.assertEqual((listed["name"], listed["version"]), ("billing", 1))
+        self.assertRegex(listed["library"], "^python/")
+        notice = {"date": "2027-03-31", "reason": "100%s of readers use km"}
+        with self.assertLogs("compound_registry", "WARNING") as logs:
+            self.call("PUT", "/api/v1/subjects/trips-value/versions/1/deprecation", notice)
+            eventually(lambda: logs.output)
+            self.assertEqual(read(avro(self.metres, {"metres": 1})), {"metres": 1})
+        [line] = logs.output
+        self.assertIn(f"after 2027-03-31: {notice['reason']}", line)
+
     def test_an_outage_stops_only_what_is_new(self):
         bundles = self.folder / "bundles"
         read = self.reader(bundle_dir=bundles)

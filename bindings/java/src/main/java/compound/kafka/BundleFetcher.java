@@ -42,7 +42,7 @@ final class BundleFetcher {
     }
     var saved = folder.read(request.fileName());
     if (saved != null
-        && converter.accept(request, new Http.Reply(200, "", saved)).kind() == Answer.Kind.BUNDLE) {
+        && accept(request, new Http.Reply(200, "", saved)).kind() == Answer.Kind.BUNDLE) {
       LOG.warn("Using a saved bundle, since the registry gives no answer: {}", failure.reasons);
     } else if (failure.isDenied) {
       throw new SettingsException("the registry refuses the credentials: " + failure.reasons);
@@ -64,6 +64,14 @@ final class BundleFetcher {
     }
   }
 
+  private Answer accept(Request request, Http.Reply reply) {
+    var answer = converter.accept(request, reply);
+    if (answer.kind() == Answer.Kind.BUNDLE) {
+      answer.reason().lines().forEach(warning -> LOG.warn("{}", warning));
+    }
+    return answer;
+  }
+
   private boolean ask(Request request) {
     var reasons = new ArrayList<String>();
     var isDenied = true;
@@ -72,7 +80,7 @@ final class BundleFetcher {
       var address = registry.addresses.get(preferred);
       try {
         var reply = registry.get(address, request);
-        var answer = converter.accept(request, reply);
+        var answer = accept(request, reply);
         if (answer.kind() == Answer.Kind.BUNDLE) {
           folder.save(request.fileName(), reply.body());
         } else if (answer.kind() == Answer.Kind.REFUSAL) {

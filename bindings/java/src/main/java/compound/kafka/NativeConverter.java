@@ -15,7 +15,7 @@ final class NativeConverter implements AutoCloseable {
   /** A GET to make. The ETag is empty if there is none. */
   record Request(String path, String etag, String fileName) {}
 
-  /** What a reply came to. With {@code NONE}, the reason says why it is no answer. */
+  /** What a reply came to. The reason says why it is {@code NONE}, or has warnings to log. */
   record Answer(Kind kind, String reason) {
     enum Kind {
       BUNDLE,
@@ -41,11 +41,12 @@ final class NativeConverter implements AutoCloseable {
   private ByteBuffer buffer;
   private long address;
 
-  NativeConverter(String registry, List<String> targets, boolean inventsIds) {
+  NativeConverter(
+      String registry, List<String> targets, boolean inventsIds, String name, int periodMillis) {
     NativeLibrary.load();
     allocate(4096);
     try {
-      handle = open(registry, String.join("\n", targets), inventsIds);
+      handle = open(registry, String.join("\n", targets), inventsIds, name, periodMillis);
     } catch (IllegalArgumentException error) {
       throw new SettingsException("compound.target: " + error.getMessage());
     }
@@ -130,7 +131,8 @@ final class NativeConverter implements AutoCloseable {
   /** A string or a number in a JSON object. It is empty if there is none. */
   static native String jsonField(byte[] json, String name);
 
-  private static native long open(String registry, String targets, boolean inventsIds);
+  private static native long open(
+      String registry, String targets, boolean inventsIds, String name, int periodMillis);
 
   private static native void free(long handle);
 

@@ -40,7 +40,8 @@ final class RecordReader<T> {
     var targets = settings.list("compound.target");
     var registry = new Registry(settings);
     var folder = new BundleFolder(settings);
-    converter = new NativeConverter(registry.name(), targets, type.takesClient());
+    var name = settings.consumerName();
+    converter = new NativeConverter(registry.name(), targets, type.takesClient(), name, period);
     try {
       plain = adapt.apply(type.create());
       plain.configure(settings.all, settings.isKey);

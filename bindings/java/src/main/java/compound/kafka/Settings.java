@@ -43,6 +43,12 @@ final class Settings {
     return value instanceof Password secret ? secret.value() : value.toString();
   }
 
+  /** What the registry lists the running consumer as. */
+  String consumerName() {
+    var own = text("group.id", text("application.id", text("client.id", "")));
+    return text("compound.name", own);
+  }
+
   String required(String name) {
     var text = text(name, null);
     if (text == null) {
