@@ -30,6 +30,10 @@ QUERY = """
     FROM read_json('old.json', columns = {
         device_id: text, temp_f: double, state: text, building: text, room: text})
 """
+DIFFERENCE = """
+    (FROM 'new.parquet' EXCEPT ALL FROM 'peer.parquet')
+    UNION ALL (FROM 'peer.parquet' EXCEPT ALL FROM 'new.parquet') LIMIT 1
+"""
 
 
 def readings(count: int) -> Iterator[dict[str, Any]]:
@@ -106,11 +110,12 @@ def report(job: str, count: int, our_seconds: float, peer: str, their_seconds: f
 
 
 def measure(binary: Path, count: int) -> None:
-    def transform(form: str) -> float:
+    def transform(form: str, to: str | None = None) -> float:
+        to = to or form
         suffix = "proto" if form == "protobuf" else "avsc"
         schemas = ["--source", f"{SENSOR}/v1.{suffix}", "--target", f"{SENSOR}/v2.{suffix}"]
-        options = f"--mapping mapping.stl --from {form} --to {form} --threads 1 old.{form}".split()
-        return cpu_seconds(with_compound(binary, f"new.{form}", "transform", *schemas, *options))
+        options = f"--mapping mapping.stl --from {form} --to {to} --threads 1 old.{form}".split()
+        return cpu_seconds(with_compound(binary, f"new.{to}", "transform", *schemas, *options))
 
     with open("old.json", "w") as lines:
         lines.writelines(json.dumps(it, separators=(",", ":")) + "\n" for it in readings(count))
@@ -125,6 +130,13 @@ def measure(binary: Path, count: int) -> None:
 
     copy = with_duckdb(f"COPY ({QUERY}) TO 'peer.json'")
     report("transform json", count, transform("json"), "DuckDB", cpu_seconds(copy))
+    ours, theirs = (
+        transform("json", "parquet"),
+        cpu_seconds(with_duckdb(f"COPY ({QUERY}) TO 'peer.parquet'")),
+    )
+    if with_duckdb(DIFFERENCE)():
+        raise SystemExit("DuckDB and compound wrote different Parquet rows")
+    report("json to parquet", count, ours, "DuckDB", theirs)
     peers: list[tuple[str, str, Callable[[str], float]]] = [
         ("avro", "fastavro", lambda _: cpu_seconds(with_fastavro)),
         ("avro", "Avro for Java", java_seconds),

@@ -1,8 +1,9 @@
 //! What a user may say about a data file. Each is a flag and a query parameter of the same name.
 
 use clap::builder::TypedValueParser;
-use compound_detect::{InferFormat, InferenceScope, Quote, ReadOptions, SchemaNames};
-use compound_stl::spelling::{DateOrder, DecimalMark};
+use compound_dataflow::csv_text::CsvGuard;
+use compound_detect::{ColumnType, InferFormat, InferenceScope, Quote, ReadOptions, SchemaNames};
+use compound_stl::spelling::{Century, DateOrder, DecimalMark};
 use encoding_rs::Encoding;
 
 use crate::choices::one_of;
@@ -20,10 +21,13 @@ pub struct ReadFlags {
     /// The character that quotes a table's cells, or `none`
     #[arg(long, value_name = "CHAR", value_parser = quote)]
     quote: Option<Quote>,
+    /// The character before a quote within quotes, such as a backslash, where that is not doubled
+    #[arg(long, value_name = "CHAR", value_parser = ascii_character)]
+    escape: Option<u8>,
     /// How many lines stand above the table
     #[arg(long, value_name = "N")]
     skip_lines: Option<u64>,
-    /// How many rows the header has; the first names the columns, and 0 means none
+    /// How many rows the header has; 0 means none
     #[arg(long, value_name = "N")]
     header_rows: Option<u8>,
     /// How many rows of totals or notes end the table
@@ -35,34 +39,46 @@ pub struct ReadFlags {
     /// How to read 01/02/2024
     #[arg(long, value_name = "dmy|mdy|ymd")]
     date_order: Option<DateOrder>,
+    /// The first year that two digits can mean: with 1950, 47 is 2047 and 51 is 1951
+    #[arg(long, value_name = "YEAR")]
+    century: Option<Century>,
     /// Values that mean null in every field, such as N/A,"not found"
     #[arg(long, value_name = "VALUES", value_delimiter = ',', allow_hyphen_values = true)]
     nulls: Vec<String>,
+    /// The names of the columns of a table that has no header
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    column_names: Vec<String>,
+    /// The type to infer for a column: string, integer, number, boolean, date, time or timestamp;
+    /// may be repeated
+    #[arg(long, value_name = "COLUMN=TYPE", value_parser = column_type)]
+    column_type: Vec<(String, ColumnType)>,
+    /// The keys that lead to the records within a JSON document, such as data.results
+    #[arg(long, value_name = "PATH", value_delimiter = '.')]
+    records_at: Vec<String>,
+    /// The sheet of a workbook [default: the first]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 impl ReadFlags {
     pub fn get(&self) -> ReadOptions {
-        let Self {
-            encoding,
-            delimiter,
-            quote,
-            skip_lines,
-            header_rows,
-            footer_rows,
-            decimal_mark,
-            date_order,
-            nulls,
-        } = self.clone();
+        let flags = self.clone();
         ReadOptions {
-            encoding,
-            delimiter,
-            quote,
-            skip_lines,
-            header_rows,
-            footer_rows,
-            decimal_mark,
-            date_order,
-            nulls,
+            encoding: flags.encoding,
+            delimiter: flags.delimiter,
+            quote: flags.quote,
+            escape: flags.escape,
+            skip_lines: flags.skip_lines,
+            header_rows: flags.header_rows,
+            footer_rows: flags.footer_rows,
+            decimal_mark: flags.decimal_mark,
+            date_order: flags.date_order,
+            century: flags.century,
+            nulls: flags.nulls,
+            column_names: flags.column_names,
+            column_types: flags.column_type,
+            records_at: flags.records_at,
+            sheet: flags.sheet,
         }
     }
 }
@@ -84,7 +100,7 @@ pub struct ScopeFlags {
 impl ScopeFlags {
     pub fn get(&self) -> InferenceScope {
         let Self { limit, columns, no_enums } = self.clone();
-        InferenceScope { limit, columns, no_enums }
+        InferenceScope { limit, columns, no_enums, shares_options: false }
     }
 }
 
@@ -103,6 +119,20 @@ impl NameFlags {
     pub fn get(&self) -> SchemaNames {
         let Self { name, plain_names } = self.clone();
         SchemaNames { name, plain_names }
+    }
+}
+
+/// What becomes of text that a spreadsheet would run.
+#[derive(Clone, clap::Args)]
+pub struct FormulaFlags {
+    /// In CSV, put no apostrophe before text that a spreadsheet would run
+    #[arg(long)]
+    keep_formulas: bool,
+}
+
+impl FormulaFlags {
+    pub fn guard(&self) -> CsvGuard {
+        CsvGuard::new(self.keep_formulas)
     }
 }
 
@@ -127,6 +157,11 @@ pub fn infer_format() -> impl TypedValueParser<Value = InferFormat> {
             "The JSON Schema of the file as it is, before cleaning",
         ),
     ])
+}
+
+fn column_type(text: &str) -> Result<(String, ColumnType), &'static str> {
+    let (column, ty) = text.rsplit_once('=').ok_or("expected COLUMN=TYPE")?;
+    Ok((column.to_owned(), ty.parse()?))
 }
 
 fn quote(text: &str) -> Result<Quote, String> {

@@ -1,29 +1,32 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::{fs, io, thread};
 
 use anyhow::{Context, bail};
-use compound_dataflow::{AvroCodec, Plan, RecordFormat, Stream, StreamError, TrainedModel};
+use compound_columnar::TableFormat;
+use compound_dataflow::{RecordFormat, Stream, StreamError, TrainedModel};
 use compound_detect::CleaningMapping;
 use compound_schema::Format;
 use compound_stl::Mapping;
 
 use super::data_file;
+use super::destination::Destination;
 use super::failure::REFUSED;
 use super::models::ModelOptions;
 use super::schema_source::SchemaSource;
-use crate::choices::record_format;
+use crate::choices::FileFormat;
 use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags};
 
 /// Write a data file's records in the types that `infer` detects
 #[derive(clap::Args)]
 pub struct Clean {
-    /// CSV, TSV, JSON, JSON Lines, Avro or Parquet, which may be gzipped; `-` is standard input
+    /// CSV, TSV, JSON, JSON Lines, Avro, Parquet or .xlsx, which may be compressed, or a folder or
+    /// glob of such files; `-` is standard input
     file: PathBuf,
-    /// How to write the output: json, csv, avro or protobuf
-    #[arg(long, value_name = "FORMAT", default_value = "json", hide_possible_values = true, value_parser = record_format())]
-    to: RecordFormat,
+    #[command(flatten)]
+    destination: Destination,
     /// Run this STL, such as an edited `infer --output stl`, in place of the inferred one
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
@@ -44,7 +47,9 @@ pub struct Clean {
 
 impl Clean {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let format = match self.to {
+        let format = match self.destination.records()? {
+            // Only Avro has all of their types.
+            _ if self.has_columns()? => Format::Avro,
             RecordFormat::Json | RecordFormat::Csv => Format::Json,
             RecordFormat::Avro | RecordFormat::AvroJson => Format::Avro,
             RecordFormat::Protobuf | RecordFormat::ProtobufJson => Format::Protobuf,
@@ -55,13 +60,23 @@ impl Clean {
         let models = self.models.load()?;
         let inference = data_file::infer(&self.file, &self.reading.get(), &self.scope.get())?;
         let name = inference.file_name().to_owned();
-        inference.ensure_unambiguous().context(name.clone())?;
+        // A mapping that is given reads the text in its own way.
+        if self.mapping.is_none() {
+            inference.ensure_unambiguous().context(name.clone())?;
+        }
 
         let fitted = if self.target.is_none() { &models[..] } else { &[] };
         let cleaning =
             inference.cleaning(format, &self.naming.get(), fitted).context(name.clone())?;
         let (records, from) = inference.raw_records().context(name.clone())?;
-        match self.stream(cleaning, models, from)?.run(records, io::stdout().lock()) {
+        let stream = self.stream(cleaning, models, from)?;
+        let out: Box<dyn Write> = match self.destination.create(&self.file)? {
+            Some(file) => Box::new(file),
+            None => Box::new(io::stdout().lock()),
+        };
+        let mut output = self.destination.writer(out, stream.target())?;
+        let outcome = stream.run(records, &mut output);
+        match output.finish().map_err(StreamError::Output).and(outcome) {
             Ok(_) => Ok(ExitCode::SUCCESS),
             Err(StreamError::Record(bad)) => {
                 eprintln!("error: {name}, {bad}");
@@ -70,6 +85,11 @@ impl Clean {
             Err(error @ StreamError::Output(_)) => Err(error.into()),
             Err(error) => bail!("{name}, {error}"),
         }
+    }
+
+    fn has_columns(&self) -> anyhow::Result<bool> {
+        let format = self.destination.format()?;
+        Ok(matches!(format, FileFormat::Table(TableFormat::Parquet | TableFormat::Arrow)))
     }
 
     fn stream(
@@ -97,11 +117,16 @@ impl Clean {
             Some(file) => Mapping::parse(&fs::read_to_string(file).context(name.clone())?),
             None => Ok(cleaning.mapping),
         };
+        if let (Some(_), Ok(saved)) = (&self.mapping, &mapping) {
+            CleaningMapping::ensure_agrees(saved, &self.reading.get()).context(name.clone())?;
+        }
         let checked =
             mapping.and_then(|mapping| mapping.check(&cleaning.raw, &target, &environment));
-        let plan = Plan::compile(&checked.map_err(|error| error.in_file(name))?, from, self.to)?;
-        Ok(Stream::new(plan)
-            .threads(thread::available_parallelism()?)
-            .avro_target(&schema, AvroCodec::default()))
+        let mut checked = checked.map_err(|error| error.in_file(name))?;
+        if self.has_columns()? && self.target.is_none() && !self.naming.get().plain_names {
+            checked = CleaningMapping::with_written_names(checked);
+        }
+        let stream = Stream::new(self.destination.plan(vec![checked], from)?);
+        self.destination.prepare(stream.threads(thread::available_parallelism()?), &schema)
     }
 }

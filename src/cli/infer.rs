@@ -6,12 +6,14 @@ use anyhow::Context;
 use compound_detect::InferFormat;
 
 use super::data_file;
-use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags, infer_format};
+use super::record_writer::RecordWriter;
+use crate::data_flags::{FormulaFlags, NameFlags, ReadFlags, ScopeFlags, infer_format};
 
 /// Detect the schema and statistics of a data file
 #[derive(clap::Args)]
 pub struct Infer {
-    /// CSV, TSV, JSON, JSON Lines, Avro or Parquet, which may be gzipped; `-` is standard input
+    /// CSV, TSV, JSON, JSON Lines, Avro, Parquet or .xlsx, which may be compressed, or a folder or
+    /// glob of such files; `-` is standard input
     file: PathBuf,
     /// What to print
     #[arg(long, default_value = "profile", value_parser = infer_format())]
@@ -20,6 +22,8 @@ pub struct Infer {
     scope: ScopeFlags,
     #[command(flatten)]
     naming: NameFlags,
+    #[command(flatten)]
+    formulas: FormulaFlags,
     #[command(flatten)]
     reading: ReadFlags,
 }
@@ -30,7 +34,10 @@ impl Infer {
         let text = inference
             .print(self.output, &self.naming.get())
             .context(inference.file_name().to_owned())?;
-        io::stdout().write_all(text.as_bytes())?;
+        let guard = (self.output == InferFormat::DictionaryCsv).then(|| self.formulas.guard());
+        let mut out = RecordWriter::plain(io::stdout(), guard);
+        out.write_all(text.as_bytes())?;
+        out.finish()?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -69,7 +69,7 @@ impl MappingSource {
     ) -> anyhow::Result<Vec<Checked>> {
         let id = source
             .id
-            .context("give --mapping, or for the approved one --source SUBJECT@VERSION")?;
+            .context("give --mapping, which `compound map` proposes, or for the approved one --source SUBJECT@VERSION")?;
         let (client, subject) = (schemas.remote.client()?, self.subject(Some(source), target)?);
         let resolver = target.resolver(client, &subject, RecordFormat::Confluent).build()?;
         Ok(block_on(resolver.conversion(id, source.side.message()))?.steps.clone())

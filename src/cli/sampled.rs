@@ -1,20 +1,20 @@
 //! Loads a schema with sample records: from a schema and a file of samples, or from a data file alone.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Cursor};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use compound_dataflow::{Plan, RecordFormat, Stream};
-use compound_detect::{InferenceScope, ReadOptions, tidy};
+use compound_detect::{FileInput, ReadOptions};
 use compound_mapper::MapperSchema;
 use compound_schema::{Format, Model};
 use compound_stl::{Environment, Mapping};
 use serde_json::Value as Json;
 
 use super::data_file;
-use super::schema_source::{SchemaSource, read_text, split_message, split_version};
+use super::schema_source::{SchemaSource, is_avro_schema, read_text, split_message, split_version};
 
 const MOST_SAMPLES: usize = 200;
 /// Reading a file of samples stops at this much JSON.
@@ -50,7 +50,7 @@ impl SampledSchema {
     }
 
     pub fn of_data(file: &Path, reading: &ReadOptions) -> anyhow::Result<Self> {
-        let (model, samples) = data_file::infer(file, reading, &InferenceScope::default())?
+        let (model, samples) = data_file::infer_whole(file, reading)?
             .sample(MOST_SAMPLES)
             .with_context(|| file.display().to_string())?;
         Ok(Self { model, samples, is_inferred: true })
@@ -67,6 +67,7 @@ pub fn is_schema(name: &str) -> bool {
     const TYPES: [&str; 6] = ["object", "array", "string", "number", "integer", "boolean"];
     let path = Path::new(name);
     match Format::of_file(path) {
+        Some(Format::Json) if FileInput::names_several(path) => false,
         Some(Format::Json)
             if fs::metadata(path).is_ok_and(|file| file.len() > LARGEST_SCHEMA_BYTES) =>
         {
@@ -84,11 +85,19 @@ pub fn is_schema(name: &str) -> bool {
                 .is_some_and(|all| all.values().all(Json::is_object));
             values.next().is_none()
                 && (is_typed
+                    || is_avro_schema(&text)
                     || has_properties
                     || KEYWORDS.iter().any(|keyword| first.get(keyword).is_some()))
         }
         format => format.is_some() || split_version(name).is_some(),
     }
+}
+
+/// Whether it could be a JSON Schema all the same, as any one object can.
+pub fn is_one_json_object(path: &Path) -> bool {
+    let is_small = fs::metadata(path).is_ok_and(|file| file.len() <= LARGEST_SCHEMA_BYTES);
+    let is_one = |text: String| serde_json::from_str(&text).is_ok_and(|it: Json| !it.is_array());
+    Format::of_file(path) == Some(Format::Json) && is_small && read_text(path).is_ok_and(is_one)
 }
 
 /// Reads the first records as `transform` would, so that the mapper sees what the mapping will.
@@ -98,17 +107,18 @@ fn read_samples(
     reading: &ReadOptions,
 ) -> anyhow::Result<Vec<Json>> {
     let name = file.display().to_string();
-    let format = match name.to_lowercase().trim_end_matches(".gz").rsplit('.').next() {
-        Some("csv" | "tsv") => RecordFormat::Csv,
-        Some("avro") => RecordFormat::Avro,
-        _ => RecordFormat::Json,
-    };
+    let format = data_file::format(file, model);
     let copy = Mapping::parse("COPY $")?.check(model, model, &Environment::default())?;
     let stream = Stream::new(Plan::compile(&copy, format, RecordFormat::Json)?);
     let warned = name.clone();
-    let input = tidy(File::open(file)?, format, model, reading, move |warning| {
-        data_file::warn(&warned, warning)
-    })?;
+    let input = data_file::records(
+        file,
+        |file| file,
+        format,
+        model,
+        reading,
+        move |warning| data_file::warn(&warned, warning),
+    )?;
 
     let (mut json, mut first_bad) =
         (Cursor::new(vec![0; MOST_SAMPLE_BYTES].into_boxed_slice()), None);

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use compound_columnar::Table;
 use compound_converter::Converter;
 use compound_schema::Fingerprint;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::arrow::{ArrowBatch, Table};
+use crate::arrow::ArrowBatch;
 use crate::errors::{Counters, ensure_no_read_rules, unusable};
 
 /// Its bytes, and the header that holds its schema's id.
@@ -63,7 +64,10 @@ impl Batch {
             }
             self.position += 1;
         }
-        tables.drain(..).map(|it| Ok((it.name, it.table.finish().map_err(unusable)?))).collect()
+        tables
+            .drain(..)
+            .map(|mut it| Ok((it.name, it.table.take().map_err(unusable)?.into())))
+            .collect()
     }
 }
 

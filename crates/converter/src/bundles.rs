@@ -151,7 +151,8 @@ impl Bundles {
         }
         let bundle = serde_json::from_slice(body).map_err(cannot_run);
         Ok(bundle.and_then(|bundle| {
-            Conversion::new(bundle, self.settings.format, self.settings.ignores_read_rules)
+            let Settings { format, times_as_text, ignores_read_rules, .. } = self.settings;
+            Conversion::new(bundle, format, times_as_text, ignores_read_rules)
         }))
     }
 }

@@ -32,8 +32,13 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    /// `format` and `ignores_read_rules` are as in the [`Settings`](crate::Settings).
-    pub fn new(bundle: Bundle, format: RecordFormat, ignores_read_rules: bool) -> Result<Self> {
+    /// All but `bundle` are as in the [`Settings`](crate::Settings).
+    pub fn new(
+        bundle: Bundle,
+        format: RecordFormat,
+        times_as_text: bool,
+        ignores_read_rules: bool,
+    ) -> Result<Self> {
         let (schemas, environment) = (schemas(&bundle)?, environment(&bundle)?);
         let message_schema = |it: &BundledMessage| {
             MessageSchema::named(at(&schemas, it.schema)?, it.message.as_deref())
@@ -50,6 +55,10 @@ impl Conversion {
         let has_rules = !bundle.read_rules.is_empty() && !ignores_read_rules;
         let plan = match bundle.action {
             BundleAction::Convert if !has_rules => {
+                let mut steps = steps.clone();
+                if times_as_text {
+                    compound_dataflow::write_times_as_text(&mut steps);
+                }
                 let plan = Plan::chain(&steps, RecordFormat::Confluent, format);
                 Some(plan.map_err(cannot_run)?)
             }

@@ -16,6 +16,8 @@ pub struct Settings {
     /// The Protobuf message to read, for a target that is a fingerprint.
     pub reader_message: Option<String>,
     pub format: RecordFormat,
+    /// Whether JSON and CSV have Avro's dates and times as RFC 3339, and not as counts.
+    pub times_as_text: bool,
     /// Whether to convert records that their data contract changes as they are read, as encryption
     /// does. The mapping then runs on the values as they were written.
     pub ignores_read_rules: bool,
@@ -47,6 +49,7 @@ impl Settings {
             targets: parsed,
             reader_message: None,
             format,
+            times_as_text: false,
             ignores_read_rules: false,
             reporter: None,
         })

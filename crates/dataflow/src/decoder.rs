@@ -56,9 +56,32 @@ impl Decoder {
         let record = DecodedRecord { input, shapes, slots: &self.slots };
         Ok(Datum { record, slot, shape: &shapes[ReadTree::ROOT] })
     }
+
+    /// The first of the Avro records in `block`, and its length.
+    pub fn decode_first<'a>(&'a mut self, block: &'a [u8]) -> RecordResult<(Datum<'a>, usize)> {
+        let shapes = &self.shapes;
+        let (slot, length) = RecordReader::new(block, shapes, &mut self.slots, None).avro()?;
+        let record = DecodedRecord { input: block, shapes, slots: &self.slots };
+        Ok((Datum { record, slot, shape: &shapes[ReadTree::ROOT] }, length))
+    }
 }
 
 impl<'a> Datum<'a> {
+    pub fn kind(self) -> &'a Kind {
+        &self.shape.ty.kind
+    }
+
+    /// The name of the first property of a JSON object that its schema does not declare.
+    pub fn first_undeclared(self) -> Option<&'a str> {
+        let (Slot::Frame(at), Kind::Record(_), Format::Json) =
+            (self.slot, self.kind(), self.record.shapes.model.format)
+        else {
+            return None;
+        };
+        let others = self.record.slots[at + self.record.shapes.fields(self.shape).0.len()];
+        text(self.record.text(self.record.slots.items(others.items()).next()?.key)).ok()
+    }
+
     /// Whether it is null or absent, with no default in its place.
     pub fn is_null(self) -> bool {
         self.slot == Slot::Absent || self.slot == Slot::Null && !self.shape.has_default_when_null()

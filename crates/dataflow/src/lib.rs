@@ -32,6 +32,7 @@
 mod binary;
 mod bounds;
 pub mod container;
+pub mod csv_text;
 mod decoder;
 mod delimited;
 mod error;
@@ -45,6 +46,7 @@ mod protobuf_parts;
 mod read;
 mod runner;
 mod stream;
+mod times_as_text;
 mod trial;
 mod write;
 
@@ -54,9 +56,11 @@ pub use error::{PlanError, RecordError};
 pub use framing::{Frame, SchemaId};
 pub use imputer::{ModelError, TrainedModel};
 pub use plan::{Plan, RecordFormat};
+pub use read::{ExpectedKey, JsonTokens};
 pub use runner::Runner;
 pub use stream::{
-    BadRecord, MessageConverter, MessageError, Position, RejectHandler, Stream, StreamCounts,
-    StreamError,
+    BadRecord, MessageConverter, MessageError, NewGatherer, Position, RecordGatherer,
+    RejectHandler, Stream, StreamCounts, StreamError,
 };
+pub use times_as_text::write_times_as_text;
 pub use trial::{FailureGroup, LossKind, Trial, TrialFindings};

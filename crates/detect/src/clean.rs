@@ -4,16 +4,17 @@ use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use compound_dataflow::{Plan, RecordFormat, Stream, TrainedModel};
+use compound_schema::model::Record;
 use compound_schema::{Format, Model, Path, PathSegment, Schema};
-use compound_stl::spelling::{DateOrder, DecimalMark};
+use compound_stl::spelling::{Century, DateOrder, DecimalMark};
 use compound_stl::syntax::{Command, Literal, TypeName};
-use compound_stl::{Environment, Mapping};
+use compound_stl::{Checked, Environment, Mapping};
 use serde_json::Value as Json;
 
 use super::impute::{added_type, impute, locate};
 use super::inferred_type::{InferredKind, InferredType, RawForm, RawSpelling};
 use super::output::{raw_schema, schema_text};
-use super::{DataFileError, Inference, SchemaNames};
+use super::{DataFileError, Inference, ReadOptions, SchemaNames};
 use crate::tidy::Tidy;
 
 pub struct CleaningMapping {
@@ -22,6 +23,54 @@ pub struct CleaningMapping {
     pub mapping: Mapping,
     /// The models that the mapping pins.
     pub environment: Environment,
+}
+
+impl CleaningMapping {
+    /// Fails if a saved mapping reads text by another convention than one in `options`, which
+    /// would else be ignored.
+    pub fn ensure_agrees(saved: &Mapping, options: &ReadOptions) -> Result<(), DataFileError> {
+        let text = saved.to_string();
+        let differs = |function: &str, argument: String| {
+            let mut calls = text.lines().filter_map(|line| line.split_once(function));
+            calls.any(|(_, arguments)| !arguments.contains(&argument))
+        };
+        let ReadOptions { date_order, decimal_mark, century, .. } = *options;
+        let option = if date_order.is_some_and(|it| differs("iso_time(", it.symbol().to_owned())) {
+            "--date-order"
+        } else if century.is_some_and(|it| differs("iso_time(", it.first_year().to_string())) {
+            "--century"
+        } else if decimal_mark
+            .is_some_and(|it| differs("plain_number(", format!("'{}'", it.symbol())))
+        {
+            "--decimal-mark"
+        } else {
+            return Ok(());
+        };
+        Err(DataFileError::new(format!("it does not read as {option} says; say it in the mapping")))
+    }
+
+    /// Gives the fields of an inferred Avro schema the file's own names, for an output that can hold any.
+    pub fn with_written_names(mapping: Checked) -> Checked {
+        let target = &mapping.target;
+        let records = target.records.iter().map(|plain| {
+            let mut record = Record::default();
+            record.name.clone_from(&plain.name);
+            record.fields.clone_from(&plain.fields);
+            for field in &mut record.fields {
+                field.name = field.doc.take().unwrap_or_else(|| field.name.clone());
+            }
+            record
+        });
+        let target = Model {
+            format: target.format,
+            name: target.name.clone(),
+            root: target.root.clone(),
+            records: records.collect(),
+            validation: None,
+            footprint: Default::default(),
+        };
+        Checked { target: target.into(), ..mapping }
+    }
 }
 
 impl Inference {
@@ -58,8 +107,11 @@ impl Inference {
 
     /// The records that the inference has seen, as a plan from [`CleaningMapping::raw`] reads them.
     pub fn raw_records(&self) -> Result<(impl Read + Send + 'static, RecordFormat), DataFileError> {
-        let format = if self.is_table { RecordFormat::Csv } else { RecordFormat::Json };
-        Ok((Tidy::new(self.reopen()?, self.scope.limit), format))
+        Ok((Tidy::new(self.reopen()?, self.scope.limit), self.raw_format()))
+    }
+
+    pub fn raw_format(&self) -> RecordFormat {
+        if self.is_table { RecordFormat::Csv } else { RecordFormat::Json }
     }
 
     /// Shows each cleaned record as JSON, and gives their schema.
@@ -142,7 +194,7 @@ impl CleaningBuilder {
         if let Some(spelling) = shape.spelling {
             let (name, definition) = reader(spelling);
             self.definitions.extend(Some(definition).filter(|it| !self.definitions.contains(it)));
-            self.commands.push(apply(name));
+            self.commands.push(apply(&name));
         }
         let ty = match shape.kind {
             InferredKind::Decimal { precision, scale } => TypeName::Decimal { precision, scale },
@@ -164,23 +216,36 @@ impl CleaningBuilder {
     }
 }
 
-/// The name and the GEN line of the function that reads a spelling.
-fn reader(spelling: RawSpelling) -> (&'static str, String) {
+/// The name and the GEN line of the function that reads a spelling. It refuses a later value that
+/// depends on a convention which this file did not prove.
+fn reader(spelling: RawSpelling) -> (String, String) {
     let (name, call) = match spelling {
         RawSpelling::Number(mark) => {
-            let name = if mark == DecimalMark::Point { "decimal_point" } else { "decimal_comma" };
-            (name, format!("plain_number(x, '{}')", mark.symbol()))
-        }
-        RawSpelling::Moment(order) => {
-            let name = match order {
-                DateOrder::Dmy => "day_first",
-                DateOrder::Mdy => "month_first",
-                DateOrder::Ymd => "year_first",
+            let (name, mark) = match mark {
+                Some(DecimalMark::Point) => ("decimal_point", "."),
+                Some(DecimalMark::Comma) => ("decimal_comma", ","),
+                None => ("written_number", "unknown"),
             };
-            (name, format!("iso_time(x, '{}')", order.symbol()))
+            (name.to_owned(), format!("plain_number(x, '{mark}')"))
+        }
+        RawSpelling::Moment(order, century) => {
+            let name = match order {
+                Some(DateOrder::Dmy) => "day_first",
+                Some(DateOrder::Mdy) => "month_first",
+                Some(DateOrder::Ymd) => "year_first",
+                None => "written_time",
+            };
+            let order = order.map_or("unknown", DateOrder::symbol);
+            match century.map(Century::first_year) {
+                Some(year) => {
+                    (format!("{name}_from_{year}"), format!("iso_time(x, '{order}', {year})"))
+                }
+                None => (name.to_owned(), format!("iso_time(x, '{order}', 'unknown')")),
+            }
         }
     };
-    (name, format!("GEN {name}(x) AS {call}"))
+    let definition = format!("GEN {name}(x) AS {call}");
+    (name, definition)
 }
 
 struct EachLine<F> {

@@ -1,4 +1,4 @@
-use super::file::Records;
+use super::file::{KnownColumns, Records};
 use super::inferred_type::InferredType;
 use super::survey::survey;
 use super::{DataFileError, FileInput, InferenceScope, ReadOptions};
@@ -12,7 +12,7 @@ pub struct Inference {
     pub(super) is_table: bool,
     pub(super) rows: u64,
     warnings: Vec<String>,
-    doubts: Vec<String>,
+    doubts: Vec<DataFileError>,
 }
 
 impl Inference {
@@ -21,16 +21,13 @@ impl Inference {
         options: &ReadOptions,
         scope: &InferenceScope,
     ) -> Result<Self, DataFileError> {
-        let records = Records::open(&input, options)?;
-        let (is_table, options) = match &records {
-            Records::Table(table) => (true, table.settled(options)),
-            Records::Json(_) => (false, options.clone()),
-        };
-        let found = survey(records, &options, scope)?;
+        let records = Records::open(&input, options, &KnownColumns::default())?;
+        let is_table = matches!(records, Records::Table(_));
+        let found = survey(records, options, scope)?;
 
         Ok(Self {
             input,
-            options,
+            options: options.clone(),
             scope: scope.clone(),
             shape: found.shape,
             is_table,
@@ -44,17 +41,17 @@ impl Inference {
         &self.input.name
     }
 
-    /// What was skipped, guessed or left as text, each with its place and the option that changes it.
-    pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.warnings.iter().chain(&self.doubts).map(String::as_str)
+    /// What was skipped, left as text or left in doubt, each with its place and the option that changes it.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.warnings.iter().cloned().chain(self.doubts.iter().map(DataFileError::to_string))
     }
 
     /// Fails if some values can be read in two ways. A type can rest on a guess, but a value cannot.
     pub fn ensure_unambiguous(&self) -> Result<(), DataFileError> {
-        self.doubts.first().map_or(Ok(()), |doubt| Err(DataFileError::new(doubt)))
+        self.doubts.first().map_or(Ok(()), |doubt| Err(doubt.clone()))
     }
 
     pub(super) fn reopen(&self) -> Result<Records, DataFileError> {
-        Records::open(&self.input, &self.options)
+        Records::open(&self.input, &self.options, &KnownColumns::default())
     }
 }

@@ -2,11 +2,11 @@
 
 use compound_schema::Format;
 use compound_schema::model::TimeUnit;
-use compound_stl::spelling::{DateOrder, DecimalMark};
+use compound_stl::spelling::{Century, DateOrder, DecimalMark};
 
 use super::names::{distinct, folded, identifier, is_identifier};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct InferredType {
     pub kind: InferredKind,
     /// Whether it may be null or absent where what holds it is there.
@@ -15,6 +15,8 @@ pub(super) struct InferredType {
     pub is_empty: bool,
     /// Whether a model fills its nulls.
     pub is_estimated: bool,
+    /// Whether its values can be read in two ways, of which `spelling` is only one.
+    pub is_in_doubt: bool,
     pub form: RawForm,
     /// The texts that stand for null.
     pub markers: Vec<String>,
@@ -22,7 +24,7 @@ pub(super) struct InferredType {
     pub spelling: Option<RawSpelling>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum InferredKind {
     Boolean,
     Integer,
@@ -46,7 +48,7 @@ pub(super) enum InferredKind {
     Record(Vec<InferredField>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct InferredField {
     pub name: String,
     /// The name in the file.
@@ -68,10 +70,11 @@ pub(super) enum RawForm {
     Flag,
 }
 
+/// A convention is `None` where no value depends on it, and so none proves it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum RawSpelling {
-    Number(DecimalMark),
-    Moment(DateOrder),
+    Number(Option<DecimalMark>),
+    Moment(Option<DateOrder>, Option<Century>),
 }
 
 /// Named as in JSON Schema.
@@ -90,6 +93,7 @@ impl InferredType {
             nullable: false,
             is_empty: false,
             is_estimated: false,
+            is_in_doubt: false,
             form,
             markers: Vec::new(),
             spelling: None,

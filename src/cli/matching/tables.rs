@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use compound_client::SchemaFetcher;
-use compound_detect::ReadOptions;
+use compound_detect::{ReadOptions, extension};
 use compound_mapper::catalog::CatalogTable;
 use compound_mapper::{Glossary, MapperSchema};
 use rayon::prelude::*;
@@ -14,8 +14,8 @@ use crate::cli::remote::block_on;
 use crate::cli::sampled::{SampledSchema, is_schema};
 use crate::cli::schema_source::{SchemaSource, split_message, split_version};
 
-const EXTENSIONS: [&str; 9] =
-    ["csv", "tsv", "json", "jsonl", "ndjson", "avro", "parquet", "avsc", "proto"];
+const EXTENSIONS: [&str; 10] =
+    ["csv", "tsv", "json", "jsonl", "ndjson", "avro", "parquet", "xlsx", "avsc", "proto"];
 
 pub struct LoadedTables<'a> {
     pub glossary: &'a Glossary,
@@ -94,14 +94,13 @@ fn list(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     for child in fs::read_dir(folder)? {
         let child = child?;
         let (path, name) = (child.path(), child.file_name().to_string_lossy().to_lowercase());
-        let extension = name.trim_end_matches(".gz").rsplit_once('.').map(|(_, ending)| ending);
         if name.starts_with('.') {
             continue;
         } else if child.file_type()?.is_dir() {
             if let Err(error) = list(&path, files) {
                 eprintln!("warning: skipped {}: {error}", path.display());
             }
-        } else if extension.is_some_and(|it| EXTENSIONS.contains(&it)) && path.is_file() {
+        } else if EXTENSIONS.contains(&&*extension(&path)) && path.is_file() {
             files.push(path);
         }
     }

@@ -195,12 +195,19 @@ impl FileLoader<'_> {
 fn catalog(folder: &Path, format: Format) -> FolderIndex {
     let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
     let mut paths = Vec::from_iter(entries.map(|entry| folder.join(entry.file_name())));
-    paths.retain(|path| Format::of_file(path) == Some(format) && path.is_file());
+    // A `.json` file may hold Avro.
+    let may_hold = |named| named == format || (named, format) == (Format::Json, Format::Avro);
+    paths.retain(|path| Format::of_file(path).is_some_and(may_hold) && path.is_file());
     paths.sort();
     let mut catalog = FolderIndex::default();
     for path in paths {
         let Ok(text) = read(&path) else { continue };
         let names = match format {
+            Format::Avro
+                if Format::of_file(&path) != Some(format) && !super::is_avro_schema(&text) =>
+            {
+                continue;
+            }
             Format::Avro => avro_names::scan(&text).defined,
             _ => json_refs::scan(&text).ids,
         };

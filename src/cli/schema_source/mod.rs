@@ -78,7 +78,16 @@ pub fn load_file(path: &Path, folders: &[PathBuf]) -> anyhow::Result<Rc<SchemaFi
     let format = Format::of_file(path).with_context(|| {
         format!("{}: a schema is a .avsc, .json or .proto file, or SUBJECT@VERSION", path.display())
     })?;
-    files::load(path, format, folders)
+    let is_avro = format == Format::Json && read_text(path).is_ok_and(|text| is_avro_schema(&text));
+    files::load(path, if is_avro { Format::Avro } else { format }, folders)
+}
+
+/// No JSON Schema has these types, so a `.json` file with one holds Avro.
+pub fn is_avro_schema(text: &str) -> bool {
+    let schema: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+    let kinds = [("record", "fields"), ("enum", "symbols"), ("fixed", "size")];
+    schema["name"].is_string()
+        && kinds.iter().any(|(ty, key)| schema["type"] == *ty && !schema[key].is_null())
 }
 
 /// Splits `orders-value@3` or `orders-value@latest`.

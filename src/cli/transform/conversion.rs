@@ -1,35 +1,34 @@
 //! What `transform` converts from and to, and by which mapping.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use compound_dataflow::{AvroCodec, Plan, RecordFormat, SchemaId, Stream};
-use compound_schema::Model;
+use compound_dataflow::{RecordFormat, SchemaId, Stream};
+use compound_detect::{Inference, ReadOptions};
 
-use crate::choices::{avro_codec, record_format};
+use crate::choices::{FileFormat, input_format};
 use crate::cli::conversion_schema::ConversionSchema;
+use crate::cli::destination::Destination;
 use crate::cli::mapping_source::MappingSource;
+use crate::cli::record_source::{RecordSource, load_schema};
 use crate::cli::schema_source::SchemaSource;
 
 #[derive(clap::Args)]
 pub struct Conversion {
-    /// The schema that the records have [default for confluent input: the one that each names]
+    /// The schema that the records have, or a data file that stands for it [default for confluent input: the one that each names]
     #[arg(long, value_name = "SCHEMA")]
     source: Option<String>,
-    /// The schema that they are to have
+    /// The schema that they are to have, or a data file that stands for it
     #[arg(long, value_name = "SCHEMA", required = true)]
     target: Option<String>,
     #[command(flatten)]
     pub mapping: MappingSource,
-    /// How the input is written
-    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = record_format())]
-    pub from: RecordFormat,
-    /// How to write the output
-    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = record_format())]
-    pub to: RecordFormat,
-    /// How to compress avro output
-    #[arg(long, value_name = "CODEC", default_value = "null", value_parser = avro_codec())]
-    avro_codec: AvroCodec,
+    /// How the input is written [default: as its name says, or else json]
+    #[arg(long, value_name = "FORMAT", value_parser = input_format())]
+    pub from: Option<RecordFormat>,
+    #[command(flatten)]
+    pub destination: Destination,
     /// The id or GUID that confluent input must have [default: the source's, or for a file that of
     /// the first message]
     #[arg(long, value_name = "ID", requires = "source")]
@@ -41,44 +40,59 @@ pub struct Conversion {
     pub schemas: SchemaSource,
 }
 
+pub struct Ends {
+    /// `None` where each message names its own.
+    pub source: Option<ConversionSchema>,
+    /// The data file that stands for the source.
+    pub data: Option<Inference>,
+    pub target: ConversionSchema,
+}
+
 impl Conversion {
-    /// Also gives the source, unless each message names its own.
-    pub fn stream(&self) -> anyhow::Result<(Stream, Option<Arc<Model>>)> {
-        let (source, target) = self.ends()?;
+    /// Also gives the records that the stream is to read.
+    pub fn stream(
+        &self,
+        file: Option<&Path>,
+        reading: &ReadOptions,
+    ) -> anyhow::Result<(Stream, RecordSource)> {
+        let Ends { source, data, target } = self.ends(reading)?;
+        let records = RecordSource::new(file, self.from, source.as_ref(), data)?;
         let stream = match &source {
             Some(source) => {
-                let steps = self.mapping.steps(&self.schemas, source, &target)?;
-                source.stream(Plan::chain(&steps, self.from, self.to)?)
+                let mut steps = Vec::from_iter(records.first_step()?);
+                steps.extend(self.mapping.steps(&self.schemas, source, &target)?);
+                source.stream(self.destination.plan(steps, records.format)?)
             }
             None => {
-                let subject = self.mapping.subject(None, &target)?;
-                let resolver = target.resolver(self.schemas.remote.client()?, &subject, self.to);
-                Stream::mixed(Arc::new(resolver.build()?), target.side.model.clone(), self.to)
+                let (subject, to) =
+                    (self.mapping.subject(None, &target)?, self.destination.records()?);
+                let resolver = target.resolver(self.schemas.remote.client()?, &subject, to);
+                let resolver = resolver.times_as_text(self.destination.times_as_text()?);
+                Stream::mixed(Arc::new(resolver.build()?), target.side.model.clone(), to)
             }
         };
-        Ok((self.framed(stream, &target)?, source.map(|source| source.side.model)))
+        Ok((self.framed(stream, &target)?, records))
     }
 
-    /// The source, unless each message names its own, and the target.
-    pub fn ends(&self) -> anyhow::Result<(Option<ConversionSchema>, ConversionSchema)> {
-        let load = |argument, id| ConversionSchema::load(&self.schemas, argument, id);
+    pub fn ends(&self, reading: &ReadOptions) -> anyhow::Result<Ends> {
+        let load = |argument, id| load_schema(argument, id, &self.schemas, reading);
         let source = self.source.as_deref().map(|it| load(it, self.source_id)).transpose()?;
-        let target = load(self.target.as_deref().context("give --target")?, self.target_id)?;
+        let (target, _) = load(self.target.as_deref().context("give --target")?, self.target_id)?;
         ensure!(
-            source.is_some() || self.from == RecordFormat::Confluent,
+            source.is_some() || self.from == Some(RecordFormat::Confluent),
             "give --source; only confluent input names its own schema"
         );
-        Ok((source, target))
+        let (source, data) = source.unzip();
+        Ok(Ends { source, data: data.flatten(), target })
     }
 
     /// Gives the stream what its output needs to know of the target.
     pub fn framed(&self, stream: Stream, target: &ConversionSchema) -> anyhow::Result<Stream> {
-        Ok(match self.to {
-            RecordFormat::Avro => stream.avro_target(&target.side.schema, self.avro_codec),
-            RecordFormat::Confluent => {
-                stream.confluent_target(target.target_id()?, &target.side.indexes())
+        match self.destination.format()? {
+            FileFormat::Records(RecordFormat::Confluent) => {
+                Ok(stream.confluent_target(target.target_id()?, &target.side.indexes()))
             }
-            _ => stream,
-        })
+            _ => self.destination.prepare(stream, &target.side.schema),
+        }
     }
 }

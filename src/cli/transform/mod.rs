@@ -1,23 +1,21 @@
 mod conversion;
 mod output;
 
-use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
 use compound_dataflow::{BadRecord, RejectHandler, StreamCounts, StreamError};
-use compound_detect::tidy;
-use compound_schema::Model;
-pub use conversion::Conversion;
+pub use conversion::{Conversion, Ends};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use output::RecordOutput;
 
 use super::data_file;
+use super::destination::create_apart_from;
 use super::failure::REFUSED;
+use super::record_source::RecordSource;
 use crate::data_flags::ReadFlags;
 
 /// More would only wait for the one that reads and the one that writes.
@@ -35,12 +33,12 @@ pub struct Transform {
     /// Keep the skipped records here, in the input's format
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
-    /// The records [default: standard input]
-    file: Option<PathBuf>,
+    /// The records: a file, a folder or a glob [default: standard input]
+    pub file: Option<PathBuf>,
     #[command(flatten)]
     pub conversion: Conversion,
     #[command(flatten)]
-    reading: ReadFlags,
+    pub reading: ReadFlags,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -57,19 +55,21 @@ impl Transform {
         if self.rejects.is_some() && self.on_error == OnError::Stop {
             bail!("--rejects needs --on-error skip");
         }
-        let (stream, source) = self.conversion.stream()?;
-        let (records, input) = self.open(source, io::IsTerminal::is_terminal(&io::stdout()))?;
-        let (rejects, mut skipped) = (&mut self.create_rejects()?, 0_u64);
+        let (stream, source) = self.conversion.stream(self.file.as_deref(), &self.reading.get())?;
+        let (records, input) = self.open(&source, io::IsTerminal::is_terminal(&io::stdout()))?;
+        let (rejects, mut skipped) = (&mut self.create_rejects(&source)?, 0_u64);
         let report = &mut |bad: &BadRecord| {
             skipped += 1;
             input.progress.suspend(|| eprintln!("skipped: {}, {bad}", input.name));
         };
         let skips = self.on_error == OnError::Skip;
-        let mut output = RecordOutput::new(self.file().is_some_and(Path::is_file));
+        let destination = &self.conversion.destination;
+        let output = RecordOutput::new(destination.create(&source.path)?, source.path.is_file());
+        let mut output = destination.writer(output, stream.target())?;
         let skipping = skips.then_some(RejectHandler { rejects, report });
         let outcome = stream.threads(self.threads()).run_counting(records, &mut output, skipping);
         input.progress.finish_and_clear();
-        output.finish().map_err(StreamError::Output)?;
+        output.finish().and_then(RecordOutput::finish).map_err(StreamError::Output)?;
         match outcome {
             Ok(counts) => {
                 self.tell(counts, skips.then_some(skipped));
@@ -85,7 +85,7 @@ impl Transform {
 
     /// Says nothing if every record was simply written.
     fn tell(&self, StreamCounts { converted, tombstones }: StreamCounts, skipped: Option<u64>) {
-        let are_left_out = tombstones > 0 && !self.conversion.to.holds_tombstones();
+        let are_left_out = tombstones > 0 && !self.conversion.destination.holds_tombstones();
         if skipped.is_none() && !are_left_out {
             return;
         }
@@ -104,40 +104,25 @@ impl Transform {
         threads.unwrap_or(NonZeroUsize::MIN).min(MAX_THREADS)
     }
 
-    /// `None` is standard input.
-    pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref().filter(|file| *file != Path::new("-"))
-    }
-
-    /// The records as a plan reads them. `source` is `None` for messages that name their own.
+    /// The records as a plan reads them.
     pub fn open(
         &self,
-        source: Option<Arc<Model>>,
+        source: &RecordSource,
         hides_progress: bool,
     ) -> anyhow::Result<(Box<dyn Read + Send>, OpenInput)> {
-        let file = self.file();
-        let name = file.map_or("standard input".to_owned(), |file| file.display().to_string());
-        let (input, progress) = open(file, hides_progress).context(name.clone())?;
+        let (name, progress) = (source.name(), progress(&source.path, hides_progress)?);
         let (bar, file_name) = (progress.clone(), name.clone());
         let warn = move |warning: &str| bar.suspend(|| data_file::warn(&file_name, warning));
-        let records = match source {
-            Some(source) => tidy(input, self.conversion.from, &source, &self.reading.get(), warn)
-                .context(name.clone())?,
-            None => Box::new(input),
-        };
+        let records = source
+            .open(&self.reading.get(), |file| Box::new(progress.wrap_read(file)), warn)
+            .context(name.clone())?;
         Ok((records, OpenInput { name, progress }))
     }
 
-    pub fn create_rejects(&self) -> anyhow::Result<Box<dyn Write>> {
+    pub fn create_rejects(&self, source: &RecordSource) -> anyhow::Result<Box<dyn Write>> {
         let Some(path) = &self.rejects else { return Ok(Box::new(io::sink())) };
-        // Converting the rejects again, with the same command, must not erase them.
-        let input = self.file.as_deref().unwrap_or(Path::new("/dev/stdin"));
-        if fs::canonicalize(path)
-            .is_ok_and(|path| fs::canonicalize(input).is_ok_and(|input| input == path))
-        {
-            bail!("--rejects {} is the input; name another file", path.display());
-        }
-        Ok(Box::new(File::create(path).with_context(|| path.display().to_string())?))
+        let file = create_apart_from(&source.path, "--rejects", path)?;
+        Ok(Box::new(self.conversion.destination.plain_writer(file, source.format)))
     }
 }
 
@@ -156,29 +141,17 @@ impl OpenInput {
     }
 }
 
-/// The progress shows only where standard error is a terminal.
-fn open(
-    file: Option<&Path>,
-    hides_progress: bool,
-) -> anyhow::Result<(impl Read + Send + 'static, ProgressBar)> {
-    let (input, size): (Box<dyn Read + Send>, _) = match file {
-        Some(path) => {
-            let file = File::open(path)?;
-            let size = Some(file.metadata()?.len()).filter(|&size| size > 0);
-            (Box::new(file), size)
-        }
-        None => (Box::new(io::stdin()), None),
-    };
+/// It shows only where standard error is a terminal.
+fn progress(input: &Path, is_hidden: bool) -> anyhow::Result<ProgressBar> {
+    let size = input.metadata().ok().filter(|it| it.is_file() && it.len() > 0).map(|it| it.len());
     let (progress, template) = match size {
-        _ if hides_progress => (ProgressBar::hidden(), ""),
+        _ if is_hidden => (ProgressBar::hidden(), ""),
         Some(size) => (
             ProgressBar::new(size),
             "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
         ),
         None => (ProgressBar::no_length(), "{spinner} {bytes}, {bytes_per_sec}"),
     };
-    let progress = progress
-        .with_style(ProgressStyle::with_template(template)?)
-        .with_finish(ProgressFinish::AndClear);
-    Ok((progress.wrap_read(input), progress))
+    let style = ProgressStyle::with_template(template)?;
+    Ok(progress.with_style(style).with_finish(ProgressFinish::AndClear))
 }

@@ -1,4 +1,4 @@
-//! Standard output, for converted records.
+//! Standard output or a file, for converted records.
 
 use std::fs::File;
 use std::io::{self, StdoutLock, Write};
@@ -14,8 +14,9 @@ pub(super) enum RecordOutput {
 }
 
 impl RecordOutput {
-    pub fn new(reads_a_file: bool) -> Self {
-        match redirected_to().filter(|_| reads_a_file) {
+    /// With no `file` it is standard output.
+    pub fn new(file: Option<File>, reads_a_file: bool) -> Self {
+        match file.or_else(|| redirected_to().filter(|_| reads_a_file)) {
             Some(file) => Self::Blocks { file, block: Vec::with_capacity(BLOCK_BYTES) },
             None => Self::Prompt(io::stdout().lock()),
         }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use compound_dataflow::{BadRecord, RecordFormat, RejectHandler, SchemaId, Stream};
-use compound_schema::Model;
+use compound_detect::Inference;
 use compound_stl::Checked;
 
 use self::messages::{MessageTrial, TriedWriters};
@@ -23,8 +23,9 @@ use self::tally::Tally;
 use super::conversion_schema::ConversionSchema;
 use super::failure::REFUSED;
 use super::mapping_source::approved_way_back;
+use super::record_source::RecordSource;
 use super::terminal::{TextOrJson, print_json, print_lines};
-use super::transform::Transform;
+use super::transform::{Ends, Transform};
 
 /// Run a mapping on real records, and count what fails and what is lost
 ///
@@ -68,12 +69,12 @@ struct TriedRoute {
 impl Trial {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let stored = self.stored()?;
-        let (route, target) = match &stored {
-            Some(stored) => stored.route().map(|(route, target)| (Some(route), target))?,
+        let (route, data, target) = match &stored {
+            Some(stored) => stored.route().map(|(route, target)| (Some(route), None, target))?,
             None => self.named_route()?,
         };
-        let plans = TrialPlans::new(self.transform.conversion.to);
-        let tally = self.read(route, target, &plans)?;
+        let plans = TrialPlans::new(self.transform.conversion.destination.records()?);
+        let tally = self.read(route, data, target, &plans)?;
         let counts = tally.counts(&plans);
         match self.output {
             TextOrJson::Json => print_json(&counts)?,
@@ -104,12 +105,15 @@ impl Trial {
         StoredRevisions::fetch(client, id, revision, !self.one_way).map(Some)
     }
 
-    /// Also gives the target. There is no route where each message names its own source.
-    fn named_route(&self) -> anyhow::Result<(Option<TriedRoute>, ConversionSchema)> {
+    /// Also gives the data file that stands for the source, and the target. There is no route
+    /// where each message names its own source.
+    fn named_route(
+        &self,
+    ) -> anyhow::Result<(Option<TriedRoute>, Option<Inference>, ConversionSchema)> {
         let conversion = &self.transform.conversion;
         let (mapping, schemas) = (&conversion.mapping, &conversion.schemas);
-        let (source, target) = conversion.ends()?;
-        let Some(source) = source else { return Ok((None, target)) };
+        let Ends { source, data, target } = conversion.ends(&self.transform.reading.get())?;
+        let Some(source) = source else { return Ok((None, None, target)) };
         let there = mapping.steps(schemas, &source, &target)?;
         let back = match &self.back {
             Some(file) => {
@@ -121,30 +125,38 @@ impl Trial {
                 approved_way_back(schemas.remote.client()?, &subject, &source, &target)?
             }
         };
-        Ok((Some(TriedRoute { source, there, back }), target))
+        Ok((Some(TriedRoute { source, there, back }), data, target))
     }
 
     fn read(
         &self,
         route: Option<TriedRoute>,
+        data: Option<Inference>,
         mut target: ConversionSchema,
         plans: &TrialPlans,
     ) -> anyhow::Result<Tally> {
         let conversion = &self.transform.conversion;
         let is_stored = self.proposal.is_some() || self.attach;
+        let (file, from) = (self.transform.file.as_deref(), conversion.from);
         match route {
-            Some(route) if !(is_stored && conversion.from == RecordFormat::Confluent) => {
-                let plan = plans.plan(&route, conversion.from)?;
+            Some(mut route) if !(is_stored && from == Some(RecordFormat::Confluent)) => {
+                let records = RecordSource::new(file, from, Some(&route.source), data)?;
+                if let Some(cleaning) = records.first_step()? {
+                    ensure!(route.back.is_none(), "--back needs a schema as --source");
+                    route.there.insert(0, cleaning);
+                }
+                let plan = plans.plan(&route, records.format)?;
                 // No result is kept, so any id will do.
                 target.id.get_or_insert(SchemaId::Number(0));
                 let stream = conversion.framed(route.source.stream(plan), &target)?;
-                self.read_file(stream, Some(route.source.side.model))
+                self.read_file(stream, &records)
             }
             route => {
                 let model = target.side.model.clone();
                 let messages = self.messages(route, target, plans)?;
                 let stream = Stream::mixed(Arc::new(messages.clone()), model, RecordFormat::Json);
-                Ok(self.read_file(stream, None)?.without(messages.passed_over()))
+                let records = RecordSource::new(file, from, None, None)?;
+                Ok(self.read_file(stream, &records)?.without(messages.passed_over()))
             }
         }
     }
@@ -162,7 +174,9 @@ impl Trial {
             Some(route) => (subject.ok(), TriedWriters::One(route)),
             None => {
                 let subject = subject?;
-                let resolver = target.resolver(client.clone(), &subject, conversion.to).build()?;
+                let resolver = target
+                    .resolver(client.clone(), &subject, conversion.destination.records()?)
+                    .build()?;
                 let goes_back = !self.one_way;
                 (Some(subject), TriedWriters::Approved { resolver, target, goes_back })
             }
@@ -170,9 +184,9 @@ impl Trial {
         Ok(MessageTrial::new(client, subject, writers, plans.clone()))
     }
 
-    fn read_file(&self, stream: Stream, source: Option<Arc<Model>>) -> anyhow::Result<Tally> {
+    fn read_file(&self, stream: Stream, source: &RecordSource) -> anyhow::Result<Tally> {
         let (records, input) = self.transform.open(source, false)?;
-        let (rejects, mut tally) = (&mut self.transform.create_rejects()?, Tally::default());
+        let (rejects, mut tally) = (&mut self.transform.create_rejects(source)?, Tally::default());
         let report = &mut |bad: &BadRecord| tally.fail(&bad.error, bad.position);
         let stream = stream.threads(self.transform.threads());
         let counts = stream
@@ -184,7 +198,7 @@ impl Trial {
 
     /// Without its folders, which mean nothing to a reviewer.
     fn input_name(&self) -> String {
-        let name = self.transform.file().and_then(Path::file_name);
+        let name = self.transform.file.as_deref().filter(|it| *it != "-").and_then(Path::file_name);
         name.map_or("standard input".into(), |name| name.to_string_lossy().into_owned())
     }
 }

@@ -59,7 +59,8 @@ impl StoredRevisions {
     fn conversion(&self, mapping: &MappingSummary) -> anyhow::Result<Conversion> {
         let bundle: Bundle = MappingsApi(&self.client).bundle(mapping.id, mapping.revision)?;
         let format = RecordFormat::Confluent;
-        Conversion::new(bundle, format, true).with_context(|| format!("mapping {}", mapping.id))
+        Conversion::new(bundle, format, false, true)
+            .with_context(|| format!("mapping {}", mapping.id))
     }
 
     /// A new version has no records yet, so the trip back is the only trial that its mapping can get.
@@ -88,7 +89,7 @@ pub(super) fn with_text_of(
     conversion: &transform::Conversion,
 ) -> anyhow::Result<MappingLink> {
     let file = conversion.mapping.file().context("--attach needs --proposal or --mapping")?;
-    let (source, target) = conversion.ends()?;
+    let transform::Ends { source, target, .. } = conversion.ends(&Default::default())?;
     let source = source.context("--mapping needs --source")?;
     let subject = conversion.mapping.subject(Some(&source), &target)?;
     conversion.mapping.steps(&conversion.schemas, &source, &target)?;

@@ -10,12 +10,12 @@ use clap::Parser;
 use compound_api::error_code;
 use compound_detect::{DataFileError, FileInput, InferFormat, Inference};
 
-use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags, infer_format};
+use crate::data_flags::{FormulaFlags, NameFlags, ReadFlags, ScopeFlags, infer_format};
 use crate::http::error::{ApiError, ApiResult};
 use crate::http::extract::RawBody;
 use crate::work::RequestWork;
 
-/// A small gzipped body can unpack to any size.
+/// A small compressed body can unpack to any size.
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
 /// The query's parameters are the options of `compound infer`, so the two cannot drift apart.
@@ -30,12 +30,14 @@ pub struct InferQuery {
     naming: NameFlags,
     #[command(flatten)]
     reading: ReadFlags,
+    #[command(flatten)]
+    formulas: FormulaFlags,
 }
 
 /// Detect the schema and statistics of a data file.
 ///
-/// The body is CSV, TSV, JSON, JSON Lines, Avro or Parquet, and may be gzipped. Every option of
-/// `compound infer` is a parameter of the same name, such as `date-order=dmy`.
+/// The body is CSV, TSV, JSON, JSON Lines, Avro, Parquet or .xlsx, and may be compressed. Every
+/// option of `compound infer` is a parameter of the same name, such as `date-order=dmy`.
 #[utoipa::path(post, path = "/infer", tag = "Data files",
     request_body(content = String, content_type = "application/octet-stream"),
     params(
@@ -55,8 +57,10 @@ pub async fn infer(RawQuery(query): RawQuery, RawBody(body): RawBody) -> ApiResu
         InferFormat::DictionaryCsv => "text/csv; charset=utf-8",
         _ => "application/json",
     };
+    let guard = (options.output == InferFormat::DictionaryCsv).then(|| options.formulas.guard());
     let text =
         options.read(body, |inference, it| inference.print(it.output, &it.naming.get())).await?;
+    let text = guard.map(|mut it| it.guard(text.as_bytes()).to_vec()).unwrap_or(text.into_bytes());
     Ok(([(header::CONTENT_TYPE, content_type), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")], text)
         .into_response())
 }

@@ -37,6 +37,26 @@ fn two_versions_get_their_approved_mapping() {
 }
 
 #[test]
+fn messages_that_name_their_schema_get_times_as_text_and_parquet() {
+    let ((trips, ..), folder) = (Trips::with_km(), TempDir::new().unwrap());
+    let day = serde_json::json!({"type": "int", "logicalType": "date"}).to_string();
+    let id = trips.server.register("days-value", &serde_json::json!({"schema": day})).ok()["id"]
+        .as_u64();
+    let message = [&[0][..], &(id.unwrap() as u32).to_be_bytes(), &[2]].concat();
+    fs::write(folder.path().join("in"), [file(&[message]), vec![0xff; 4]].concat()).unwrap();
+    let run = |arguments: &str| {
+        let mut command = compound();
+        command.current_dir(&folder).env("COMPOUND_REGISTRY", &trips.server.url);
+        command.args(arguments.split(' ')).exits_with(0)
+    };
+    let transform = "transform in --from confluent --target days-value@1";
+    assert_eq!(run(&format!("{transform} --times-as-text")).stdout, "\"1970-01-02\"\nnull\n");
+    let counts = run(&format!("{transform} --out t.parquet")).stderr;
+    assert!(counts.starts_with("1 converted, 1 tombstone left out"), "{counts}");
+    assert_eq!(run("clean t.parquet").stdout, "{\"value\":\"1970-01-02\"}\n");
+}
+
+#[test]
 fn mixed_versions_are_converted_and_the_unapproved_kept_for_later() {
     let ((mut trips, km, _), folder) = (Trips::with_km(), TempDir::new().unwrap());
     let (metres, miles) = (trips.metres, register(&trips.server, "miles"));

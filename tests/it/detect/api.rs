@@ -25,6 +25,7 @@ fn the_route_answers_as_the_command_does() {
         "CREATE TABLE \"dives\" (\n  \"day\" DATE NOT NULL,\n  \"depth\" BIGINT\n);\n"
     );
     assert_eq!(reply.headers["content-type"], "text/plain; charset=utf-8");
+    assert_has(&infer(&server, "output=dictionary-csv", "a,b\n=1,2\n=1,3\n").text, ",'=1");
 }
 
 #[test]

@@ -105,3 +105,69 @@ fn a_parquet_file_keeps_the_types_that_it_declares() {
     }
     super::outputs::assert_schemas_accept_the_rows(&folder, "t.parquet", 3);
 }
+
+#[test]
+fn each_compression_is_read_as_a_file_and_as_an_avro_codec() {
+    let folder = super::with_avro(json!({"n": "long"}));
+    folder.python(
+        r#"
+import bz2, fastavro, json, lzma, pyarrow
+zstd = lambda text: pyarrow.compress(text, "zstd", asbytes=True)
+for ending, pack in {"bz2": bz2.compress, "xz": lzma.compress, "zst": zstd}.items():
+    open(f"t.csv.{ending}", "wb").write(pack(b"n\n1\n") + pack(b"2\n"))
+for codec in ("bzip2", "xz"):
+    with open(f"{codec}.avro", "wb") as file:
+        fastavro.writer(file, json.load(open("s.avsc")), [{"n": 1}, {"n": 2}], codec)
+"#,
+    );
+    for name in ["t.csv.bz2", "t.csv.xz", "t.csv.zst", "bzip2.avro", "xz.avro"] {
+        for command in ["clean", super::COPY] {
+            assert_eq!(
+                folder.run(&format!("{command} {name}")),
+                "{\"n\":1}\n{\"n\":2}\n",
+                "{name}"
+            );
+        }
+    }
+    for codec in ["bzip2", "xz"] {
+        folder.run(&format!("clean t.csv.zst --out out.avro --avro-codec {codec}"));
+        let read =
+            "import fastavro; it = fastavro.reader(open('out.avro', 'rb')); print(it.codec, *it)";
+        assert_eq!(folder.python(read), format!("{codec} {{'n': 1}} {{'n': 2}}"));
+    }
+}
+
+#[test]
+fn an_odd_value_does_not_refuse_its_file() {
+    let folder =
+        super::with_avro(json!({"x": "double", "time": super::logical("int", "time-millis")}));
+    write_parquet(
+        &folder,
+        "SELECT if(range = 0, 'infinity', '2024-03-01')::DATE AS day, INTERVAL '1 month 2 days 3 hours' AS span,
+            if(range = 0, '-infinity', '2024-03-01')::TIMESTAMP AS seen, DATE '12000-01-01' AS far FROM range(2)",
+    );
+    folder.python(
+        r#"
+import decimal, fastavro, json, pyarrow as pa, pyarrow.parquet as pq
+table = pa.table({
+    "at": pa.array([1700000000123456789], pa.timestamp("ns")),
+    "wide": pa.array([decimal.Decimal("9" * 50 + ".5")], pa.decimal256(60, 1)),
+})
+pq.write_table(table, "spark.parquet", use_deprecated_int96_timestamps=True)
+with open("t.avro", "wb") as file:
+    fastavro.writer(file, json.load(open("s.avsc")), [{"x": float("nan"), "time": 90_000_000}, {"x": 1.5, "time": 0}])
+"#,
+    );
+    assert_eq!(
+        folder.records("clean t.parquet")[0],
+        json!({"day": null, "span": "1 months 2 days 03:00:00", "seen": null, "far": "+012000-01-01"})
+    );
+    assert_eq!(
+        folder.run("clean spark.parquet"),
+        format!("{{\"at\":\"2023-11-14T22:13:20.123456789Z\",\"wide\":{}.5}}\n", "9".repeat(50))
+    );
+    assert_eq!(folder.records("clean t.avro")[0], json!({"x": null, "time": "25:00:00"}));
+    for (name, rows) in [("t.parquet", 2), ("spark.parquet", 1), ("t.avro", 2)] {
+        super::outputs::assert_schemas_accept_the_rows(&folder, name, rows);
+    }
+}

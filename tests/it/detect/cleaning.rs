@@ -16,7 +16,7 @@ fn the_printed_mapping_does_in_transform_what_clean_does() {
     assert_eq!(
         folder.run("infer t.csv --output stl"),
         "GEN decimal_comma(x) AS plain_number(x, ',')
-GEN day_first(x) AS iso_time(x, 'dmy')
+GEN day_first(x) AS iso_time(x, 'dmy', 'unknown')
 COPY item
 COPY price
 NULLS price ('n/a')
@@ -76,4 +76,75 @@ fn names_are_made_plain_on_request() {
         folder.records("clean t.csv --plain-names"),
         [json!({"Grosse_cm": 1, "field_2nd_try": 2})]
     );
+}
+
+#[test]
+fn a_saved_mapping_refuses_what_its_file_did_not_prove() {
+    let folder = Folder::with("first.csv", "sold,n\n31 Jan 2024,1 000\n");
+    for (output, name) in [("stl", "m.stl"), ("raw-schema", "raw.json"), ("json-schema", "s.json")]
+    {
+        folder.save(&format!("infer first.csv --output {output}"), name);
+    }
+    let transform = "transform --source raw.json --target s.json --mapping m.stl t.csv";
+    folder.write("t.csv", "sold,n\n25/03/2024,2 500\n");
+    assert_eq!(folder.records(transform), [json!({"sold": "2024-03-25", "n": 2500})]);
+    for (row, doubt, option) in [
+        ("02/03/2024,1", "gives no order", "--date-order mdy"),
+        ("2 Mar 47,1", "gives no century", "--century 1930"),
+        ("2 Mar 2024,\"1,000\"", "must give its decimal mark", "--decimal-mark ."),
+    ] {
+        folder.write("t.csv", format!("sold,n\n{row}\n"));
+        assert_has(&folder.command(transform).exits_with(1).stderr, doubt);
+        assert_has(&folder.refusal(&format!("{transform} {option}")), "say it in the mapping");
+    }
+}
+
+#[test]
+fn a_mapping_of_the_first_release_reads_short_years_as_it_did() {
+    let folder = Folder::with("t.csv", "born\n15/03/47\n15/03/69\n");
+    folder.write(
+        "m.stl",
+        "GEN day_first(x) AS iso_time(x, 'dmy')\nCOPY born\nAPPLY day_first TO born\nCAST born TO date",
+    );
+    assert_eq!(
+        folder.records("clean t.csv --mapping m.stl"),
+        [json!({"born": "2047-03-15"}), json!({"born": "1969-03-15"})]
+    );
+    assert_eq!(folder.records("clean t.csv --mapping m.stl --date-order dmy").len(), 2);
+    for option in ["--date-order ymd", "--century 1930"] {
+        let refusal = folder.refusal(&format!("clean t.csv --mapping m.stl {option}"));
+        assert_has(&refusal, "say it in the mapping");
+    }
+}
+
+#[test]
+fn what_map_proposes_for_two_files_runs_on_them() {
+    let folder = Folder::with("a.csv", "id;temp_f;day\n1;68,0;31.01.2024\n2;41,0;01.02.2024\n");
+    folder.write("b.csv", "id,temp_c,day\n7,12.5,2023-05-01\n8,-3.5,2023-05-02\n");
+    folder.save("map a.csv b.csv", "m.stl");
+    let transform = "transform --source a.csv --target b.csv --mapping m.stl --to csv";
+    let converted = "id,temp_c,day\n1,20.0,2024-01-31\n2,5.0,2024-02-01\n";
+    assert_eq!(folder.run(transform), converted);
+    assert_eq!(folder.run(&format!("{transform} a.csv")), converted);
+
+    let trial = transform.replace("transform", "trial --output json");
+    assert_eq!(folder.json(&trial)["converted"], 2);
+
+    folder.write("later.csv", "id;temp_f;day\n3;50,9;13.02.2024\n");
+    assert_has(&folder.run(&format!("{transform} later.csv")), ",2024-02-13\n");
+    assert_has(&folder.refusal("transform --source a.csv --target b.csv"), "`compound map`");
+    assert_has(&folder.refusal(&format!("{transform} --out a.csv")), "is the input");
+}
+
+#[test]
+fn a_json_file_holds_a_schema_of_either_kind() {
+    let folder = super::with_avro(json!({"day": super::logical("int", "date")}));
+    std::fs::rename(folder.path("s.avsc"), folder.path("avro.json")).unwrap();
+    folder.write("loose.json", r#"{"minProperties": 1}"#);
+    folder.write("in.jsonl", r#"{"day": 1}"#);
+    for schema in ["avro.json", "loose.json"] {
+        let copy = format!("transform --source {schema} --target {schema} --mapping copy.stl");
+        assert_eq!(folder.records(&format!("{copy} in.jsonl")), [json!({"day": 1})]);
+    }
+    assert_has(&folder.run("describe avro.json"), "date");
 }

@@ -3,13 +3,16 @@
 mod api;
 mod binary;
 mod cleaning;
+mod columnar;
 mod damage;
+mod folders;
 mod models;
-mod outputs;
-mod saved_files;
-
 mod options;
+mod outputs;
+mod own_csv;
+mod saved_files;
 mod stored_models;
+mod workbooks;
 
 use std::fs;
 use std::io::Write;
@@ -18,10 +21,10 @@ use std::process::Command;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Run, compound};
+use crate::support::{Run, compound, python};
 
 /// A temporary folder to run commands in.
 struct Folder(TempDir);
@@ -38,7 +41,14 @@ impl Folder {
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// What a Python script prints there.
+    #[track_caller]
+    fn python(&self, script: &str) -> String {
+        python().current_dir(&self.0).args(["-c", script]).succeeds().trim_end().to_owned()
     }
 
     /// `arguments` are split at spaces.
@@ -79,6 +89,26 @@ impl Folder {
     fn refusal(&self, arguments: &str) -> String {
         self.command(arguments).exits_with(2).stderr.lines().last().unwrap().to_owned()
     }
+}
+
+/// Copies records of s.avsc.
+const COPY: &str = "transform --source s.avsc --target s.avsc --mapping copy.stl";
+
+/// For [`COPY`], with a record of these fields, as `{"name": type}`.
+fn with_avro(fields: Value) -> Folder {
+    let fields = fields.as_object().unwrap().iter();
+    let fields = Vec::from_iter(fields.map(|(name, ty)| json!({"name": name, "type": ty})));
+    let folder = Folder::with("copy.stl", "COPY $");
+    folder.write("s.avsc", json!({"type": "record", "name": "R", "fields": fields}).to_string());
+    folder
+}
+
+fn logical(ty: &str, name: &str) -> Value {
+    json!({"type": ty, "logicalType": name})
+}
+
+fn json_lines(records: &[Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
 }
 
 #[track_caller]

@@ -82,3 +82,47 @@ fn json_numbers_keep_their_digits() {
     folder.save("clean t.jsonl --to avro", "t.avro");
     assert_eq!(folder.run("clean t.avro"), lines);
 }
+
+#[test]
+fn a_column_is_given_its_type() {
+    let folder =
+        Folder::with("t.csv", "zip,owed,starts,ok,n\n10115,2-,9:30,1,007\n20095,3,8:05,0,8\n");
+    let types = ["zip=string", "owed=integer", "starts=time", "ok=boolean", "n=number"];
+    assert_eq!(
+        folder.records(&format!("clean t.csv --column-type {}", types.join(" --column-type ")))[0],
+        json!({"zip": "10115", "owed": -2, "starts": "09:30:00", "ok": true, "n": 7.0})
+    );
+    let refusal = |option: &str| folder.refusal(&format!("infer t.csv --column-type {option}"));
+    assert_has(&refusal("starts=integer"), r#"line 2: "9:30" in starts is no integer"#);
+    assert_has(&refusal("zap=string"), r#"there is no column "zap""#);
+}
+
+#[test]
+fn a_table_with_no_header_is_given_its_names() {
+    let folder = Folder::with("t.csv", "Ann,Oslo\nBob,Rome\n");
+    assert_eq!(
+        folder.run("clean t.csv --column-names name,city --to csv"),
+        "name,city\nAnn,Oslo\nBob,Rome\n"
+    );
+    assert_has(&folder.refusal("clean t.csv --column-names name"), "the table has 2 columns");
+}
+
+#[test]
+fn the_records_within_a_document_are_named_by_their_path() {
+    let page = |n: u8| {
+        let data = json!({"skipped": [{"n": 0}], "results": [{"n": n}, {"n": n + 1}], "next": "]"});
+        format!("{:#}\n", json!({"count": 2, "data": data}))
+    };
+    let folder = super::with_avro(json!({"n": "long"}));
+    folder.write("t.json", page(1) + &page(3));
+    for command in ["clean", super::COPY] {
+        let records = folder.records(&format!("{command} t.json --records-at data.results"));
+        assert_eq!(records, [1, 2, 3, 4].map(|n| json!({"n": n})));
+    }
+    assert_has(
+        &folder.refusal("clean t.json --records-at data.next"),
+        r#"no array at "data.next""#,
+    );
+    folder.write("t.json", r#"{"results": [{"n": 1}, {"n": 2}]}"#);
+    assert_has(&folder.warnings("infer t.json"), r#"--records-at "results""#);
+}

@@ -58,6 +58,9 @@ pub fn assert_schemas_accept_the_rows(folder: &Folder, file: &str, rows: usize) 
         assert_eq!(message.unwrap().unknown_fields().count(), 0);
     }
     assert!(rest.is_empty());
+
+    folder.run(&format!("clean {file} --out out.parquet"));
+    assert_eq!(folder.records("clean out.parquet").len(), rows);
 }
 
 #[track_caller]
@@ -169,7 +172,10 @@ fn the_dictionary_keeps_a_file_s_text_from_acting() {
     let rows: Vec<_> =
         csv::Reader::from_reader(dictionary.as_bytes()).records().map(Result::unwrap).collect();
     let examples = Vec::from_iter(rows.iter().map(|row| &row[9]));
-    assert_eq!(examples, ["-5", "'=1+1", "'@SUM(A1)", "' -2+3", "<b>|[x](y)"]);
+    assert_eq!(examples, ["-5", "'=1+1", "'@SUM(A1)", " -2+3", "<b>|[x](y)"]);
+    let command = "infer t.csv --output dictionary-csv";
+    assert_has(&folder.warnings(command), "behind an apostrophe, 2 in all");
+    assert_eq!(folder.run(&format!("{command} --keep-formulas")), dictionary.replace('\'', ""));
 
     let markdown = folder.run("infer t.csv --output dictionary");
     assert_has(&markdown, "| n | integer | no | 0 | 1 | -5 | -5 | -5.0 | -5.0 | -5 |  |\n");

@@ -65,7 +65,8 @@ fn a_table_reads_the_same_however_it_is_saved() {
         dates(["31/01/2024", "01/02/2024", "05/11/2024"]),
         dates(["1/31/2024", "2/1/2024", "11/5/2024"]),
         dates(["31.01.2024", "01.02.2024", "05.11.2024"]),
-        dates(["31-Jan-24", "\"Feb 1, 2024\"", "2024/11/05"]),
+        dates(["31-Jan-2024", "\"Feb 1, 2024\"", "2024/11/05"]),
+        format!("# Sales, by day\n#\n{}", CLEAN.replace("\nFran", "\n# checked\nFran")),
         format!("Sales report\n\n{CLEAN}"),
         format!("Exported,2024-12-01,,,\nBy,Accounts,,,\n,,,,\n{CLEAN}"),
         format!("{header}\n,,EUR,,\n{body}"),
@@ -127,6 +128,7 @@ fn an_ambiguous_value_is_refused_with_the_option_that_settles_it() {
             "may be a fraction or thousands",
             "--decimal-mark ,",
         ),
+        ("n,x\n1,1947-03-15\n", "n,x\n1,15 Mar 47\n", "a year of two digits", "--century 1930"),
         ("n,x\n1,1234\n", "n;x\n1;1.234\n", "may be a fraction or thousands", "--decimal-mark ,"),
     ] {
         let folder = folder(clean);
@@ -146,9 +148,9 @@ fn an_ambiguous_value_is_refused_with_the_option_that_settles_it() {
 }
 
 #[test]
-fn one_column_settles_the_dates_of_another() {
+fn no_column_settles_the_dates_of_another() {
     let folder = Folder::with("t.csv", "from,to\n08/01/2024,25/01/2024\n");
-    assert_eq!(folder.run("clean t.csv"), "{\"from\":\"2024-01-08\",\"to\":\"2024-01-25\"}\n");
+    assert_has(&folder.refusal("clean t.csv"), r#""08/01/2024" in from is more than one date"#);
 }
 
 #[test]
@@ -157,7 +159,7 @@ fn whatever_is_skipped_is_reported_and_can_be_kept() {
     let warnings = folder.warnings("clean t.csv");
     for part in [
         "\"Stock\" above it was skipped",
-        "line 3: the row was skipped",
+        "line 3: the row was taken as part of the header",
         "line 5: every cell",
         "line 8: \"Total\"",
     ] {
@@ -197,7 +199,10 @@ fn transform_fits_a_header_to_the_schema_and_keeps_the_line_numbers() {
     let printed = folder.command(&format!("{TRANSFORM} --from csv t.csv")).exits_with(1);
     assert_eq!(printed.stdout.lines().count(), 2);
     assert_has(&printed.stderr, r#"t.csv, line 7: source field sold_on: "N/A" is not a date"#);
-    assert_has(&folder.refusal(&format!("{TRANSFORM} t.csv --nulls N/A")), "need --from csv");
+    assert_has(
+        &folder.refusal(&format!("{TRANSFORM} --from json t.csv --nulls N/A")),
+        "need --from csv",
+    );
 }
 
 #[test]

@@ -58,6 +58,7 @@ pub struct ResolverBuilder {
     schema: Arc<Schema>,
     message: Option<String>,
     format: RecordFormat,
+    times_as_text: bool,
     period: Duration,
     /// With none, it is not listed as running.
     name: Option<String>,
@@ -76,6 +77,7 @@ impl Resolver {
             schema: schema.into(),
             message: None,
             format: RecordFormat::Json,
+            times_as_text: false,
             period: Duration::from_secs(10),
             name: Some(program_name().unwrap_or_default()),
         }
@@ -146,6 +148,11 @@ impl ResolverBuilder {
         Self { format, ..self }
     }
 
+    /// Whether JSON and CSV have Avro's dates and times as RFC 3339. By default they are counts.
+    pub fn times_as_text(self, times_as_text: bool) -> Self {
+        Self { times_as_text, ..self }
+    }
+
     /// The full name of the Protobuf message that the consumer reads. The default is the first.
     pub fn message(self, name: &str) -> Self {
         Self { message: Some(name.to_owned()), ..self }
@@ -168,7 +175,7 @@ impl ResolverBuilder {
 
     /// Fails if the schema has no such message, or does not suit the format. It makes no request.
     pub fn build(self) -> Result<Resolver> {
-        let Self { client, subject, schema, message, format, period, name } = self;
+        let Self { client, subject, schema, message, format, times_as_text, period, name } = self;
         let reader = MessageSchema::named(schema, message.as_deref())?;
         format.ensure_suits(&reader.model).map_err(ResolveError::unusable)?;
         let fingerprints = [Some(reader.schema.fingerprint()), normalized(&reader.schema)];
@@ -179,6 +186,8 @@ impl ResolverBuilder {
             targets: fingerprints.into_iter().flatten().map(target).collect(),
             reader_message: reader.message().map(str::to_owned),
             format,
+            times_as_text: times_as_text
+                && matches!(format, RecordFormat::Json | RecordFormat::Csv),
             ignores_read_rules: true,
             reporter: name.map(|name| Reporter { name, library: "rust", period }),
         });

@@ -2,11 +2,15 @@
 
 use std::io::{self, Read, Write};
 
+use lzma_rust2::{XzOptions, XzReader, XzWriter};
+
 use crate::bounds::{MAX_RECORD_BYTES, too_large};
 use crate::delimited::corrupt;
 
 /// No three bytes of Snappy stand for more than 64.
 const MAX_SNAPPY_RATIO: usize = 22;
+/// Twice the dictionary of `xz -9`.
+pub const MAX_XZ_KIB: u32 = 128 << 10;
 
 /// How the blocks of an Avro file are compressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +25,10 @@ pub enum AvroCodec {
     Snappy,
     /// Small and fast
     Zstandard,
+    /// Small and slow
+    Bzip2,
+    /// The smallest and slowest
+    Xz,
 }
 
 impl AvroCodec {
@@ -30,14 +38,18 @@ impl AvroCodec {
             Self::Deflate => "deflate",
             Self::Snappy => "snappy",
             Self::Zstandard => "zstandard",
+            Self::Bzip2 => "bzip2",
+            Self::Xz => "xz",
         }
     }
 
     pub(super) fn named(name: &[u8]) -> io::Result<Self> {
-        let all = [Self::Null, Self::Deflate, Self::Snappy, Self::Zstandard];
+        let all = [Self::Null, Self::Deflate, Self::Snappy, Self::Zstandard, Self::Bzip2, Self::Xz];
         all.into_iter().find(|codec| codec.name().as_bytes() == name).ok_or_else(|| {
             let name: String = String::from_utf8_lossy(name).chars().take(40).collect();
-            corrupt(format_args!("the codec {name:?} is not null, deflate, snappy or zstandard"))
+            corrupt(format_args!(
+                "the codec {name:?} is not null, deflate, snappy, zstandard, bzip2 or xz"
+            ))
         })
     }
 
@@ -45,15 +57,15 @@ impl AvroCodec {
     pub fn decompress<'a>(self, block: &'a [u8], buffer: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
         let oversized = || corrupt(too_large("block", MAX_RECORD_BYTES));
         buffer.clear();
+        let mut read_all = |decoder: &mut dyn Read| {
+            let length = decoder.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(buffer)?;
+            if length > MAX_RECORD_BYTES { Err(oversized()) } else { Ok(()) }
+        };
         match self {
             Self::Null => return Ok(block),
-            Self::Deflate => {
-                let decoder = flate2::bufread::DeflateDecoder::new(block);
-                if decoder.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(buffer)? > MAX_RECORD_BYTES
-                {
-                    return Err(oversized());
-                }
-            }
+            Self::Deflate => read_all(&mut flate2::bufread::DeflateDecoder::new(block))?,
+            Self::Bzip2 => read_all(&mut bzip2::bufread::BzDecoder::new(block))?,
+            Self::Xz => read_all(&mut XzReader::new_mem_limit(block, false, MAX_XZ_KIB))?,
             Self::Snappy => {
                 let (body, checksum) =
                     block.split_last_chunk().ok_or_else(|| corrupt("the block has no checksum"))?;
@@ -98,6 +110,17 @@ impl AvroCodec {
                 Ok(block)
             }
             Self::Zstandard => zstd::bulk::compress(records, zstd::DEFAULT_COMPRESSION_LEVEL),
+            Self::Bzip2 => {
+                let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), Default::default());
+                encoder.write_all(records)?;
+                encoder.finish()
+            }
+            Self::Xz => {
+                // A block is smaller than the dictionary of any higher preset.
+                let mut encoder = XzWriter::new(Vec::new(), XzOptions::with_preset(1))?;
+                encoder.write_all(records)?;
+                encoder.finish()
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ mod difference;
 use std::io::{self, BufRead, Read};
 
 use compound_schema::{Format, Model, Schema, Strictness};
-pub use compression::AvroCodec;
+pub use compression::{AvroCodec, MAX_XZ_KIB};
 use sha2::{Digest, Sha256};
 
 use super::binary::{push_zigzag, unzigzag};

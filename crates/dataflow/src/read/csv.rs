@@ -2,9 +2,8 @@
 
 use std::mem::replace;
 
-use compound_schema::model::Kind;
+use compound_schema::model::{Kind, Type};
 use compound_stl::value::{Exact, Value, ValueError, not_finite};
-use csv_core::{ReadRecordResult, Terminator};
 
 use super::literal::expectation;
 use super::primitive::Primitive;
@@ -18,26 +17,20 @@ use crate::read::slots::WhenAbsent;
 const MAX_NESTING: usize = 100;
 
 /// The cells of a row, with their quoting undone.
+#[derive(Default)]
 pub(crate) struct Cells {
     pub bytes: Vec<u8>,
     spans: Vec<Span>,
-    unquoter: Box<csv_core::Reader>,
-    ends: Vec<usize>,
-}
-
-impl Default for Cells {
-    fn default() -> Self {
-        let unquoter =
-            csv_core::ReaderBuilder::new().terminator(Terminator::Any(b'\n')).build().into();
-        Self { bytes: Vec::new(), spans: Vec::new(), unquoter, ends: Vec::new() }
-    }
+    /// The positions of the cells that are `""`, in order.
+    empty_texts: Vec<usize>,
 }
 
 impl Cells {
     pub fn split(&mut self, row: &[u8]) -> RecordResult {
-        let Self { bytes, spans, unquoter, ends } = self;
+        let Self { bytes, spans, empty_texts } = self;
         bytes.clear();
         spans.clear();
+        empty_texts.clear();
         text(row)?;
         let mut start = 0;
         if memchr::memchr(b'"', row).is_none() {
@@ -53,20 +46,26 @@ impl Cells {
             spans.push(Span::new(start, row.len()));
             return Ok(());
         }
-        bytes.resize(row.len() + 1, 0);
-        ends.resize(memchr::memchr_iter(b',', row).count() + 1, 0);
-        // After an empty line, a first U+FEFF is text and not a byte order mark.
-        unquoter.reset();
-        unquoter.read_record(b"\n", bytes, ends);
-        let (_, _, length, cells) = unquoter.read_record(row, bytes, ends);
-        if unquoter.read_record(b"\n", &mut bytes[length..], &mut ends[cells..]).0
-            != ReadRecordResult::Record
-        {
-            return Err(RecordError::plain("a quote is never closed"));
+        let mut rest = row;
+        loop {
+            let is_quoted = rest.starts_with(b"\"");
+            // A doubled quote closes the cell and opens it again.
+            while let [b'"', within @ ..] = rest {
+                let length = memchr::memchr(b'"', within)
+                    .ok_or_else(|| RecordError::plain("a quote is never closed"))?;
+                rest = &within[length + 1..];
+                bytes.extend_from_slice(&within[..length + usize::from(rest.starts_with(b"\""))]);
+            }
+            let length = memchr::memchr(b',', rest).unwrap_or(rest.len());
+            bytes.extend_from_slice(&rest[..length]);
+            // A table of one column has no other way to write null.
+            if is_quoted && bytes.len() == start && row.len() > 2 {
+                empty_texts.push(spans.len());
+            }
+            spans.push(Span::new(replace(&mut start, bytes.len()), bytes.len()));
+            let Some(later) = rest.get(length + 1..) else { return Ok(()) };
+            rest = later;
         }
-        bytes.truncate(length);
-        spans.extend(ends[..=cells].iter().map(|&end| Span::new(replace(&mut start, end), end)));
-        Ok(())
     }
 
     pub fn texts(&self) -> Vec<String> {
@@ -144,9 +143,8 @@ impl ColumnBinder<'_> {
 impl RecordReader<'_> {
     /// The input is the bytes of `cells`.
     pub fn csv(&mut self, cells: &Cells, columns: &ColumnBindings) -> RecordResult<Slot> {
-        let (cells, expected) = (&cells.spans, columns.names.len());
-        if cells.len() != expected {
-            let found = cells.len();
+        let (found, expected) = (cells.spans.len(), columns.names.len());
+        if found != expected {
             return Err(RecordError::detailed(
                 "the row has another number of cells than the header",
                 format_args!("the row has {found} cells, not {expected}"),
@@ -156,6 +154,7 @@ impl RecordReader<'_> {
         let frame = self.row(cells, &columns.fields, root)?;
         let (mut others, (_, rest)) = (Items::EMPTY, self.shapes.fields(root));
         if rest.wanted || rest.refused {
+            let cells = &cells.spans;
             for &position in columns.undeclared.iter().filter(|&&at| cells[at].len() > 0) {
                 let key = self.slots.decoded(columns.names[position].clone().into());
                 self.undeclared_property(root, key, Slot::Text(cells[position]), &mut others)?;
@@ -167,13 +166,13 @@ impl RecordReader<'_> {
 
     fn row(
         &mut self,
-        cells: &[Span],
+        row: &Cells,
         columns: &[ColumnBinding],
         record: &ReadNode,
     ) -> RecordResult<usize> {
         let (fields, _) = self.shapes.fields(record);
         let frame = self.slots.frame(fields.len() + 1)?;
-        let mut filled = 0;
+        let (cells, mut filled) = (&row.spans[..], 0);
         for (position, (column, plain)) in columns.iter().zip(&record.table.fields).enumerate() {
             let at = frame + position;
             if let ColumnBinding::Cell(cell) = *column
@@ -184,7 +183,12 @@ impl RecordReader<'_> {
             }
             let field = &fields[position];
             let blank = blank(field);
-            let is_blank = |&position: &usize| blank.is_some() && cells[position].len() == 0;
+            let is_blank = |position: &usize| {
+                let holds_text =
+                    || matches!(column, ColumnBinding::Fields(..)) || holds_text(&field.ty);
+                let is_text = || holds_text() && row.empty_texts.binary_search(position).is_ok();
+                blank.is_some() && cells[*position].len() == 0 && !is_text()
+            };
             let value = match column {
                 _ if !field.wanted => continue,
                 ColumnBinding::None => continue,
@@ -192,7 +196,7 @@ impl RecordReader<'_> {
                     self.cell(cells[*position], field)
                 }
                 ColumnBinding::Fields(columns, all) if !all.iter().all(is_blank) => {
-                    self.row(cells, columns, field).map(Slot::Frame)
+                    self.row(row, columns, field).map(Slot::Frame)
                 }
                 _ => Ok(blank.unwrap_or_default()),
             };
@@ -265,6 +269,14 @@ fn primitive(input: &[u8], cell: Span, primitive: Primitive) -> Option<Slot> {
         _ => Slot::Integer(cursor.small_integer().filter(|&it| primitive.holds(it))?),
     };
     cursor.is_done().then_some(slot)
+}
+
+/// Whether `""` can be a value of `ty`.
+fn holds_text(ty: &Type) -> bool {
+    match &ty.kind {
+        Kind::Union(branches) => branches.iter().any(|branch| branch.ty.kind == Kind::String),
+        kind => matches!(kind, Kind::String | Kind::Bytes | Kind::Any),
+    }
 }
 
 /// What an empty cell means for a field that can do without a value.

@@ -10,6 +10,7 @@ mod protobuf;
 mod protobuf_json;
 mod scanner;
 mod slots;
+mod tokens;
 mod tree;
 mod union;
 mod value;
@@ -22,7 +23,9 @@ pub(super) use protobuf::protobuf_fields;
 pub(super) use protobuf_json::{
     NULL_VALUE, SpecialMessage, any_has_no_json, camel_case, json_name,
 };
+pub use scanner::ExpectedKey;
 pub(super) use slots::{Items, Slot, Slots};
+pub use tokens::JsonTokens;
 pub(super) use tree::{JsonDialect, ReadNode, ReadNodeId, ReadTree};
 pub(super) use value::DecodedRecord;
 

@@ -9,8 +9,8 @@ const POWERS_OF_TEN: [i64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 
 const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
 
 /// A field's name as JSON most likely spells it, to be recognized without being parsed.
-#[derive(Debug)]
-pub(super) struct ExpectedKey {
+#[derive(Clone, Debug)]
+pub struct ExpectedKey {
     /// The quoted name and its colon.
     spelling: Box<[u8]>,
     /// Its first 32 bytes, and which of those it has.
@@ -211,6 +211,12 @@ impl<'a> ByteCursor<'a> {
     #[inline(always)]
     pub(super) fn plain_number(&mut self) -> Option<Span> {
         let start = self.at;
+        self.digit_counts().map(|_| Span::new(start, self.at))
+    }
+
+    /// As [`Self::plain_number`], with how many digits come before and after the point.
+    #[inline(always)]
+    pub(super) fn digit_counts(&mut self) -> Option<(usize, usize)> {
         if self.byte() == b'-' {
             self.at += 1;
         }
@@ -218,11 +224,12 @@ impl<'a> ByteCursor<'a> {
         if !(1..300).contains(&whole) || (whole > 1 && first == b'0') {
             return None;
         }
+        let mut scale = 0;
         if self.byte() == b'.' {
             self.at += 1;
-            Some(self.skip_digits()).filter(|&count| count > 0)?;
+            scale = Some(self.skip_digits()).filter(|&count| count > 0)?;
         }
-        (self.byte() | 0x20 != b'e').then(|| Span::new(start, self.at))
+        (self.byte() | 0x20 != b'e').then_some((whole, scale))
     }
 
     /// Tells how many there were.

@@ -1,10 +1,10 @@
 //! Gathers results and rejects into parts of their files.
 
 use super::split::{BATCH_BYTES, NO_MESSAGE};
-use super::{BadRecord, Stream, StreamError};
-use crate::RecordFormat;
+use super::{BadRecord, RecordGatherer, Stream, StreamError};
 use crate::binary::patch_varint;
 use crate::container::ContainerHeader;
+use crate::{RecordError, RecordFormat};
 
 /// A batch goes out in several parts if it grows past these, as a compressed block may.
 const PART_BYTES: usize = 2 * BATCH_BYTES;
@@ -31,6 +31,7 @@ pub(super) struct ChunkWriter {
     /// `None` if a bad record stops the stream.
     rejects: Option<FileFraming>,
     omits_tombstones: bool,
+    gatherer: Option<Box<dyn RecordGatherer>>,
     part: OutputChunk,
 }
 
@@ -41,18 +42,24 @@ struct FileFraming {
 
 impl ChunkWriter {
     /// `container` is the header of the input, if that is an Avro file.
-    pub fn new(stream: &Stream, container: Option<ContainerHeader>, skips: bool) -> Self {
-        Self {
+    pub fn new(
+        stream: &Stream,
+        container: Option<ContainerHeader>,
+        skips: bool,
+    ) -> Result<Self, StreamError> {
+        let gatherer = stream.gatherer.map(|new| new(&stream.target)).transpose();
+        Ok(Self {
+            gatherer: gatherer.map_err(|error| StreamError::Setup(error.to_string()))?,
             output: FileFraming { format: stream.to, container: stream.container.clone() },
             prefix: stream.target_prefix.clone(),
             rejects: skips.then_some(FileFraming { format: stream.input_format(), container }),
             omits_tombstones: stream.omits_tombstones,
             part: OutputChunk::default(),
-        }
+        })
     }
 
     #[inline]
-    pub fn write<T, E>(
+    pub fn write<T, E: From<RecordError>>(
         &mut self,
         convert: impl FnOnce(&mut Vec<u8>) -> Result<T, E>,
     ) -> Result<T, E> {
@@ -60,7 +67,12 @@ impl ChunkWriter {
             if let Some(prefix) = &self.prefix {
                 out.extend(prefix);
             }
-            convert(out)
+            let start = out.len();
+            let written = convert(out)?;
+            if let Some(gatherer) = &mut self.gatherer {
+                gatherer.push(&out[start..])?;
+            }
+            Ok(written)
         });
         self.part.converted += u64::from(outcome.is_ok());
         outcome
@@ -68,8 +80,11 @@ impl ChunkWriter {
 
     /// False if it is a bad record.
     pub fn write_tombstone(&mut self) -> bool {
-        let passes = self.omits_tombstones || self.output.format.holds_tombstones();
-        self.part.output.extend(tombstone(self.output.format));
+        let is_held = self.output.format.holds_tombstones() && self.gatherer.is_none();
+        if is_held {
+            self.part.output.extend(tombstone(self.output.format));
+        }
+        let passes = is_held || self.omits_tombstones;
         self.part.tombstones += u64::from(passes);
         passes
     }
@@ -107,6 +122,10 @@ impl ChunkWriter {
     ) -> Result<(), StreamError> {
         let part = &mut self.part;
         part.ends_batch = ends_batch;
+        if let Some(gatherer) = self.gatherer.as_mut().filter(|_| part.converted > 0) {
+            part.output.clear();
+            gatherer.write_all(&mut part.output).map_err(StreamError::Output)?;
+        }
         self.output.seal(&mut part.output, part.converted).map_err(StreamError::Output)?;
         if let Some(rejects) = &self.rejects {
             rejects.seal(&mut part.rejects, part.bad.len() as u64).map_err(StreamError::Rejects)?;

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod error;
+mod gather;
 mod messages;
 mod parallel;
 mod split;
@@ -15,6 +16,7 @@ use chunk::OutputChunk;
 use compound_schema::model::Kind;
 use compound_schema::{Model, Schema};
 pub use error::{BadRecord, Position, StreamError};
+pub use gather::{NewGatherer, RecordGatherer};
 pub use messages::{MessageConverter, MessageError};
 use split::{Batch, Preamble, Splitter};
 use worker::Worker;
@@ -24,7 +26,8 @@ use super::read::ReadTree;
 use super::write::column_names;
 use super::{Plan, RecordFormat, SchemaId};
 
-/// Converts whole files, laid out as [`RecordFormat`] describes. Text must be UTF-8.
+/// Converts whole files, laid out as [`RecordFormat`] describes. Text must be UTF-8. Each write
+/// to the output holds whole records.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Stream {
@@ -38,6 +41,7 @@ pub struct Stream {
     target_prefix: Option<Vec<u8>>,
     /// For Avro output.
     container: Option<ContainerHeader>,
+    gatherer: Option<NewGatherer>,
     omits_tombstones: bool,
 }
 
@@ -87,6 +91,7 @@ impl Stream {
             source_indexes: vec![0],
             target_prefix: None,
             container: None,
+            gatherer: None,
             omits_tombstones: false,
         }
     }
@@ -116,6 +121,16 @@ impl Stream {
                 .then(|| ContainerHeader::new(schema.formatted_text("resolved"), codec)),
             ..self
         }
+    }
+
+    /// Hands the records of a plan for Confluent output to gatherers, and writes what they give.
+    pub fn gathered_by(self, gatherer: NewGatherer) -> Self {
+        Self { gatherer: Some(gatherer), ..self }
+    }
+
+    /// The schema of the records that it writes.
+    pub fn target(&self) -> &Arc<Model> {
+        &self.target
     }
 
     /// Stops at the first bad record, with all before it written. Tells how many were converted.
@@ -220,6 +235,7 @@ impl Stream {
     fn header(&self) -> Result<Vec<u8>, StreamError> {
         let lacking = |what: &str| Err(StreamError::Setup(what.to_owned()));
         let preamble = match (self.to, &self.container) {
+            _ if self.gatherer.is_some() => Preamble::None,
             (_, Some(container)) => Preamble::Container(container.clone()),
             (RecordFormat::Csv, _) => Preamble::Columns(column_names(&self.target)),
             (RecordFormat::Avro, None) => return lacking("avro output needs the target schema"),

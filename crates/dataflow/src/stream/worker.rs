@@ -46,7 +46,7 @@ impl Worker {
             }
             (StreamSource::One(plan), Preamble::None) => BatchInput::Records(plan.runner()),
         };
-        Ok(Self { input, parts: ChunkWriter::new(stream, container, skips) })
+        Ok(Self { input, parts: ChunkWriter::new(stream, container, skips)? })
     }
 
     /// Delivers all that comes before a failure.

@@ -5,6 +5,7 @@ use compound_schema::Path;
 use super::WriteOutcome;
 use super::slice_writer::{self, CHUNK};
 use crate::binary::{patch_varint, push_varint, zigzag};
+use crate::csv_text::{needs_quotes, push_cell};
 use crate::error::{RecordError, RecordResult};
 
 /// Enough for the fields of most records, and small beside a core's cache.
@@ -62,23 +63,9 @@ impl OutputBuffer {
     pub(super) fn quote_cell(&mut self, start: usize) {
         if needs_quotes(&self.bytes[start..]) {
             let cell = self.bytes.split_off(start);
-            self.bytes.push(b'"');
-            for run in cell.split_inclusive(|&byte| byte == b'"') {
-                self.bytes.extend_from_slice(run);
-                if run.ends_with(b"\"") {
-                    self.bytes.push(b'"');
-                }
-            }
-            self.bytes.push(b'"');
+            push_cell(&mut self.bytes, &cell);
         }
     }
-}
-
-#[inline]
-pub(super) fn needs_quotes(cell: &[u8]) -> bool {
-    // Readers trim what is not quoted, and may take an apostrophe for the file's quote.
-    matches!(cell, [b' ' | b'\t' | b'\'', ..] | [.., b' ' | b'\t'])
-        || cell.iter().any(|byte| matches!(byte, b',' | b'"' | b'\r' | b'\n'))
 }
 
 #[inline(always)]

@@ -29,7 +29,7 @@ fn records_spread_over_columns_and_lists_are_json() {
     let csv = r#"name,at.x,at.y,tags,ok
 "a,""b""
 c",1.5,-2,"[""p"",""q""]",true
-,,,[],
+"",,,[],
 "#;
     let (written, _) =
         run(&Stream::new(Plan::compile(&copy(), Json, Csv).unwrap()), lines.as_bytes());

@@ -1,15 +1,16 @@
-//! The records of an Avro container file, turned into JSON by a plan that copies them.
+//! The records of an Avro container file, as JSON.
 
 use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
 use compound_dataflow::container::ContainerHeader;
-use compound_dataflow::{Plan, Position, RecordFormat, Runner};
-use compound_schema::model::{Encoding, Kind, RecordId, Type};
-use compound_schema::{Format, Model};
-use compound_stl::{Environment, Mapping};
+use compound_dataflow::{Datum, Decoder, Position, RecordError};
+use compound_schema::Model;
+use compound_schema::model::{Kind, RecordId, Type};
+use compound_stl::value::Value;
 
 use super::input::{ByteStream, PeekableStream};
+use super::typed_json::writable;
 use super::{DeclaredType, JsonRecord, JsonSource};
 use crate::{DataFileError, inferred_type};
 
@@ -17,12 +18,12 @@ pub(crate) struct AvroRecords {
     input: BufReader<ByteStream>,
     container: ContainerHeader,
     model: Arc<Model>,
-    runner: Runner,
+    decoder: Decoder,
     block: Vec<u8>,
     at: usize,
     left_in_block: u64,
     passed: u64,
-    json: Vec<u8>,
+    json: String,
 }
 
 impl AvroRecords {
@@ -33,19 +34,13 @@ impl AvroRecords {
         let container = ContainerHeader::read(&mut input).map_err(|error| in_header(&error))?;
         let schema = container.schema().map_err(|error| in_header(&error))?;
         let model = schema.model().map_err(|error| in_header(&error))?;
-        let copy = Mapping::parse("COPY $")
-            .and_then(|copy| {
-                copy.check(&model, &Arc::new(as_json(&model)), &Environment::default())
-            })
-            .map_err(|error| in_header(&error))?;
-        let plan = Plan::compile(&copy, RecordFormat::Avro, RecordFormat::Json);
-        let runner = plan.map_err(|error| in_header(&error))?.runner();
-        let (block, json) = (Vec::new(), Vec::new());
+        let decoder = Decoder::new(&model).map_err(|error| in_header(&error))?;
+        let (block, json) = (Vec::new(), String::new());
         Ok(Self {
             input,
             container,
             model,
-            runner,
+            decoder,
             block,
             at: 0,
             left_in_block: 0,
@@ -114,13 +109,14 @@ impl JsonSource for AvroRecords {
         if !self.find_record().map_err(|error| DataFileError::at(position, error))? {
             return Ok(None);
         }
-        self.json.clear();
-        let length = self.runner.convert_first(&self.block[self.at..], &mut self.json);
-        self.at += length.map_err(|error| DataFileError::at(position, error))?;
+        let (datum, length) = (self.decoder.decode_first(&self.block[self.at..]))
+            .map_err(|error| DataFileError::at(position, error))?;
+        let record =
+            value(datum, &self.model).map_err(|error| DataFileError::at(position, error))?;
+        self.json = record.to_json_text();
+        self.at += length;
         (self.passed, self.left_in_block) = (self.passed + 1, self.left_in_block - 1);
-        let text =
-            std::str::from_utf8(&self.json).map_err(|error| DataFileError::at(position, error))?;
-        Ok(Some(JsonRecord { text, position }))
+        Ok(Some(JsonRecord { text: &self.json, position, part: None }))
     }
 
     fn declared(&self) -> DeclaredType {
@@ -128,28 +124,26 @@ impl JsonSource for AvroRecords {
     }
 }
 
-/// The same records, with their times as text rather than as counts.
-fn as_json(model: &Model) -> Model {
-    fn encode(ty: &mut Type) {
-        ty.encoding = Encoding::Json;
-        match &mut ty.kind {
-            Kind::Array(item) | Kind::Map(item) => encode(item),
-            Kind::Union(branches) => branches.iter_mut().for_each(|branch| encode(&mut branch.ty)),
-            _ => {}
+fn value<'a>(datum: Datum<'a>, model: &'a Model) -> Result<Value<'a>, RecordError> {
+    Ok(match datum.kind() {
+        _ if datum.is_null() => Value::Null,
+        &Kind::Record(id) => {
+            let fields = model.record(id).fields.iter().zip(datum.parts());
+            let fields =
+                fields.map(|(field, part)| Ok((field.name.as_str().into(), value(part, model)?)));
+            Value::Map(fields.collect::<Result<_, RecordError>>()?)
         }
-    }
-    let (mut root, mut records) = (model.root.clone(), model.records.clone());
-    encode(&mut root);
-    records
-        .iter_mut()
-        .flat_map(|record| &mut record.fields)
-        .for_each(|field| encode(&mut field.ty));
-    Model {
-        format: Format::Json,
-        name: model.name.clone(),
-        root,
-        records,
-        validation: None,
-        footprint: Default::default(),
-    }
+        Kind::Union(_) => match datum.parts().find(|branch| !branch.is_null()) {
+            Some(branch) => value(branch, model)?,
+            None => Value::Null,
+        },
+        Kind::Array(_) => Value::Array(
+            datum.items().map(|(_, item)| value(item, model)).collect::<Result<_, _>>()?,
+        ),
+        Kind::Map(_) => {
+            let entries = datum.items().map(|(key, item)| Ok((key?.into(), value(item, model)?)));
+            Value::Map(entries.collect::<Result<_, RecordError>>()?)
+        }
+        _ => writable(datum.value()?),
+    })
 }

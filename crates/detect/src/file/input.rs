@@ -3,15 +3,16 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use flate2::read::MultiGzDecoder;
+use compound_dataflow::RecordFormat;
 
+use super::compression::{self, Compression};
+use super::parts::Parts;
 use crate::DataFileError;
 
 /// How much of a file its encoding and its layout are judged by.
 pub(crate) const HEAD_BYTES: usize = 256 << 10;
-pub(crate) const GZIP_MAGIC: &[u8] = b"\x1f\x8b\x08";
 
 pub(crate) type ByteStream = Box<dyn Read + Send>;
 
@@ -21,11 +22,14 @@ pub struct FileInput {
     pub name: String,
     /// How much the records may come to once they are unpacked.
     pub(crate) max_bytes: u64,
+    /// A workbook's sheet as CSV, with a warning if it is one of several. It is made only once.
+    pub(crate) sheet: OnceLock<(Box<FileInput>, Option<String>)>,
 }
 
 enum InputSource {
     File(PathBuf),
     Pipe(Arc<Mutex<SpooledStream>>),
+    Parts(Parts),
 }
 
 /// A stream, and a temporary file of as much of it as anyone has read.
@@ -41,25 +45,33 @@ struct SpoolReader {
 }
 
 impl FileInput {
-    /// `-` is standard input.
+    /// `-` is standard input. The files of a folder or a glob are read as one.
     pub fn open(path: &Path) -> Result<Self, DataFileError> {
         if path == Path::new("-") {
             return Self::piped("standard input", Box::new(io::stdin()));
         }
-        let (file, name) = (File::open(path)?, path.display().to_string());
+        let name = path.display().to_string();
+        if let Some(parts) = Parts::at(path)? {
+            return Ok(Self::new(&name, InputSource::Parts(parts)));
+        }
+        let file = File::open(path)?;
         if !file.metadata()?.is_file() {
             return Self::piped(&name, Box::new(file));
         }
-        Ok(Self { source: InputSource::File(path.to_owned()), name, max_bytes: u64::MAX })
+        Ok(Self::new(&name, InputSource::File(path.to_owned())))
     }
 
-    fn piped(name: &str, rest: ByteStream) -> Result<Self, DataFileError> {
-        let pipe = Mutex::new(SpooledStream { rest, copy: tempfile::tempfile()? });
-        Ok(Self {
-            source: InputSource::Pipe(pipe.into()),
-            name: name.to_owned(),
-            max_bytes: u64::MAX,
-        })
+    fn new(name: &str, source: InputSource) -> Self {
+        Self { source, name: name.to_owned(), max_bytes: u64::MAX, sheet: OnceLock::new() }
+    }
+
+    pub(crate) fn piped(name: &str, rest: ByteStream) -> Result<Self, DataFileError> {
+        Ok(Self::spooled(name, rest, tempfile::tempfile()?))
+    }
+
+    /// What is in `copy`, and then `rest`.
+    pub(crate) fn spooled(name: &str, rest: ByteStream, copy: File) -> Self {
+        Self::new(name, InputSource::Pipe(Mutex::new(SpooledStream { rest, copy }).into()))
     }
 
     /// For a file from a stranger, which is refused if it unpacks to more than `max_bytes`.
@@ -69,7 +81,7 @@ impl FileInput {
         max_bytes: u64,
     ) -> Result<Self, DataFileError> {
         let unpacked = PeekableStream::new(Box::new(bytes))?;
-        if unpacked.head.starts_with(GZIP_MAGIC) {
+        if Compression::of(&unpacked.head).is_some() {
             return Err(DataFileError::new("it is compressed twice"));
         }
         let input = Self { max_bytes, ..Self::piped(name, unpacked.into_stream())? };
@@ -86,17 +98,34 @@ impl FileInput {
         name.and_then(|name| name.split('.').find(|part| !part.is_empty())).unwrap_or("")
     }
 
-    /// In lower case, and looking past `.gz`.
-    pub(crate) fn extension(&self) -> String {
-        let name = self.name.to_ascii_lowercase();
-        let extension = Path::new(name.trim_end_matches(".gz")).extension();
-        extension.map(|extension| extension.to_string_lossy().into_owned()).unwrap_or_default()
+    /// Whether `path` is a folder or a glob.
+    pub fn names_several(path: &Path) -> bool {
+        path.is_dir() || !path.exists() && path.to_string_lossy().contains(['*', '?', '['])
+    }
+
+    /// What the name of the file at `path` says that it is read as: Parquet is read as JSON, and
+    /// a workbook as CSV. Of several files, the first one's name counts.
+    pub fn format_by_name(path: &Path) -> Option<RecordFormat> {
+        format_of(Self::paths(path).first()?)
+    }
+
+    /// The files of a folder or a glob, or else `path` itself.
+    pub fn paths(path: &Path) -> Vec<PathBuf> {
+        match Parts::at(path) {
+            Ok(Some(parts)) => parts.files.into_iter().map(|part| part.path).collect(),
+            _ => vec![path.to_owned()],
+        }
+    }
+
+    pub(crate) fn parts(&self) -> Option<&Parts> {
+        if let InputSource::Parts(parts) = &self.source { Some(parts) } else { None }
     }
 
     pub(crate) fn stream(&self) -> io::Result<ByteStream> {
         Ok(match &self.source {
             InputSource::File(path) => Box::new(File::open(path)?),
             InputSource::Pipe(pipe) => Box::new(SpoolReader { pipe: pipe.clone(), position: 0 }),
+            InputSource::Parts(_) => return Err(io::ErrorKind::IsADirectory.into()),
         })
     }
 
@@ -106,6 +135,22 @@ impl FileInput {
             InputSource::File(path) if !bytes.was_compressed => File::open(path),
             _ => bytes.into_file(),
         }
+    }
+}
+
+/// That of a file's name in lower case, looking past that of a compression.
+pub fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let extensions = name.split_once('.').map_or("", |(_, extensions)| extensions);
+    extensions.rsplit('.').find(|it| !compression::EXTENSIONS.contains(it)).unwrap_or("").to_owned()
+}
+
+pub(crate) fn format_of(path: &Path) -> Option<RecordFormat> {
+    match &*extension(path) {
+        "csv" | "tsv" | "xlsx" => Some(RecordFormat::Csv),
+        "json" | "jsonl" | "ndjson" | "parquet" => Some(RecordFormat::Json),
+        "avro" => Some(RecordFormat::Avro),
+        _ => None,
     }
 }
 
@@ -137,10 +182,10 @@ pub(crate) struct PeekableStream {
 impl PeekableStream {
     pub fn new(stream: ByteStream) -> Result<Self, DataFileError> {
         let plain = Self::read_head(stream, false)?;
-        if !plain.head.starts_with(GZIP_MAGIC) {
-            return Ok(plain);
+        match Compression::of(&plain.head) {
+            Some(compression) => Self::read_head(compression.unpack(plain.into_stream())?, true),
+            None => Ok(plain),
         }
-        Self::read_head(gunzip(plain.into_stream()), true)
     }
 
     fn read_head(mut rest: ByteStream, was_compressed: bool) -> Result<Self, DataFileError> {
@@ -153,32 +198,9 @@ impl PeekableStream {
         Box::new(Cursor::new(self.head).chain(self.rest))
     }
 
-    pub fn into_file(self) -> io::Result<File> {
+    fn into_file(self) -> io::Result<File> {
         let mut file = tempfile::tempfile()?;
         io::copy(&mut self.into_stream(), &mut file)?;
         Ok(file)
-    }
-}
-
-pub(crate) fn gunzip(stream: ByteStream) -> ByteStream {
-    Box::new(Gunzip { decoder: MultiGzDecoder::new(stream), given: 0 })
-}
-
-/// Says where a compressed stream broke, which the decoder's own errors do not.
-struct Gunzip {
-    decoder: MultiGzDecoder<ByteStream>,
-    given: u64,
-}
-
-impl Read for Gunzip {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.decoder.read(buffer).map_err(|error| {
-            let given = self.given;
-            io::Error::other(format!(
-                "the gzip data is truncated or corrupt after {given} unpacked bytes: {error}"
-            ))
-        })?;
-        self.given += read as u64;
-        Ok(read)
     }
 }

@@ -1,27 +1,35 @@
 //! The one place that opens a data file, whatever its format, compression, encoding and layout.
 
 mod avro;
+pub(crate) mod compression;
+mod csv;
 pub(crate) mod input;
+mod joined;
 pub(crate) mod json;
-mod layout;
-mod non_finite;
-pub(crate) mod parquet;
-pub(crate) mod row;
-pub(crate) mod table;
+mod json_repairs;
+mod parquet;
+mod parts;
+pub(crate) mod signature;
+mod table;
 pub(crate) mod text;
+mod typed_json;
+mod workbook;
 
+use std::path::Path;
+
+pub(crate) use csv::{CsvRow, CsvTable, KnownColumns};
 pub use input::FileInput;
 use input::PeekableStream;
 pub(crate) use json::JsonRecord;
-pub(crate) use row::CsvRow;
-pub(crate) use table::CsvTable;
+use signature::Signature;
+pub(crate) use table::Table;
 use text::TextWindow;
 
 use super::inferred_type::InferredKind;
 use super::{DataFileError, ReadOptions};
 
 pub(crate) enum Records {
-    Table(Box<CsvTable>),
+    Table(Box<Table>),
     Json(Box<dyn JsonSource>),
 }
 
@@ -33,12 +41,19 @@ pub(crate) trait JsonSource: Send {
     fn declared(&self) -> DeclaredType {
         DeclaredType::Nothing
     }
+
+    /// Those since the last call.
+    fn take_warnings(&mut self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum DeclaredType {
     Nothing,
     Scalar(InferredKind),
+    /// A timestamp, whose values tell how fine it is.
+    Instant,
     Array(Box<DeclaredType>),
     Map(Box<DeclaredType>),
     Record(Vec<(String, DeclaredType)>),
@@ -75,24 +90,27 @@ impl<S: JsonSource> JsonSource for BoundedSource<S> {
 
 impl Records {
     /// Tells the format by the content, and by the file's name only where that leaves a doubt.
-    pub fn open(input: &FileInput, options: &ReadOptions) -> Result<Self, DataFileError> {
+    pub fn open(
+        input: &FileInput,
+        options: &ReadOptions,
+        known: &KnownColumns,
+    ) -> Result<Self, DataFileError> {
+        if let Some(parts) = input.parts() {
+            return joined::open(parts, options, known);
+        }
         let bytes = PeekableStream::new(input.stream()?)?;
-        let extension = input.extension();
-        match &bytes.head[..] {
-            [b'O', b'b', b'j', 1, ..] => {
+        let extension = input::extension(Path::new(&input.name));
+        match Signature::of(&bytes.head)? {
+            Signature::Avro => {
                 return Ok(BoundedSource::records(avro::AvroRecords::open(bytes)?, input));
             }
-            [b'P', b'A', b'R', b'1', ..] if !matches!(&*extension, "csv" | "tsv") => {
+            Signature::Parquet if !matches!(&*extension, "csv" | "tsv") => {
                 let records =
                     parquet::ParquetRecords::open(input.seekable(bytes)?, input.max_bytes)?;
                 return Ok(BoundedSource::records(records, input));
             }
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return Err(DataFileError::new(
-                    "this is a workbook or a zip archive; save or unpack it as CSV",
-                ));
-            }
-            _ if matches!(&*extension, "avro" | "parquet") => {
+            Signature::Zip => return workbook::open(input, bytes, options, known).map(Self::from),
+            _ if matches!(&*extension, "avro" | "parquet" | "xlsx") => {
                 return Err(DataFileError::new(format!(
                     "byte 0: this is not how a .{extension} file starts"
                 )));
@@ -110,8 +128,21 @@ impl Records {
             _ => looks_like_json,
         };
         Ok(match is_json {
-            true => Self::Json(Box::new(json::JsonRecords::new(text))),
-            false => Self::Table(Box::new(CsvTable::open(text, options)?)),
+            true => Self::Json(Box::new(json::JsonRecords::new(text, options))),
+            false => CsvTable::open(text, options, known)?.into(),
         })
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        match self {
+            Self::Table(table) => table.take_warnings(),
+            Self::Json(records) => records.take_warnings(),
+        }
+    }
+}
+
+impl From<CsvTable> for Records {
+    fn from(file: CsvTable) -> Self {
+        Self::Table(Box::new(Table::new(file)))
     }
 }

@@ -6,6 +6,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::input::{ByteStream, HEAD_BYTES, PeekableStream};
+use crate::error::Remedy;
 use crate::{DataFileError, ReadOptions};
 
 const MAX_RECORD_BYTES: usize = 16 << 20;
@@ -17,6 +18,8 @@ pub(crate) struct TextWindow {
     bytes: Vec<u8>,
     text: String,
     start: usize,
+    /// How many bytes of text came before the window.
+    pub offset: usize,
     /// The line on which the window starts.
     pub line: u64,
     /// Whether the window reaches the end of the file.
@@ -41,15 +44,14 @@ impl TextWindow {
             bytes: Vec::new(),
             text: String::new(),
             start: 0,
+            offset: 0,
             line: 1,
             is_last: false,
         };
         text.widen()?;
         if text.text.bytes().take(64).filter(|&byte| byte == 0).count() > 2 {
-            return Err(DataFileError::on_line(
-                1,
-                "this is not text, unless it is UTF-16: then pass --encoding utf-16le",
-            ));
+            let cause = "this is not text, unless it is UTF-16";
+            return Err(DataFileError::on_line(1, cause).settled_by(Remedy::UTF_16));
         }
         Ok(text)
     }
@@ -63,6 +65,7 @@ impl TextWindow {
     #[inline]
     pub fn advance(&mut self, length: usize, lines: u64) -> &str {
         self.start += length;
+        self.offset += length;
         self.line += lines;
         &self.text[self.start - length..self.start]
     }
@@ -123,10 +126,7 @@ impl TextWindow {
 
     fn undecodable(&self) -> DataFileError {
         let name = self.encoding.name();
-        let cause = format!(
-            "the text is not valid {name}; unless the file is damaged, pass its --encoding, such as windows-1252"
-        );
-        self.error_after(0, cause)
+        self.error_after(0, format!("the text is not valid {name}")).settled_by(Remedy::ENCODING)
     }
 
     fn error_after(&self, length: usize, cause: impl std::fmt::Display) -> DataFileError {

@@ -1,5 +1,6 @@
-//! The profile as a table for people, in which the file's text can never act as markup or a formula.
+//! The profile as a table for people, in which the file's text can never act as markup.
 
+use compound_dataflow::csv_text::push_cell;
 use serde_json::Value as Json;
 
 use crate::DataFileError;
@@ -23,13 +24,19 @@ pub(super) fn markdown(name: &str, profile: &FileProfile) -> String {
     )
 }
 
+/// Whoever writes it out guards it as any other CSV.
 pub(super) fn csv(profile: &FileProfile) -> Result<String, DataFileError> {
-    let mut table = csv::Writer::from_writer(Vec::new());
-    let rows = profile.fields.iter().map(|field| row(field).map(inert));
-    for row in [HEADINGS.map(str::to_owned)].into_iter().chain(rows) {
-        table.write_record(row).map_err(DataFileError::new)?;
+    let mut table = Vec::new();
+    for row in [HEADINGS.map(str::to_owned)].into_iter().chain(profile.fields.iter().map(row)) {
+        for (column, cell) in row.iter().enumerate() {
+            table.extend((column > 0).then_some(b','));
+            if !cell.is_empty() {
+                push_cell(&mut table, cell.as_bytes());
+            }
+        }
+        table.push(b'\n');
     }
-    String::from_utf8(table.into_inner().map_err(DataFileError::new)?).map_err(DataFileError::new)
+    String::from_utf8(table).map_err(DataFileError::new)
 }
 
 fn row(field: &FieldProfile) -> [String; HEADINGS.len()] {
@@ -82,11 +89,4 @@ fn escaped(text: &str) -> String {
         }
     }
     markdown
-}
-
-/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-fn inert(cell: String) -> String {
-    let is_formula =
-        cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
-    if is_formula || cell.starts_with(['\t', '\r']) { format!("'{cell}") } else { cell }
 }

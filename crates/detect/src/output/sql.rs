@@ -36,6 +36,8 @@ fn type_of(kind: &InferredKind) -> String {
         InferredKind::Boolean => "BOOLEAN",
         InferredKind::Integer => "BIGINT",
         InferredKind::Double => "DOUBLE PRECISION",
+        // DuckDB has no wider decimal.
+        InferredKind::Decimal { precision: 39.., .. } => "TEXT",
         InferredKind::Decimal { precision, scale } => {
             return format!("DECIMAL({precision}, {scale})");
         }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::BuildHasher;
 
-use compound_stl::spelling::{DateOrder, WrittenDateTime, WrittenNumber};
-use compound_stl::value::{Exact, Time, Timestamp, Value};
+use compound_stl::spelling::{Century, WrittenDateTime, WrittenNumber};
+use compound_stl::value::{Cast, Exact, Time, Timestamp, Value};
 use foldhash::quality::FixedState;
 use serde_json::{Value as Json, json};
 
@@ -56,6 +56,7 @@ impl FieldStatistics {
             let hash = match &value {
                 Value::Integer(integer) => hasher.hash_one(integer),
                 Value::Exact(exact) => hasher.hash_one(exact.numerator()),
+                Value::Wide(digits) => hasher.hash_one(digits),
                 Value::Timestamp(timestamp) => hasher.hash_one(timestamp.nanos),
                 _ => hasher.hash_one((number + 0.0).to_bits()),
             };
@@ -90,6 +91,7 @@ impl FieldStatistics {
 
     pub fn report(mut self, shape: &InferredType, field: &mut FieldProfile) {
         let (kind, is_ordered) = (&shape.kind, shape.kind.is_number() || shape.kind.is_moment());
+        let is_ordered = is_ordered && !shape.is_in_doubt;
         if self.count == 0 || matches!(kind, InferredKind::Record(_)) {
             return;
         }
@@ -169,29 +171,29 @@ impl FieldProfile {
     }
 }
 
-/// A number, date or time, and its place on the number line.
+/// A number, date or time, and its place on the number line. One that is in doubt has none.
 fn ordered(text: &str, shape: &InferredType) -> Option<(Value<'static>, f64)> {
     let number = || match shape.spelling {
         Some(RawSpelling::Number(mark)) => {
-            WrittenNumber::parse(text.trim(), mark).map(|it| Cow::from(it.to_string()))
+            WrittenNumber::parse_with(text.trim(), mark).map(|it| Cow::from(it.to_string()))
         }
         _ => Some(text.trim().into()),
     };
     let timestamp = || {
-        let order = if let Some(RawSpelling::Moment(order)) = shape.spelling {
-            order
-        } else {
-            DateOrder::Dmy
+        let (order, century) = match shape.spelling {
+            Some(RawSpelling::Moment(order, century)) => (order, century),
+            _ => (None, None),
         };
-        let moment = WrittenDateTime::parse(text.trim())?;
+        let moment = WrittenDateTime::parse_in(text.trim(), century.unwrap_or(Century::POSIX))?;
         let clock = moment.day?.date(order)?.to_datetime(moment.time.unwrap_or_default());
         Some(Timestamp::from_civil(clock, i32::from(moment.offset_minutes.unwrap_or(0)) * 60))
     };
     let value = match shape.kind {
+        _ if shape.is_in_doubt => return None,
         InferredKind::Integer => Value::Integer(number()?.parse().ok()?),
         InferredKind::Double => Value::Double(fast_float2::parse(&*number()?).ok()?),
         InferredKind::Decimal { precision, scale } => {
-            Value::Exact(Value::Exact(Exact::parse(&number()?)?).to_decimal(precision, scale).ok()?)
+            Cast::Decimal { precision, scale }.apply(number()?.into_owned().into()).ok()?
         }
         InferredKind::Date => Value::Date(timestamp()?.date().ok()?),
         InferredKind::Timestamp { local, .. } => {
@@ -238,6 +240,7 @@ fn to_json(value: &Value<'_>) -> Json {
         {
             text.into()
         }
+        (Value::Wide(_), _) => text.into(),
         (_, json) => json.unwrap_or_default(),
     }
 }

@@ -12,7 +12,6 @@ use serde_json::Value as Json;
 
 use super::file::Records;
 use super::inferred_type::{InferredKind, InferredType, TextFormat};
-use super::survey::{describe_json_error, open_json};
 use super::{DataFileError, Inference};
 
 #[derive(Serialize)]
@@ -73,10 +72,10 @@ impl Inference {
                 while left.next().is_some()
                     && let Some(row) = table.next_row()?
                 {
-                    for (cell, column) in
-                        row.cells().zip(&columns).filter(|(cell, _)| !cell.is_empty())
-                    {
-                        column.iter().for_each(|&column| root.children[column].add_text(cell));
+                    for (column, child) in columns.iter().enumerate() {
+                        if let Some((child, cell)) = child.zip(row.value(column)) {
+                            root.children[child].add_text(cell);
+                        }
                     }
                 }
             }
@@ -84,19 +83,15 @@ impl Inference {
                 while left.next().is_some()
                     && let Some(record) = records.next_record()?
                 {
-                    let mut json = open_json(&record);
+                    let mut json = Jiter::new(record.text.as_bytes());
                     let added = json.peek().and_then(|peek| root.add_json(&mut json, peek));
-                    added.map_err(|error| describe_json_error(&record, &error))?;
+                    added.map_err(|_| record.syntax_error())?;
                 }
             }
         }
         let mut fields = Vec::new();
         root.report(Path::root(), self.rows, &mut fields);
-        Ok(FileProfile {
-            rows: self.rows,
-            fields,
-            warnings: self.warnings().map(str::to_owned).collect(),
-        })
+        Ok(FileProfile { rows: self.rows, fields, warnings: self.warnings().collect() })
     }
 }
 

@@ -1,47 +1,40 @@
 //! From the tallies to a shape: the narrowest type that holds every value.
 
 use compound_schema::{Path, PathSegment};
-use compound_stl::spelling::{DateOrder, DecimalMark, WrittenDateTime};
+use compound_stl::spelling::WrittenDateTime;
 
-use super::example_value::ExampleValue;
+use super::SurveyResult;
 use super::tally::{MemberTallies, Tally};
 use super::texts::format_of;
-use super::{Conventions, Scalars, SurveyResult, hints};
-use crate::ReadOptions;
-use crate::inferred_type::{InferredField, InferredKind, InferredType, RawForm, RawSpelling};
-use crate::marker::is_infinity;
+use crate::inferred_type::{InferredField, InferredKind, InferredType, RawForm};
+use crate::{ColumnType, DataFileError, ReadOptions};
 
 /// With this many keys, of which an object has few, the keys are data.
 const SPARSE_MAP_KEYS: usize = 50;
 
 pub(super) struct DecisionOptions<'a> {
     pub options: &'a ReadOptions,
-    /// A table's. Other files have none.
-    pub delimiter: Option<u8>,
+    pub has_semicolons: bool,
     pub finds_enums: bool,
 }
 
-struct TypeChooser<'a> {
-    setting: DecisionOptions<'a>,
-    file: Conventions,
-    warnings: Vec<String>,
-    doubts: Vec<String>,
+pub(super) struct TypeChooser<'a> {
+    pub setting: DecisionOptions<'a>,
+    pub warnings: Vec<String>,
+    pub doubts: Vec<DataFileError>,
+    /// The first field that is not of the type that the user gave it.
+    pub misfit: Option<DataFileError>,
 }
 
 pub(super) fn decide(
     root: &Tally,
     setting: DecisionOptions<'_>,
     warnings: Vec<String>,
-) -> SurveyResult {
-    let (mut all, mut pending) = (Vec::new(), vec![root]);
-    while let Some(tally) = pending.pop() {
-        all.push(&tally.scalars);
-        pending.extend(tally.children());
-    }
-    let mut judge =
-        TypeChooser { setting, file: Conventions::of_file(all), warnings, doubts: Vec::new() };
-    let shape = InferredType::new(judge.object(root, &Path::root()), RawForm::Typed);
-    SurveyResult { shape, rows: root.objects, warnings: judge.warnings, doubts: judge.doubts }
+) -> Result<SurveyResult, DataFileError> {
+    let mut chooser = TypeChooser { setting, warnings, doubts: Vec::new(), misfit: None };
+    let shape = InferredType::new(chooser.object(root, &Path::root()), RawForm::Typed);
+    let TypeChooser { warnings, doubts, misfit, .. } = chooser;
+    misfit.map_or(Ok(SurveyResult { shape, rows: root.objects, warnings, doubts }), Err)
 }
 
 impl TypeChooser<'_> {
@@ -53,6 +46,12 @@ impl TypeChooser<'_> {
             tally.objects > 0 || tally.children().count() > usize::from(tally.elements.is_some());
         let mut shape = match (has_scalars, &tally.elements, has_objects) {
             (_, None, false) => self.scalar(scalars, tally.declared.as_ref(), path),
+            _ if scalars.given.is_some() => {
+                if scalars.given != Some(ColumnType::String) {
+                    self.refuse_given_type(scalars, path);
+                }
+                InferredType::new(InferredKind::Text(None), RawForm::Mixed)
+            }
             (false, None, true) => InferredType::new(self.object(tally, path), RawForm::Typed),
             (false, Some(elements), false) => InferredType::new(
                 InferredKind::Array(self.shape(elements, &path.join(PathSegment::Element)).into()),
@@ -87,138 +86,6 @@ impl TypeChooser<'_> {
                 self.shape(&members.clone().into_value(), &path.join(PathSegment::Entry)).into(),
             ),
         }
-    }
-
-    fn scalar(
-        &mut self,
-        scalars: &Scalars,
-        declared: Option<&InferredKind>,
-        path: &Path,
-    ) -> InferredType {
-        let form = match (
-            scalars.has_unquoted,
-            scalars.texts.count > 0 || !scalars.given_markers.is_empty(),
-        ) {
-            (true, true) => RawForm::Mixed,
-            (true, false) => RawForm::Typed,
-            (false, _) => RawForm::Text,
-        };
-        let typed = match declared {
-            Some(InferredKind::Text(_) | InferredKind::Record(_)) => None,
-            Some(InferredKind::Double) if form != RawForm::Typed => {
-                Some((InferredKind::Double, None))
-            }
-            Some(kind) if kind.is_moment() || !scalars.given_markers.is_empty() => {
-                return InferredType::new(kind.clone(), form);
-            }
-            Some(kind) => return InferredType::new(kind.clone(), RawForm::Typed),
-            None => self.typed(scalars, path),
-        };
-        let Some((kind, spelling)) = typed else {
-            return match form {
-                RawForm::Text => {
-                    InferredType::new(scalars.texts.kind(self.setting.finds_enums), form)
-                }
-                _ => InferredType::new(InferredKind::Text(None), RawForm::Mixed),
-            };
-        };
-        if let Some(infinity) =
-            scalars.usual_markers.iter().find(|marker| is_infinity(marker.trim()))
-        {
-            self.warnings.push(format!("{path} holds {infinity:?}, which counts as null"));
-        }
-        InferredType {
-            markers: scalars.usual_markers.clone(),
-            spelling,
-            ..InferredType::new(kind, form)
-        }
-    }
-
-    /// `None` for text.
-    fn typed(
-        &mut self,
-        scalars: &Scalars,
-        path: &Path,
-    ) -> Option<(InferredKind, Option<RawSpelling>)> {
-        let Scalars { values, numbers, moments, booleans, yeses, noes, .. } = scalars;
-        let settled = Conventions::of(scalars).settled(self.file, self.setting.options);
-        // NO alone is as likely a country.
-        let truths = booleans + if *yeses > 0 && *noes > 0 { yeses + noes } else { 0 };
-        let counts =
-            [(numbers.count, "numbers"), (moments.count, "dates or times"), (truths, "booleans")];
-        let (count, what) = counts.into_iter().max()?;
-        if count < *values || count == 0 {
-            self.warnings.extend(hints::about_text(path, scalars, count, what));
-            return None;
-        }
-        let typed = match count {
-            _ if numbers.count == count => self.number(scalars, settled.mark, path),
-            _ if moments.count == count => self.moment(scalars, settled.order, path),
-            _ => Some((InferredKind::Boolean, None)),
-        };
-        if typed.is_none() {
-            self.warnings.push(format!(
-                "{path} is text because no one type and spelling fits all of its {what}"
-            ));
-        }
-        typed
-    }
-
-    fn number(
-        &mut self,
-        scalars: &Scalars,
-        settled: Option<DecimalMark>,
-        path: &Path,
-    ) -> Option<(InferredKind, Option<RawSpelling>)> {
-        let (numbers, marks) = (&scalars.numbers, scalars.numbers.marks());
-        // Tables have semicolons where the comma is taken for fractions.
-        let has_semicolons = self.setting.delimiter == Some(b';');
-        let mark = match settled.filter(|mark| marks.contains(mark)) {
-            Some(mark) => mark,
-            None if marks.len() < 2 => *marks.first()?,
-            None => {
-                let is_plain = !numbers.fit(DecimalMark::Point).needs_respelling;
-                if !is_plain || has_semicolons {
-                    self.doubt(numbers.ambiguous.as_deref(), path, Conventions::MARK_DOUBT);
-                }
-                if has_semicolons && !is_plain { DecimalMark::Comma } else { DecimalMark::Point }
-            }
-        };
-        self.warnings.extend(hints::about_numbers(path, scalars));
-        let fit = numbers.fit(mark);
-        Some((fit.kind()?, fit.needs_respelling.then_some(RawSpelling::Number(mark))))
-    }
-
-    fn moment(
-        &mut self,
-        scalars: &Scalars,
-        settled: Option<DateOrder>,
-        path: &Path,
-    ) -> Option<(InferredKind, Option<RawSpelling>)> {
-        let (moments, orders) = (&scalars.moments, scalars.moments.orders());
-        let order = match settled.filter(|order| orders.contains(order)) {
-            Some(order) => order,
-            None if self.setting.options.date_order.is_some() => return None,
-            None => {
-                self.doubt(
-                    moments.ambiguous.as_deref().filter(|_| orders.len() > 1),
-                    path,
-                    Conventions::ORDER_DOUBT,
-                );
-                *orders.first()?
-            }
-        };
-        if moments.has_local && moments.has_offset {
-            self.warnings.push(format!(
-                "{path} has times with and without an offset; those without are taken as UTC"
-            ));
-        }
-        Some((moments.kind()?, moments.needs_respelling.then_some(RawSpelling::Moment(order))))
-    }
-
-    fn doubt(&mut self, example: Option<&ExampleValue>, path: &Path, doubt: &str) {
-        self.doubts
-            .extend(example.map(|it| format!("{}: {} in {path} {doubt}", it.position, it.quoted)));
     }
 }
 

@@ -5,10 +5,20 @@ use heck::ToSnakeCase;
 
 use super::Scalars;
 use super::example_value::ExampleValue;
+use super::tally::{MemberTallies, Tally};
+use crate::error::quoted;
 
 /// A spreadsheet's numbers for the days from 1954 to 2064.
 const DAY_NUMBERS: std::ops::Range<f64> = 20_000.0..60_000.0;
 const DATE_WORDS: [&str; 7] = ["date", "datetime", "timestamp", "day", "on", "at", "dob"];
+
+/// For a file that is one object, such as an API's reply.
+pub(super) fn about_document(root: &Tally) -> Option<String> {
+    let (MemberTallies::Fields(fields), 1) = (&root.members, root.objects) else { return None };
+    let has_records = |field: &Tally| field.elements.as_ref().is_some_and(|it| it.objects > 1);
+    let (name, _) = fields.iter().find(|(_, field)| has_records(field))?;
+    Some(format!("the file is one record; --records-at {} reads those in that array", quoted(name)))
+}
 
 /// For text in which `count` values are `what`: numbers, say.
 pub(super) fn about_text(path: &Path, field: &Scalars, count: u64, what: &str) -> Option<String> {

@@ -1,5 +1,7 @@
 //! The narrowest type that holds a field's numbers, under each decimal mark.
 
+use std::net::Ipv4Addr;
+
 use compound_dataflow::Position;
 use compound_stl::spelling::{DecimalMark, WrittenNumber};
 use compound_stl::value::Exact;
@@ -8,8 +10,6 @@ use super::example_value::ExampleValue;
 use crate::inferred_type::InferredKind;
 
 const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
-/// After a `+`, this many digits are a telephone number.
-const PHONE_DIGITS: usize = 8;
 
 #[derive(Clone, Default)]
 pub(super) struct NumberTally {
@@ -17,6 +17,14 @@ pub(super) struct NumberTally {
     fits: [NumberFit; 2],
     /// The first number that the two marks read differently.
     pub ambiguous: Option<Box<ExampleValue>>,
+    /// How many look like an address or a telephone number, and the first of them.
+    codes: (u64, Option<Box<ExampleValue>>),
+    /// The first like `2-`, `(2)` or `2E5`, which is as likely a grade, a note or an id.
+    oddity: Option<Box<ExampleValue>>,
+    /// The first like `2,1` or `10,12`, which may be a list.
+    list: Option<Box<ExampleValue>>,
+    /// Whether one has a fraction or thousands, and can be nothing but a number.
+    has_quantity: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -27,8 +35,8 @@ pub(super) struct NumberFit {
     has_exponent: bool,
     exceeds_long: bool,
     exceeds_double: bool,
-    /// Whether a double would change a number that is written as an integer.
-    has_long_integer: bool,
+    /// Whether a number has digits that no printing of a double gives.
+    is_no_double: bool,
     pub needs_respelling: bool,
 }
 
@@ -41,17 +49,9 @@ impl NumberTally {
         position: Position,
         given: Option<DecimalMark>,
     ) -> bool {
-        match text.as_bytes() {
-            // The zeros of a code such as 007 are part of it.
-            [b'0', b'0'..=b'9', ..] | [b'-' | b'+', b'0', b'0'..=b'9', ..] => return false,
-            [b'+', digits @ ..]
-                if digits.len() >= PHONE_DIGITS
-                    && !digits.iter().any(|byte| b".,".contains(byte)) =>
-            {
-                return false;
-            }
-            [b'0'..=b'9' | b'-' | b'+' | b'.' | b',' | b'(' | 0x80.., ..] => {}
-            _ => return false,
+        if !matches!(text.as_bytes(), [b'0'..=b'9' | b'-' | b'+' | b'.' | b',' | b'(' | 0x80.., ..])
+        {
+            return false;
         }
         // Until the comma is ruled out, a point may stand between thousands.
         let takes_point = self.fits[1].is_ruled_out && given != Some(DecimalMark::Comma);
@@ -76,16 +76,53 @@ impl NumberTally {
         self.fits[0].add(point.as_ref());
         self.fits[1].add(comma.as_ref());
         self.count += 1;
+        if let Some(number) = point.or(comma) {
+            self.note_other_reading(text, &number, position);
+        }
         true
     }
 
-    /// Most numbers are like `-12` or `3.75`, with so few digits that any type holds them.
+    fn note_other_reading(&mut self, text: &str, number: &WrittenNumber<'_>, position: Position) {
+        let WrittenNumber { whole, fraction, exponent, .. } = *number;
+        let is_grouped = whole.len() > number.whole_digits;
+        let is_whole = fraction.is_empty() && !exponent.contains(['+', '-']);
+        let is_dialled = text.starts_with('+') && !is_grouped
+            || text == whole && matches!(text.as_bytes(), [_, _, _, b' ' | b'.', ..]);
+        let is_pair = text.split_once(',').is_some_and(|(one, other)| {
+            let pair = one.parse::<u32>().ok().zip(other.parse::<u32>().ok());
+            !fraction.is_empty()
+                && !other.starts_with('0')
+                && pair.is_some_and(|(one, other)| one > 0 && (one < other || one < 10))
+        });
+        let first = if is_whole && is_dialled || text.parse::<Ipv4Addr>().is_ok() {
+            self.codes.0 += 1;
+            &mut self.codes.1
+        } else if is_pair {
+            &mut self.list
+        } else if !is_whole || is_grouped {
+            return self.has_quantity = true;
+        } else if !exponent.is_empty() || !text.ends_with(|last: char| last.is_ascii_digit()) {
+            &mut self.oddity
+        } else {
+            return;
+        };
+        first.get_or_insert_with(|| ExampleValue::new(text, position));
+    }
+
+    /// A value with another ordinary reading, unless the others rule that out.
+    pub fn look_alike(&self, takes_commas: bool) -> Option<&ExampleValue> {
+        let unproved = self.oddity.as_deref().or(self.list.as_deref().filter(|_| !takes_commas));
+        let code = self.codes.1.as_deref().filter(|_| self.codes.0 == self.count);
+        code.or(unproved.filter(|_| !self.has_quantity))
+    }
+
+    /// Most numbers are like `-12` or `3.75`.
     #[inline]
-    pub fn add_short(&mut self, text: &[u8], takes_point: bool) -> bool {
+    fn add_short(&mut self, text: &[u8], takes_point: bool) -> bool {
         let unsigned = text.strip_prefix(b"-").unwrap_or(text);
         let whole = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let scale = match &unsigned[whole..] {
-            _ if whole == 0 || unsigned.len() > f64::DIGITS as usize => return false,
+            _ if whole == 0 => return false,
             [] => 0,
             [b'.', fraction @ ..]
                 if takes_point
@@ -96,11 +133,22 @@ impl NumberTally {
             }
             _ => return false,
         };
+        self.add_digits(whole, scale)
+    }
+
+    /// Adds a number by its digits before and after its point, if they are so few that any type
+    /// holds them.
+    #[inline]
+    pub fn add_digits(&mut self, whole: usize, scale: usize) -> bool {
+        if whole + scale > f64::DIGITS as usize {
+            return false;
+        }
         for fit in &mut self.fits {
             fit.whole_digits = fit.whole_digits.max(whole as u32);
         }
         self.fits[0].scale = self.fits[0].scale.max(scale as u32);
         self.fits[1].is_ruled_out |= scale > 0;
+        self.has_quantity |= scale > 0;
         self.count += 1;
         true
     }
@@ -132,17 +180,27 @@ impl NumberTally {
             own.has_exponent |= other.has_exponent;
             own.exceeds_long |= other.exceeds_long;
             own.exceeds_double |= other.exceeds_double;
-            own.has_long_integer |= other.has_long_integer;
+            own.is_no_double |= other.is_no_double;
         }
     }
 }
 
-/// A code such as 12E345 is too large for any number.
+/// A code such as 12E345 is too large for any number, and 1e-400 too small.
 #[inline]
 fn read(text: &str, mark: DecimalMark) -> Option<WrittenNumber<'_>> {
-    let is_finite =
-        |number: &WrittenNumber<'_>| number.to_string().parse().is_ok_and(f64::is_finite);
-    WrittenNumber::parse(text, mark).filter(|number| number.exponent.len() < 4 || is_finite(number))
+    let is_double = |number: &WrittenNumber<'_>| {
+        let plain = number.to_string();
+        plain
+            .parse()
+            .is_ok_and(|it: f64| it.is_finite() && (it != 0.0 || digits(&plain).is_empty()))
+    };
+    WrittenNumber::parse(text, mark).filter(|number| number.exponent.len() < 4 || is_double(number))
+}
+
+/// Those that count.
+fn digits(numeral: &str) -> String {
+    let mantissa = numeral.split(['e', 'E']).next().unwrap_or("");
+    mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
 }
 
 impl NumberFit {
@@ -165,26 +223,24 @@ impl NumberFit {
         let plain = number.to_string();
         let is_integer = number.fraction.is_empty() && number.exponent.is_empty();
         self.exceeds_long |= is_integer && plain.parse::<i64>().is_err();
-        self.has_long_integer |= is_integer
-            && plain.parse::<i64>().is_ok_and(|integer| integer as f64 as i128 != integer.into());
-        if !self.exceeds_double {
-            let digits = |text: &str| {
-                let mantissa = text.split(['e', 'E']).next().unwrap_or("");
-                mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
-            };
-            let double: f64 = plain.parse().unwrap_or(f64::NAN);
-            self.exceeds_double = digits(zmij::Buffer::new().format(double)) != digits(&plain);
+        if !self.is_no_double {
+            let (written, double) = (digits(&plain), plain.parse::<f64>().unwrap_or(f64::NAN));
+            if digits(zmij::Buffer::new().format(double)) != written {
+                self.exceeds_double = true;
+                self.is_no_double =
+                    digits(&format!("{double:.*e}", written.len().saturating_sub(1))) != written;
+            }
         }
     }
 
-    /// `None` where no number has that many digits.
-    pub fn kind(&self) -> Option<InferredKind> {
-        let is_whole = self.scale == 0 && !self.has_exponent;
-        let (precision, scale) = (Exact::MAX_DIGITS, self.scale);
+    /// `None` where no number has that many digits. It `has_fraction` even if no value shows one.
+    pub fn kind(&self, has_fraction: bool) -> Option<InferredKind> {
+        let is_whole = self.scale == 0 && !self.has_exponent && !has_fraction;
+        let (precision, scale) = (Exact::MAX_DIGITS, self.scale.max(has_fraction.into()));
         if is_whole && !self.exceeds_long {
             Some(InferredKind::Integer)
         } else if self.has_exponent {
-            (!self.has_long_integer).then_some(InferredKind::Double)
+            (!self.is_no_double).then_some(InferredKind::Double)
         } else if !is_whole && !self.exceeds_double {
             Some(InferredKind::Double)
         } else {

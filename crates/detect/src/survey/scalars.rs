@@ -1,13 +1,15 @@
 //! What the scalars at one path could be.
 
 use compound_dataflow::Position;
+use compound_stl::spelling::{DateOrder, DecimalMark};
+use compound_stl::value::Value;
 
 use super::example_value::ExampleValue;
 use super::numbers::NumberTally;
 use super::temporal::TemporalTally;
 use super::texts::TextTally;
-use crate::ReadOptions;
 use crate::marker::is_missing_marker;
+use crate::{ColumnType, ReadOptions};
 
 /// Further spellings of "missing" count as text.
 const MAX_MARKERS: usize = 32;
@@ -15,6 +17,8 @@ const SURE_VALUES: u64 = 100;
 
 #[derive(Clone, Default)]
 pub(crate) struct Scalars {
+    /// What the user says that they are.
+    pub given: Option<ColumnType>,
     pub(super) nulls: u64,
     /// The values that the user calls null.
     pub(super) given_markers: Vec<String>,
@@ -30,52 +34,80 @@ pub(crate) struct Scalars {
     pub(super) texts: TextTally,
     /// The first value that can only be text.
     pub(super) first_text: Option<Box<ExampleValue>>,
+    /// The first value that programs write for null, and that in text stays text.
+    pub(super) null_word: Option<&'static str>,
     /// Whether JSON has a number or a boolean here.
     pub(super) has_unquoted: bool,
 }
 
 impl Scalars {
+    pub fn of_type(given: Option<ColumnType>) -> Self {
+        Self { given, ..Self::default() }
+    }
+
     #[inline]
-    pub fn add_cell(&mut self, cell: &str, position: Position, options: &ReadOptions) {
-        if cell.is_empty() {
-            self.nulls += 1;
-        } else if !self.is_given_marker(cell, options) {
-            let is_typed = !self.is_surely_text() && {
-                let text = trimmed(cell);
-                self.numbers.add_written(text, position, options.decimal_mark)
-                    || self.moments.add(text, position, text.len() == cell.len())
-                    || self.add_truth(text)
-            };
-            self.add_text(cell, is_typed, position);
+    pub fn add_cell(&mut self, cell: Option<&str>, position: Position, options: &ReadOptions) {
+        let Some(cell) = cell else { return self.nulls += 1 };
+        if self.is_given_marker(cell, options) {
+            return;
         }
+        let text = trimmed(cell);
+        let (mark, is_whole) = (options.decimal_mark, text.len() == cell.len());
+        let is_typed = match self.given {
+            None if self.is_surely_text() => false,
+            // Most values are of the kind of those before them.
+            None if self.moments.count > 0
+                && self.moments.add(text, position, is_whole, options) =>
+            {
+                true
+            }
+            None => {
+                !has_code_prefix(text) && self.numbers.add_written(text, position, mark)
+                    || self.add_truth(text)
+                    || self.moments.count == 0
+                        && self.moments.add(text, position, is_whole, options)
+            }
+            Some(ColumnType::String) => false,
+            Some(ColumnType::Integer | ColumnType::Number) => {
+                self.numbers.add_written(text, position, mark)
+            }
+            Some(ColumnType::Boolean) => Value::from(text).to_boolean().is_ok(),
+            Some(_) => self.moments.add(text, position, is_whole, options),
+        };
+        self.add_text(cell, is_typed, position);
     }
 
     /// A JSON string may hold a date. One that holds digits is a string on purpose.
     #[inline]
     pub(super) fn add_string(&mut self, string: &str, position: Position, options: &ReadOptions) {
-        if !self.is_given_marker(string, options) {
+        if self.given.is_some() {
+            self.add_cell(Some(string), position, options);
+        } else if !self.is_given_marker(string, options) {
             let is_typed = !self.is_surely_text() && {
                 let text = trimmed(string);
-                self.moments.add(text, position, text.len() == string.len())
+                self.moments.add(text, position, text.len() == string.len(), options)
             };
             self.add_text(string, is_typed, position);
         }
     }
 
+    /// Tells whether a JSON number's digits before and after its point are all there is to know.
     #[inline]
-    pub(super) fn add_numeral(
-        &mut self,
-        numeral: &[u8],
-        position: Position,
-        options: &ReadOptions,
-    ) {
-        self.has_unquoted = true;
-        if options.nulls.is_empty() && self.numbers.add_short(numeral, true) {
-            self.values += 1;
-            return;
+    pub(super) fn add_digits(&mut self, whole: usize, scale: usize, options: &ReadOptions) -> bool {
+        let is_added = self.given.is_none()
+            && options.nulls.is_empty()
+            && self.numbers.add_digits(whole, scale);
+        if is_added {
+            (self.has_unquoted, self.values) = (true, self.values + 1);
         }
-        let numeral = std::str::from_utf8(numeral).unwrap_or_default();
-        if !self.is_given_marker(numeral, options) {
+        is_added
+    }
+
+    pub(super) fn add_numeral(&mut self, numeral: &str, position: Position, options: &ReadOptions) {
+        self.has_unquoted = true;
+        if self.given.is_some() {
+            self.add_cell(Some(numeral), position, options);
+        } else if !self.is_given_marker(numeral, options) {
             self.values += 1;
             if !self.numbers.add_json(numeral) {
                 self.first_text.get_or_insert_with(|| ExampleValue::new(numeral, position));
@@ -83,10 +115,23 @@ impl Scalars {
         }
     }
 
-    pub(super) fn add_boolean(&mut self) {
+    pub(super) fn add_boolean(&mut self, truth: bool, position: Position, options: &ReadOptions) {
         self.has_unquoted = true;
+        if self.given.is_some() {
+            return self.add_cell(Some(&truth.to_string()), position, options);
+        }
         self.values += 1;
         self.booleans += 1;
+    }
+
+    /// The user's, or else the only one that reads every number.
+    pub fn decimal_mark(&self, options: &ReadOptions) -> Option<DecimalMark> {
+        options.decimal_mark.or_else(|| sole(&self.numbers.marks()))
+    }
+
+    /// The user's, or else the only one that reads every date.
+    pub fn date_order(&self, options: &ReadOptions) -> Option<DateOrder> {
+        options.date_order.or_else(|| sole(&self.moments.orders()))
     }
 
     /// One value makes a field text. The others are parsed only while they may be worth a warning.
@@ -122,6 +167,9 @@ impl Scalars {
     #[inline]
     fn add_text(&mut self, text: &str, is_typed: bool, position: Position) {
         self.texts.add(text);
+        if !is_typed && text.len() <= "NULL".len() && self.null_word.is_none() {
+            self.null_word = ["NA", "N/A", "NULL", r"\N"].into_iter().find(|&word| word == text);
+        }
         // Once a field is text, its markers are too.
         if !is_typed && self.first_text.is_none() {
             if is_missing_marker(text.trim()) && remember(&mut self.usual_markers, text) {
@@ -150,6 +198,23 @@ impl Scalars {
         self.texts.absorb(other.texts);
         self.first_text = self.first_text.take().or(other.first_text);
     }
+}
+
+/// The zeros of `007` are part of it, and so is the plus of a telephone number.
+#[inline]
+fn has_code_prefix(text: &str) -> bool {
+    const PHONE_DIGITS: usize = 8;
+    match text.as_bytes() {
+        [b'0', b'0'..=b'9', ..] | [b'-' | b'+' | b'(', b'0', b'0'..=b'9', ..] => true,
+        [b'+', digits @ ..] => {
+            digits.len() >= PHONE_DIGITS && !digits.iter().any(|it| b".,".contains(it))
+        }
+        _ => false,
+    }
+}
+
+fn sole<T: Copy>(items: &[T]) -> Option<T> {
+    if let [only] = items { Some(*only) } else { None }
 }
 
 /// Tells whether there was room for it.

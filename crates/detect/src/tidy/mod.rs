@@ -4,26 +4,27 @@ mod normalize;
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use compound_dataflow::csv_text::push_cell;
 use compound_dataflow::{Position, RecordFormat};
 use compound_schema::Model;
 use compound_schema::model::Kind;
 use encoding_rs::Encoding;
 
-use self::normalize::TableNormalizer;
-use crate::file::input::{ByteStream, GZIP_MAGIC, PeekableStream, gunzip};
+use self::normalize::{TableNormalizer, known_columns};
+use crate::file::compression::Compression;
+use crate::file::input::{ByteStream, PeekableStream};
 use crate::file::json::{JsonRecords, is_json_lines};
-use crate::file::parquet::{self, ParquetRecords};
+use crate::file::signature::Signature;
 use crate::file::text::{TextWindow, line_ends};
 use crate::file::{CsvTable, Records};
-use crate::{DataFileError, ReadOptions};
+use crate::{DataFileError, FileInput, ReadOptions};
 
 const BATCH_BYTES: usize = 64 << 10;
-/// How many rows may show a table's decimal mark and the order of its dates.
-const CONVENTION_ROWS: usize = 10_000;
 
 type Warn = Box<dyn FnMut(&str) + Send>;
 
-/// Reads records of `source` as people save them.
+/// Reads records of `source` as people save them. Parquet and Avro are read as JSON, and a workbook
+/// as CSV.
 ///
 /// Binary formats and plain JSON Lines flow as they arrive. Anything else is read a window at a time.
 pub fn tidy(
@@ -34,42 +35,77 @@ pub fn tidy(
     warn: impl FnMut(&str) + Send + 'static,
 ) -> Result<Box<dyn Read + Send>, DataFileError> {
     let mut stream = BufReader::with_capacity(BATCH_BYTES, Box::new(stream) as ByteStream);
-    if stream.fill_buf()?.starts_with(GZIP_MAGIC) {
-        stream = BufReader::with_capacity(BATCH_BYTES, gunzip(Box::new(stream)));
+    if let Some(compression) = Compression::of(stream.fill_buf()?) {
+        stream = BufReader::with_capacity(BATCH_BYTES, compression.unpack(Box::new(stream))?);
     }
     let head = stream.fill_buf()?;
     if format != RecordFormat::Csv && options.respells() {
-        return Err(DataFileError::new(
-            "--nulls, --decimal-mark and --date-order need --from csv; for other formats, say it in the mapping",
-        ));
+        return Err(misplaced_options());
     }
-    if format == RecordFormat::Json && head.starts_with(parquet::MAGIC) {
-        let file = PeekableStream::new(Box::new(stream))?.into_file()?;
-        let records = ParquetRecords::open(file, u64::MAX)?;
-        return Ok(Box::new(Tidy::new(Records::Json(Box::new(records)), None)));
+    if !format.is_json() && format != RecordFormat::Csv {
+        return Ok(Box::new(stream));
+    }
+    // A header may start as Parquet does, and has no control characters.
+    let is_binary = |byte: &u8| *byte < b'\t';
+    if Signature::of(head)? != Signature::Text && head.iter().any(is_binary) {
+        return tidy_files(&FileInput::piped("", Box::new(stream))?, format, source, options, warn);
     }
     let is_tidy = match format {
         RecordFormat::Csv => head.is_empty(),
+        _ if !options.records_at.is_empty() => false,
         // Where a record may be an array, a file that starts with `[` is JSON Lines.
-        _ if !format.is_json() => true,
         _ if !matches!(source.root.kind, Kind::Record(_) | Kind::Map(_)) => true,
         _ => options.encoding.is_none() && is_plain_json_lines(head),
     };
     if is_tidy {
         return Ok(Box::new(stream));
     }
-
     let text = TextWindow::new(PeekableStream::new(Box::new(stream))?, options)?;
-    let mut tidy = if format.is_json() {
-        Tidy::new(Records::Json(Box::new(JsonRecords::new(text))), None)
-    } else {
-        let mut table = CsvTable::open(text, options)?;
-        table.look_ahead(CONVENTION_ROWS);
-        let respeller = TableNormalizer::new(&mut table, source, options);
-        Tidy { respeller: Some(respeller), ..Tidy::new(Records::Table(Box::new(table)), None) }
+    let records = match format {
+        RecordFormat::Csv => CsvTable::open(text, options, &known_columns(source))?.into(),
+        _ => Records::Json(Box::new(JsonRecords::new(text, options))),
     };
-    tidy.warn = Box::new(warn);
-    Ok(Box::new(tidy))
+    Ok(fitted(records, source, options, Box::new(warn)))
+}
+
+/// As [`tidy`], for any data file, a folder or a glob.
+pub fn tidy_files(
+    input: &FileInput,
+    format: RecordFormat,
+    source: &Model,
+    options: &ReadOptions,
+    warn: impl FnMut(&str) + Send + 'static,
+) -> Result<Box<dyn Read + Send>, DataFileError> {
+    match (Records::open(input, options, &known_columns(source))?, format) {
+        (Records::Json(_), RecordFormat::Json) if options.respells() => Err(misplaced_options()),
+        (records @ Records::Table(_), RecordFormat::Csv)
+        | (records @ Records::Json(_), RecordFormat::Json) => {
+            Ok(fitted(records, source, options, Box::new(warn)))
+        }
+        (Records::Table(_), _) => {
+            Err(DataFileError::new("it is a table, which is read --from csv"))
+        }
+        (Records::Json(_), _) => Err(DataFileError::new("its records are read --from json")),
+    }
+}
+
+fn misplaced_options() -> DataFileError {
+    DataFileError::new(
+        "--nulls, --decimal-mark, --date-order and --century need --from csv; for other formats, say it in the mapping",
+    )
+}
+
+fn fitted(
+    mut records: Records,
+    source: &Model,
+    options: &ReadOptions,
+    warn: Warn,
+) -> Box<dyn Read + Send> {
+    let normalizer = match &mut records {
+        Records::Table(table) => Some(TableNormalizer::new(table, source, options)),
+        Records::Json(_) => None,
+    };
+    Box::new(Tidy { normalizer, warn, ..Tidy::new(records, None) })
 }
 
 fn is_plain_json_lines(head: &[u8]) -> bool {
@@ -82,7 +118,7 @@ fn is_plain_json_lines(head: &[u8]) -> bool {
 
 pub(crate) struct Tidy {
     records: Records,
-    respeller: Option<TableNormalizer>,
+    normalizer: Option<TableNormalizer>,
     warn: Warn,
     left: u64,
     out: LineWriter,
@@ -93,7 +129,7 @@ pub(crate) struct Tidy {
 
 #[derive(Default)]
 struct LineWriter {
-    text: String,
+    text: Vec<u8>,
     ended: u64,
 }
 
@@ -101,13 +137,17 @@ impl Tidy {
     pub fn new(records: Records, limit: Option<u64>) -> Self {
         let mut out = LineWriter::default();
         if let Records::Table(table) = &records {
-            table.names.iter().enumerate().for_each(|(column, name)| out.push_cell(column, name));
+            table
+                .names
+                .iter()
+                .enumerate()
+                .for_each(|(column, name)| out.push_cell(column, Some(name)));
             out.end_line();
         }
         let left = limit.unwrap_or(u64::MAX);
         Self {
             records,
-            respeller: None,
+            normalizer: None,
             warn: Box::new(|_| {}),
             left,
             out,
@@ -123,26 +163,27 @@ impl Tidy {
                 if let Position::Line(line) = record.position {
                     self.out.move_to(line);
                 }
-                record.text.split(['\n', '\r']).for_each(|part| self.out.text.extend([part, " "]));
+                record.text.split(['\n', '\r']).for_each(|part| {
+                    self.out.text.extend_from_slice(part.as_bytes());
+                    self.out.text.push(b' ');
+                });
             }
             Records::Table(table) => {
-                table.warnings.drain(..).for_each(|warning| (self.warn)(&warning));
                 let width = table.names.len();
-                let Some(row) = table.next_row()? else {
-                    table.warnings.drain(..).for_each(|warning| (self.warn)(&warning));
-                    return Ok(false);
-                };
+                let Some(row) = table.next_row()? else { return Ok(false) };
                 self.out.move_to(row.line);
                 // A row that is too wide stays so, for the plan to report.
-                let width =
-                    if CsvTable::check_width(row, width).is_ok() { width } else { row.len() };
+                let width = if row.check_width(width).is_ok() { width } else { row.len() };
+                let start = self.out.text.len();
                 for column in 0..width {
-                    match &self.respeller {
-                        Some(respeller) => {
-                            self.out.push_cell(column, &respeller.cell(row, column)?)
-                        }
-                        None => self.out.push_cell(column, row.cell(column)),
+                    match &self.normalizer {
+                        Some(it) => self.out.push_cell(column, it.value(row, column)?.as_deref()),
+                        None => self.out.push_cell(column, row.value(column)),
                     }
+                }
+                // A blank line would not be a row.
+                if self.out.text.len() == start {
+                    self.out.text.extend(b"\"\"");
                 }
             }
         }
@@ -167,6 +208,7 @@ impl Tidy {
                 }
             }
         }
+        self.records.take_warnings().iter().for_each(|warning| (self.warn)(warning));
     }
 }
 
@@ -178,9 +220,9 @@ impl Read for Tidy {
             self.refill();
         }
         if let Some(error) = self.failure.take_if(|_| self.out.text.is_empty()) {
-            return Err(io::Error::other(error.cause));
+            return Err(io::Error::other(error.message()));
         }
-        let read = (&self.out.text.as_bytes()[self.given..]).read(buffer)?;
+        let read = (&self.out.text[self.given..]).read(buffer)?;
         self.given += read;
         Ok(read)
     }
@@ -194,22 +236,20 @@ impl LineWriter {
     }
 
     fn end_line(&mut self) {
-        self.text.push('\n');
+        self.text.push(b'\n');
         self.ended += 1;
     }
 
-    fn push_cell(&mut self, column: usize, cell: &str) {
+    #[inline]
+    fn push_cell(&mut self, column: usize, value: Option<&str>) {
         if column > 0 {
-            self.text.push(',');
+            self.text.push(b',');
         }
-        // An empty first cell is quoted, lest its row be a blank line.
-        if cell.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'))
-            || column == 0 && cell.is_empty()
-        {
-            self.text.extend(["\"", &cell.replace('"', "\"\""), "\""]);
+        let Some(cell) = value else { return };
+        let start = self.text.len();
+        push_cell(&mut self.text, cell.as_bytes());
+        if self.text.len() - start > cell.len() {
             self.ended += cell.matches('\n').count() as u64;
-        } else {
-            self.text.push_str(cell);
         }
     }
 }

@@ -44,7 +44,7 @@ fn a_column_has_the_narrowest_type_that_loses_nothing() {
             r#""2024-03-01T08:30:00" "2024-03-02T00:00:00""#,
         ),
         (&["2024-03-01T08:30:00.123456789Z"], "timestamp", r#""2024-03-01T08:30:00.123456789Z""#),
-        (&["", ""], "string?", "null null"),
+        (&["", ""], "string", r#""" """#),
     ] {
         let file = column(cells);
         assert_eq!(outline(&file.profile()), format!("n:integer x:{kind}"), "{cells:?}");
@@ -52,6 +52,43 @@ fn a_column_has_the_narrowest_type_that_loses_nothing() {
         let values = lines.lines().map(|line| &line[r#"{"n":0,"x":"#.len()..line.len() - 1]);
         assert_eq!(Vec::from_iter(values).join(" "), cleaned);
     }
+}
+
+#[test]
+fn text_with_another_ordinary_reading_stays_text() {
+    for cells in [
+        ["192.168.100.200", "10.100.200.250"],
+        ["1-", "2"],
+        ["(1)", "(2)"],
+        ["2E5", "12"],
+        ["1,2", "3,1"],
+        ["+44", "+49"],
+        ["555.123.456", "555.987.654"],
+        ["3:16", "2:10"],
+        ["2024.1.5", "2024.2.1"],
+    ] {
+        let file = column(&cells);
+        assert_eq!(Vec::from_iter(file.records().iter().map(|it| it["x"].clone())), cells);
+        assert_has(&file.warnings(), "--column-type");
+    }
+    assert_eq!(column(&["1-", "2.5"]).records()[0]["x"], -1.0);
+    assert_eq!(column(&["1,2", "12,5"]).records()[0]["x"], 1.2);
+}
+
+#[test]
+fn a_column_is_typed_by_its_own_values() {
+    let file = DataFile::new("t.csv", "kg,boxes\n6.240,\"12,5\"\n12.500,3\n");
+    assert_eq!(file.records()[0], json!({"kg": 6.24, "boxes": 12.5}));
+}
+
+#[test]
+fn a_json_number_that_becomes_text_keeps_its_digits() {
+    let digits = "1234567890".repeat(4);
+    let file = DataFile::new(
+        "t.jsonl",
+        format!("{{\"a\": {digits}, \"b\": 0.{digits}1}}\n{{\"a\": 1, \"b\": \"x\"}}"),
+    );
+    assert_eq!(file.records()[0], json!({"a": digits, "b": format!("0.{digits}1")}));
 }
 
 #[test]

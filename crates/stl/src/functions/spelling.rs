@@ -1,24 +1,27 @@
 //! Functions that rewrite what people type as the text that CAST reads.
 
-use super::Builtin;
-use super::Parameter::Text;
-use crate::spelling::{WrittenDateTime, WrittenNumber};
+use std::str::FromStr;
+
+use super::Parameter::{Scalar, Text};
+use super::{Builtin, LastArity};
+use crate::spelling::{Century, DateOrder, WrittenDateTime, WrittenNumber};
 use crate::value::ValueError;
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "plain_number",
         parameters: &[Text, Text],
-        summary: "A number without thousands separators or an accountant's sign, given its decimal mark.",
+        summary: "A number without thousands separators or an accountant's sign, given its decimal mark. With the mark `unknown`, a number that depends on it is an error.",
         example: ("plain_number('(1.234,50)', ',')", r#""-1234.50""#),
         run: |call| {
-            let mark = call
-                .text(1)?
-                .parse()
-                .map_err(|cause| ValueError::detailed("that is no decimal mark", cause))?;
-            let number = WrittenNumber::parse(call.text(0)?.trim(), mark);
+            let mark = convention(call.text(1)?)?;
+            let complaint = match mark {
+                Some(_) => "is not a number",
+                None => "is not a number, or the mapping must give its decimal mark",
+            };
+            let number = WrittenNumber::parse_with(call.text(0)?.trim(), mark);
             Ok(number
-                .ok_or_else(|| ValueError::about(call.value(0), "is not a number"))?
+                .ok_or_else(|| ValueError::about(call.value(0), complaint))?
                 .to_string()
                 .into())
         },
@@ -26,20 +29,37 @@ pub(super) const ALL: &[Builtin] = &[
     },
     Builtin {
         name: "iso_time",
-        parameters: &[Text, Text],
-        summary: "A date or time in any common spelling as ISO 8601, given the order `dmy`, `mdy` or `ymd`.",
+        parameters: &[Text, Text, Scalar],
+        last: LastArity::Optional,
+        summary: "A date or time in any common spelling as ISO 8601, given the order `dmy`, `mdy` or `ymd`, and the first year that two digits can mean, which is 1969 by default. Where either is `unknown`, a date that depends on it is an error.",
         example: ("iso_time('1/3/2024 2:30 PM', 'dmy')", r#""2024-03-01T14:30:00""#),
         run: |call| {
-            let order = call
-                .text(1)?
-                .parse()
-                .map_err(|cause| ValueError::detailed("that is no order of a date", cause))?;
-            let text = WrittenDateTime::parse(call.text(0)?.trim())
-                .and_then(|moment| moment.iso_text(order));
-            Ok(text
-                .ok_or_else(|| ValueError::about(call.value(0), "is not a date or a time"))?
-                .into())
+            let order: Option<DateOrder> = convention(call.text(1)?)?;
+            let century = match call.has(2) {
+                true => convention(&call.value(2).borrowed().into_text()?)?,
+                false => Some(Century::POSIX),
+            };
+            let refuse = |complaint| ValueError::about(call.value(0), complaint);
+            let unreadable = || refuse("is not a date or a time");
+            let moment =
+                WrittenDateTime::parse_in(call.text(0)?.trim(), century.unwrap_or(Century::POSIX))
+                    .ok_or_else(unreadable)?;
+            match moment.iso_text(order) {
+                Some(_) if moment.has_short_year && century.is_none() => {
+                    Err(refuse("has a year of two digits, and the mapping gives no century"))
+                }
+                Some(text) => Ok(text.into()),
+                None if order.is_none() => {
+                    Err(refuse("is more than one date, and the mapping gives no order"))
+                }
+                None => Err(unreadable()),
+            }
         },
         ..Builtin::USUAL
     },
 ];
+
+fn convention<T: FromStr<Err = String>>(text: &str) -> Result<Option<T>, ValueError> {
+    let invalid = |cause| ValueError::detailed("that is no decimal mark, order or century", cause);
+    (text != "unknown").then(|| text.parse().map_err(invalid)).transpose()
+}

@@ -22,8 +22,33 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-/// As in POSIX, a year of two digits is 1969 to 2068.
-const FIRST_SHORT_YEAR: i16 = 69;
+
+/// The first of the hundred years that a year of two digits is among.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Century(i16);
+
+impl Century {
+    pub const POSIX: Self = Self(1969);
+
+    pub fn first_year(self) -> i16 {
+        self.0
+    }
+}
+
+impl FromStr for Century {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let first = text.parse().ok().filter(|year| (1000..=9900).contains(year));
+        first.map(Self).ok_or_else(|| "a century is its first year, such as 1950".to_owned())
+    }
+}
+
+/// Reads years, and notes whether one had only two digits.
+struct YearReader {
+    century: Century,
+    has_short_year: bool,
+}
 
 /// How to read a date, such as 01/02/03, whose spelling does not say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +87,8 @@ pub struct WrittenDateTime {
     pub offset_minutes: Option<i16>,
     /// Whether CAST reads the text as it stands.
     pub is_plain: bool,
+    /// Whether the date depends on the [`Century`].
+    pub has_short_year: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,10 +99,16 @@ pub enum WrittenDay {
 }
 
 impl WrittenDay {
-    pub fn date(self, order: DateOrder) -> Option<Date> {
-        match self {
-            Self::Certain(date) => Some(date),
-            Self::ByOrder(dates) => dates[order as usize],
+    /// With no order, the date that all orders agree on.
+    #[inline]
+    pub fn date(self, order: impl Into<Option<DateOrder>>) -> Option<Date> {
+        match (self, order.into()) {
+            (Self::Certain(date), _) => Some(date),
+            (Self::ByOrder(dates), Some(order)) => dates[order as usize],
+            (Self::ByOrder(dates), None) => {
+                let mut readings = dates.into_iter().flatten();
+                readings.next().filter(|first| readings.all(|other| other == *first))
+            }
         }
     }
 }
@@ -83,14 +116,28 @@ impl WrittenDay {
 impl WrittenDateTime {
     #[inline]
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_in(text, Century::POSIX)
+    }
+
+    #[inline]
+    pub fn parse_in(text: &str, century: Century) -> Option<Self> {
         let mut cursor = TextCursor(text);
         if matches!(text.as_bytes(), [_, b':', ..] | [_, _, b':', ..]) {
             let (time, is_plain) = clock(&mut cursor)?;
-            let moment = Self { day: None, time: Some(time), offset_minutes: None, is_plain };
+            let moment = Self {
+                day: None,
+                time: Some(time),
+                offset_minutes: None,
+                is_plain,
+                has_short_year: false,
+            };
             return cursor.0.is_empty().then_some(moment);
         }
-        let (day, is_plain) = day(&mut cursor)?;
-        let mut moment = Self { day: Some(day), time: None, offset_minutes: None, is_plain };
+        let mut years = YearReader { century, has_short_year: false };
+        let (day, is_plain) = day(&mut cursor, &mut years)?;
+        let has_short_year = years.has_short_year;
+        let mut moment =
+            Self { day: Some(day), time: None, offset_minutes: None, is_plain, has_short_year };
         if cursor.0.is_empty() {
             return Some(moment);
         }
@@ -108,7 +155,7 @@ impl WrittenDateTime {
     }
 
     /// As ISO 8601, with an offset only if one was written. `None` if `order` gives no date.
-    pub fn iso_text(&self, order: DateOrder) -> Option<String> {
+    pub fn iso_text(&self, order: impl Into<Option<DateOrder>>) -> Option<String> {
         let mut text = match (self.day, self.time) {
             (Some(day), Some(time)) => day.date(order)?.to_datetime(time).to_string(),
             (Some(day), None) => day.date(order)?.to_string(),
@@ -128,17 +175,19 @@ impl WrittenDateTime {
 
 /// The day, and whether it is spelled as in ISO 8601.
 #[inline]
-fn day(cursor: &mut TextCursor<'_>) -> Option<(WrittenDay, bool)> {
-    if let Some(numeric) = cursor.attempt(numeric_day) {
+fn day(cursor: &mut TextCursor<'_>, years: &mut YearReader) -> Option<(WrittenDay, bool)> {
+    if let Some(numeric) = cursor.attempt(|cursor| numeric_day(cursor, years)) {
         return Some(numeric);
     }
     cursor.attempt(|cursor| name_among(cursor, &WEEKDAYS).and_then(|_| gap(cursor)));
-    let date = cursor.attempt(day_then_month).or_else(|| month_then_day(cursor))?;
+    let date = cursor
+        .attempt(|cursor| day_then_month(cursor, years))
+        .or_else(|| month_then_day(cursor, years))?;
     Some((WrittenDay::Certain(date), false))
 }
 
 #[inline]
-fn numeric_day(cursor: &mut TextCursor<'_>) -> Option<(WrittenDay, bool)> {
+fn numeric_day(cursor: &mut TextCursor<'_>, years: &mut YearReader) -> Option<(WrittenDay, bool)> {
     let first = cursor.digits();
     let separator = cursor.eat_any(&['-', '/', '.'])?;
     let second = cursor.digits();
@@ -147,7 +196,7 @@ fn numeric_day(cursor: &mut TextCursor<'_>) -> Option<(WrittenDay, bool)> {
 
     let padded = second.len() == 2 && first.len() >= 2 && third.len() >= 2;
     if first.len() == 4 {
-        let date = date(first, number(second, 1..=2)?, third)?;
+        let date = years.date(first, number(second, 1..=2)?, third)?;
         return Some((WrittenDay::Certain(date), padded && separator == '-'));
     }
     // 1.2.10 is a version, and 1-2-10 a code.
@@ -155,25 +204,29 @@ fn numeric_day(cursor: &mut TextCursor<'_>) -> Option<(WrittenDay, bool)> {
         return None;
     }
     let (one, two) = (number(first, 1..=2)?, number(second, 1..=2)?);
-    let dates = [date(third, two, first), date(third, one, second), date(first, two, third)];
+    let dates = [
+        years.date(third, two, first),
+        years.date(third, one, second),
+        years.date(first, two, third),
+    ];
     dates.iter().any(Option::is_some).then_some((WrittenDay::ByOrder(dates), false))
 }
 
-fn day_then_month(cursor: &mut TextCursor<'_>) -> Option<Date> {
+fn day_then_month(cursor: &mut TextCursor<'_>, years: &mut YearReader) -> Option<Date> {
     let first = ordinal(cursor);
     gap(cursor);
     let month = month(cursor)?;
     gap(cursor);
     let last = cursor.digits();
-    if first.len() == 4 { date(first, month, last) } else { date(last, month, first) }
+    if first.len() == 4 { years.date(first, month, last) } else { years.date(last, month, first) }
 }
 
-fn month_then_day(cursor: &mut TextCursor<'_>) -> Option<Date> {
+fn month_then_day(cursor: &mut TextCursor<'_>, years: &mut YearReader) -> Option<Date> {
     let month = month(cursor)?;
     gap(cursor)?;
     let day = ordinal(cursor);
     gap(cursor)?;
-    date(cursor.digits(), month, day)
+    years.date(cursor.digits(), month, day)
 }
 
 fn ordinal<'t>(cursor: &mut TextCursor<'t>) -> &'t str {
@@ -199,15 +252,18 @@ fn gap(cursor: &mut TextCursor<'_>) -> Option<()> {
     (1..=2).contains(&gap.len()).then_some(())
 }
 
-#[inline]
-fn date(year: &str, month: i16, day: &str) -> Option<Date> {
-    let year = match (year.len(), number(year, 2..=4)?) {
-        (4, year @ 1..) => year,
-        (2, year @ FIRST_SHORT_YEAR..) => 1900 + year,
-        (2, year) => 2000 + year,
-        _ => return None,
-    };
-    Date::new(year, month as i8, number(day, 1..=2)? as i8).ok()
+impl YearReader {
+    #[inline]
+    fn date(&mut self, digits: &str, month: i16, day: &str) -> Option<Date> {
+        let year = match (digits.len(), number(digits, 2..=4)?) {
+            (4, year @ 1..) => year,
+            (2, year) => self.century.0 + (year - self.century.0).rem_euclid(100),
+            _ => return None,
+        };
+        let date = Date::new(year, month as i8, number(day, 1..=2)? as i8).ok()?;
+        self.has_short_year |= digits.len() == 2;
+        Some(date)
+    }
 }
 
 #[inline]
@@ -272,7 +328,7 @@ mod tests {
     use super::*;
 
     fn read(text: &str, order: &str) -> Option<String> {
-        WrittenDateTime::parse(text)?.iso_text(order.parse().unwrap())
+        WrittenDateTime::parse(text)?.iso_text(order.parse::<DateOrder>().unwrap())
     }
 
     #[test]

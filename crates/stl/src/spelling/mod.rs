@@ -3,7 +3,7 @@
 mod date_time;
 mod number;
 
-pub use date_time::{DateOrder, WrittenDateTime, WrittenDay};
+pub use date_time::{Century, DateOrder, WrittenDateTime, WrittenDay};
 pub use number::{DecimalMark, WrittenNumber};
 
 /// The unread part of a text.

@@ -46,7 +46,7 @@ impl FromStr for DecimalMark {
 pub struct WrittenNumber<'t> {
     negative: bool,
     /// With its thousands separators.
-    whole: &'t str,
+    pub whole: &'t str,
     pub whole_digits: usize,
     pub fraction: &'t str,
     /// From the `e` on.
@@ -87,6 +87,18 @@ impl<'t> WrittenNumber<'t> {
             && (!negative || sign == Some('-'));
         let number = Self { negative, whole, whole_digits, fraction, exponent, is_plain };
         cursor.0.is_empty().then_some(number)
+    }
+
+    /// With no mark, the number that both marks agree on, or that only one of them reads.
+    pub fn parse_with(text: &'t str, mark: Option<DecimalMark>) -> Option<Self> {
+        let read = |mark| Self::parse(text, mark);
+        match mark {
+            Some(mark) => read(mark),
+            None => match (read(DecimalMark::Point), read(DecimalMark::Comma)) {
+                (Some(point), Some(comma)) if point.fraction != comma.fraction => None,
+                (point, comma) => point.or(comma),
+            },
+        }
     }
 }
 

@@ -11,10 +11,11 @@ use compound_stl::value::{DOUBLE_DIGITS, Value};
 use numeric::{NumericOp, NumericPipeline};
 
 use super::WriteOutcome;
-use super::output::{OutputBuffer, Snippet, needs_quotes};
+use super::output::{OutputBuffer, Snippet};
 use super::slice_writer::{self, PrimitiveEncoding};
 use super::value_writer::ValueWriter;
 use crate::binary::Span;
+use crate::csv_text::needs_quotes;
 use crate::json_text::plain_length;
 use crate::names::NameIndex;
 use crate::read::Slot;

@@ -1,30 +1,31 @@
 //! The rows of a Parquet file, as JSON.
 
 mod preflight;
+mod raw_columns;
 mod thrift;
 
 use std::cell::Cell;
 use std::fs::File;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use compound_dataflow::Position;
 use compound_schema::model::TimeUnit;
-use compound_stl::value::{Date, Exact, Time, Timestamp, Value, ValueError};
+use compound_stl::value::{Date, Time, Timestamp, Value, ValueError};
 use parquet::basic::{self, ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::serialized_reader::ReadOptionsBuilder;
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
-use parquet::schema::types::Type;
+use parquet::schema::types::{SchemaDescriptor, Type};
 
 use super::input::too_large;
+use super::typed_json::writable;
 use super::{DeclaredType, JsonRecord, JsonSource};
 use crate::DataFileError;
 use crate::error::quoted;
 use crate::inferred_type::{InferredKind, TextFormat};
-
-pub(crate) const MAGIC: &[u8] = b"PAR1";
 
 pub(crate) struct ParquetRecords {
     rows: RowIter<'static>,
@@ -39,9 +40,20 @@ impl ParquetRecords {
     pub fn open(file: File, max_bytes: u64) -> Result<Self, DataFileError> {
         let reader = without_panic(|| {
             preflight::check_nesting(&file)?;
-            SerializedFileReader::new(file.try_clone()?)
+            let plain = SerializedFileReader::new(file.try_clone()?)?;
+            let written = plain.metadata().file_metadata().schema_descr().root_schema_ptr();
+            let read = raw_columns::as_bytes(&written)?;
+            if read == written {
+                return Ok((plain, record(&written)));
+            }
+            let options = ReadOptionsBuilder::new()
+                .with_parquet_schema(Arc::new(SchemaDescriptor::new(read)));
+            Ok((
+                SerializedFileReader::new_with_options(file.try_clone()?, options.build())?,
+                record(&written),
+            ))
         });
-        let reader = reader.map_err(|cause| {
+        let (reader, declared) = reader.map_err(|cause| {
             DataFileError::new(format!(
                 "the footer at the end of the file is truncated or corrupt: {cause}"
             ))
@@ -55,8 +67,7 @@ impl ParquetRecords {
                 DataFileError::new(format!("the pages of {column} are corrupt: {cause}"))
             })?;
         }
-        let metadata = reader.metadata().file_metadata();
-        let (declared, promised) = (record(metadata.schema()), metadata.num_rows().unsigned_abs());
+        let promised = reader.metadata().file_metadata().num_rows().unsigned_abs();
         let rows = RowIter::from_file_into(Box::new(reader));
         Ok(Self { rows, declared, passed: 0, promised, json: String::new() })
     }
@@ -81,7 +92,7 @@ impl JsonSource for ParquetRecords {
         let row = value(Field::Group(row), &self.declared)
             .map_err(|fault| DataFileError::at(position, fault))?;
         self.json = row.to_json_text();
-        Ok(Some(JsonRecord { text: &self.json, position }))
+        Ok(Some(JsonRecord { text: &self.json, position, part: None }))
     }
 
     fn declared(&self) -> DeclaredType {
@@ -129,7 +140,9 @@ fn is_repeated(ty: &Type) -> bool {
 }
 
 fn declare(ty: &Type) -> DeclaredType {
-    if ty.is_primitive() {
+    if raw_columns::is_int96(ty) {
+        return DeclaredType::Instant;
+    } else if ty.is_primitive() {
         return DeclaredType::Scalar(scalar(ty));
     }
     let wrapper = ty.get_fields().first().filter(|wrapper| wrapper.is_group());
@@ -137,7 +150,9 @@ fn declare(ty: &Type) -> DeclaredType {
         ty.get_basic_info().converted_type(),
         wrapper.map(|wrapper| (wrapper.name(), wrapper.get_fields())),
     ) {
-        (ConvertedType::LIST, Some(("list", [element]))) => {
+        (ConvertedType::LIST, Some((name, [element])))
+            if name != "array" && !name.ends_with("_tuple") && !is_repeated(element) =>
+        {
             DeclaredType::Array(declare(element).into())
         }
         (ConvertedType::MAP, Some((_, [_, value]))) => DeclaredType::Map(declare(value).into()),
@@ -166,13 +181,12 @@ fn scalar(ty: &Type) -> InferredKind {
         (Some(LogicalType::Float16), ..) | (.., Physical::FLOAT | Physical::DOUBLE) => {
             InferredKind::Double
         }
-        (_, ConvertedType::TIMESTAMP_MILLIS, _) | (.., Physical::INT96) => {
-            instant(TimeUnit::Millis)
-        }
+        (_, ConvertedType::TIMESTAMP_MILLIS, _) => instant(TimeUnit::Millis),
         (_, ConvertedType::TIMESTAMP_MICROS, _) => instant(TimeUnit::Micros),
         (_, ConvertedType::TIME_MILLIS | ConvertedType::TIME_MICROS, _) => {
             InferredKind::Time(TimeUnit::Micros)
         }
+        (_, ConvertedType::INTERVAL, _) => InferredKind::Text(None),
         (_, ConvertedType::DATE, _) => InferredKind::Date,
         (_, ConvertedType::DECIMAL, _) => InferredKind::Decimal {
             precision: ty.get_precision().unsigned_abs(),
@@ -197,7 +211,10 @@ fn value(field: Field, declared: &DeclaredType) -> Result<Value<'static>, ValueE
     let local = matches!(kind, Some(InferredKind::Timestamp { local: true, .. }));
     let timestamp = |count, unit| Value::Timestamp(Timestamp::from_count(count, unit, local));
     let time = |count: i64, unit: TimeUnit| {
-        Time::from_nanos(i128::from(count) * i128::from(unit.nanos())).map(Value::Time)
+        count
+            .checked_mul(unit.nanos())
+            .map(|it| Value::Time(Time(it)))
+            .ok_or_else(ValueError::overflow)
     };
     let value = match field {
         Field::Null => Value::Null,
@@ -217,12 +234,20 @@ fn value(field: Field, declared: &DeclaredType) -> Result<Value<'static>, ValueE
         Field::Float16(float) => Value::Float(float.into()),
         Field::Float(float) => Value::Float(float),
         Field::Double(double) => Value::Double(double),
-        Field::Decimal(decimal) => {
-            exact(decimal.data(), decimal.scale()).ok_or_else(ValueError::overflow)?.into()
-        }
+        Field::Decimal(decimal) => Value::from_unscaled(decimal.data(), decimal.scale().into())?,
         Field::Str(text) => text.into(),
         Field::Bytes(bytes) => match (kind, uuid::Uuid::from_slice(bytes.data())) {
             (Some(InferredKind::Text(_)), Ok(uuid)) => uuid.to_string().into(),
+            (Some(InferredKind::Text(_)), _)
+                if let Some(it) = raw_columns::interval(bytes.data()) =>
+            {
+                it
+            }
+            _ if *declared == DeclaredType::Instant
+                && let Some(instant) = raw_columns::int96(bytes.data()) =>
+            {
+                instant
+            }
             _ => Value::Bytes(bytes.data().to_vec().into()),
         },
         Field::Date(days) => Value::Date(Date(days)),
@@ -260,20 +285,5 @@ fn value(field: Field, declared: &DeclaredType) -> Result<Value<'static>, ValueE
             Value::Map(entries.collect::<Result<_, ValueError>>()?)
         }
     };
-    match value {
-        // JSON has no such number, and its name counts as a missing value.
-        Value::Float(_) | Value::Double(_) if !value.number()?.is_finite() => {
-            Ok(value.number()?.to_string().into())
-        }
-        Value::Date(_) | Value::Timestamp(_) => value.into_text().map(Value::Text),
-        _ => Ok(value),
-    }
-}
-
-fn exact(big_endian: &[u8], scale: i32) -> Option<Exact> {
-    let sign = if *big_endian.first()? >= 0x80 { -1 } else { 0 };
-    let unscaled = big_endian
-        .iter()
-        .try_fold(sign, |sum: i128, &byte| sum.checked_mul(256)?.checked_add(byte.into()));
-    Exact::decimal(unscaled?, scale.try_into().ok()?)
+    Ok(writable(value))
 }

@@ -6,17 +6,14 @@
 use std::ops::Range;
 
 use compound_dataflow::Position;
+use compound_dataflow::csv_text::is_formula;
 
-use super::text::{line_end_length, line_ends};
+use super::dialect::CsvDialect;
 use crate::DataFileError;
+use crate::error::{Remedy, quoted};
+use crate::file::text::{line_end_length, line_ends};
 
 const MAX_COLUMNS: usize = 20_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct CsvDialect {
-    pub delimiter: u8,
-    pub quote: Option<u8>,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CsvRow {
@@ -26,7 +23,8 @@ pub(crate) struct CsvRow {
     pub line: u64,
     /// How many line ends it holds, with its own.
     pub(crate) lines: u64,
-    has_quotes: bool,
+    /// For each cell, unless the row has no quotes.
+    quoted: Vec<bool>,
     pub(crate) follows_blank: bool,
 }
 
@@ -45,6 +43,52 @@ impl CsvRow {
         self.cells.get(column).map_or("", |range| &self.text[range.clone()])
     }
 
+    /// `None` for null. Only quotes make an empty cell text, and only beside other cells.
+    #[inline]
+    pub fn value(&self, column: usize) -> Option<&str> {
+        Some(self.cell(column))
+            .filter(|it| !it.is_empty() || self.is_quoted(column) && self.len() > 1)
+    }
+
+    pub(super) fn is_quoted(&self, column: usize) -> bool {
+        self.quoted.get(column) == Some(&true)
+    }
+
+    pub(crate) fn push(&mut self, value: Option<&str>) {
+        let start = self.text.len();
+        self.text.push_str(value.unwrap_or(""));
+        self.cells.push(start..self.text.len());
+        self.quoted.push(value.is_some());
+    }
+
+    pub(super) fn set_null(&mut self, column: usize) {
+        self.cells[column] = 0..0;
+    }
+
+    /// Takes off the apostrophes that keep a spreadsheet from running text.
+    #[inline]
+    pub(super) fn restore_formulas(&mut self) {
+        if memchr::memchr(b'\'', self.text.as_bytes()).is_some() {
+            for cell in &mut self.cells {
+                let text = &self.text.as_bytes()[cell.clone()];
+                cell.start += usize::from(text.starts_with(b"'") && is_formula(text));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn check_width(&self, width: usize) -> Result<(), DataFileError> {
+        let Some(extra) = (width..self.len()).map(|at| self.cell(at)).find(|it| !it.is_empty())
+        else {
+            return Ok(());
+        };
+        let (cells, extra) = (self.len(), quoted(extra));
+        let cause = format!(
+            "the row has {cells} cells and the table {width} columns, so {extra} has none; a cell that holds the delimiter needs quotes"
+        );
+        Err(DataFileError::on_line(self.line, cause))
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|column| self.cell(column))
     }
@@ -54,8 +98,7 @@ impl CsvRow {
     }
 
     pub(crate) fn is_blank(&self) -> bool {
-        // `""` is how a table of one column writes a null.
-        self.cells.iter().all(Range::is_empty) && !(self.len() == 1 && self.has_quotes)
+        self.cells.iter().all(Range::is_empty) && !self.quoted.contains(&true)
     }
 
     /// Becomes the row that `window` starts with, and gives its length in bytes.
@@ -69,13 +112,17 @@ impl CsvRow {
     ) -> Result<Option<usize>, DataFileError> {
         self.text.clear();
         self.cells.clear();
+        self.quoted.clear();
         self.lines = 0;
         let bytes = window.as_bytes();
         let stop = memchr::memchr3(b'\n', b'\r', dialect.quote.unwrap_or(b'\n'), bytes)
             .unwrap_or(bytes.len());
-        self.has_quotes = dialect.quote.is_some() && bytes.get(stop).copied() == dialect.quote;
-        let end = if self.has_quotes {
-            self.read_with_quotes(window, is_last, dialect)?
+        let end = if dialect.quote.is_some() && bytes.get(stop).copied() == dialect.quote {
+            let end = self.read_with_quotes(window, is_last, dialect)?;
+            if dialect.quotes_all && self.len() > 1 {
+                self.quoted.clear();
+            }
+            end
         } else {
             self.text.push_str(&window[..stop]);
             let mut start = 0;
@@ -118,21 +165,28 @@ impl CsvRow {
                 dialect.quote.filter(|quote| bytes[bare.clone()].starts_with(&[*quote]))
             {
                 let line = self.line + self.lines;
-                let Some(after) = self.push_quoted(window, bare.start + 1, quote) else {
-                    let cause = "a quote opens here and never closes; the file is truncated, or needs --quote none";
-                    return if is_last {
-                        Err(DataFileError::on_line(line, cause))
-                    } else {
-                        Ok(bytes.len())
-                    };
+                let refuse =
+                    |cause, remedy| Err(DataFileError::on_line(line, cause).settled_by(remedy));
+                let Some(after) = self.push_quoted(window, bare.start + 1, quote, dialect) else {
+                    let cause = "a quote opens here and never closes, as in a truncated file";
+                    return if is_last { refuse(cause, Remedy::NO_QUOTE) } else { Ok(bytes.len()) };
                 };
-                let lines = line_ends(&bytes[bare.start..after]);
+                let within = &bytes[bare.start..after];
+                let lines = line_ends(within);
                 is_quoted = trimmed(bytes, after..cell_end(after)).is_empty();
-                if is_quoted {
+                if is_quoted
+                    && lines > 0
+                    && dialect.distrusts_quotes
+                    && within.contains(&dialect.delimiter)
+                {
+                    return refuse("a quote opens here and runs over whole rows", Remedy::NO_QUOTE);
+                } else if is_quoted {
                     (end, self.lines) = (cell_end(after), self.lines + lines);
+                } else if within.ends_with(&[b'\\', quote]) {
+                    return refuse("a quote within this cell follows a backslash", Remedy::ESCAPE);
                 } else if after > end {
-                    let cause = "a quote opens here, and text follows the one that closes it; a quote is missing or not doubled";
-                    return Err(DataFileError::on_line(line, cause));
+                    let cause = "a quote opens here, and text follows the one that closes it, so a quote is missing or not doubled";
+                    return refuse(cause, Remedy::NO_QUOTE);
                 }
             }
             if !is_quoted {
@@ -141,6 +195,7 @@ impl CsvRow {
                 self.text.push_str(&window[bare]);
             }
             self.cells.push(start..self.text.len());
+            self.quoted.push(is_quoted);
             if bytes.get(end) != Some(&dialect.delimiter) || self.len() > MAX_COLUMNS {
                 return Ok(end);
             }
@@ -149,15 +204,29 @@ impl CsvRow {
     }
 
     /// Adds the text from `at` to the closing quote, and gives the position after that.
-    fn push_quoted(&mut self, window: &str, mut at: usize, quote: u8) -> Option<usize> {
+    fn push_quoted(
+        &mut self,
+        window: &str,
+        mut at: usize,
+        quote: u8,
+        dialect: CsvDialect,
+    ) -> Option<usize> {
+        let (bytes, escape) = (window.as_bytes(), dialect.escape.unwrap_or(quote));
         loop {
-            let next = at + memchr::memchr(quote, &window.as_bytes()[at..])?;
+            let next = at + memchr::memchr2(quote, escape, &bytes[at..])?;
             self.text.push_str(&window[at..next]);
-            if window.as_bytes().get(next + 1) != Some(&quote) {
-                return Some(next + 1);
+            let (mark, following) = (bytes[next], bytes.get(next + 1).copied());
+            let is_escaped = |byte: &u8| match mark == quote {
+                true => *byte == quote,
+                false => [quote, escape, dialect.delimiter, b'\n', b'\r'].contains(byte),
+            };
+            match following.filter(is_escaped) {
+                None if mark == quote => return Some(next + 1),
+                escaped => {
+                    self.text.push(escaped.unwrap_or(mark).into());
+                    at = next + 1 + usize::from(escaped.is_some());
+                }
             }
-            self.text.push(quote.into());
-            at = next + 2;
         }
     }
 }

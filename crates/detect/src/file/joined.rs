@@ -1,0 +1,199 @@
+//! Reads several files as one. Columns and keys are joined by name, and partitions are added.
+
+use std::vec;
+
+use compound_dataflow::Position;
+use indexmap::{IndexMap, IndexSet};
+use jiter::Jiter;
+use serde_json::Value as Json;
+
+use super::parts::{Part, Parts};
+use super::{
+    CsvTable, DeclaredType, FileInput, JsonRecord, JsonSource, KnownColumns, Records, Table,
+};
+use crate::{DataFileError, ReadOptions};
+
+type JsonPart = (Part, Box<dyn JsonSource>);
+
+/// Opens each file when its turn comes.
+pub(super) struct PartQueue {
+    rest: vec::IntoIter<Part>,
+    options: ReadOptions,
+    known: KnownColumns,
+}
+
+impl PartQueue {
+    fn next(&mut self) -> Result<Option<(Part, Records)>, DataFileError> {
+        let Some(part) = self.rest.next() else { return Ok(None) };
+        let records = FileInput::open(&part.path)
+            .and_then(|input| Records::open(&input, &self.options, &self.known))
+            .map_err(|error| error.in_part(&part.name()))?;
+        Ok(Some((part, records)))
+    }
+
+    pub fn next_table(&mut self) -> Result<Option<(Part, CsvTable)>, DataFileError> {
+        match self.next()? {
+            Some((part, Records::Table(table))) => Ok(Some((part, table.file))),
+            Some((part, _)) => Err(unlike(&part)),
+            None => Ok(None),
+        }
+    }
+
+    fn next_json(&mut self) -> Result<Option<JsonPart>, DataFileError> {
+        match self.next()? {
+            Some((part, Records::Json(records))) => Ok(Some((part, records))),
+            Some((part, _)) => Err(unlike(&part)),
+            None => Ok(None),
+        }
+    }
+}
+
+fn unlike(part: &Part) -> DataFileError {
+    DataFileError::new("its format is not that of the files before it; a glob picks those of one")
+        .in_part(&part.name())
+}
+
+pub(super) fn open(
+    parts: &Parts,
+    options: &ReadOptions,
+    known: &KnownColumns,
+) -> Result<Records, DataFileError> {
+    let queue = |skipped: usize| PartQueue {
+        rest: Vec::from_iter(parts.files.iter().skip(skipped).cloned()).into_iter(),
+        options: options.clone(),
+        known: known.clone(),
+    };
+    let partitions = || parts.files.iter().flat_map(|part| &part.partitions);
+    let (mut others, warnings) = (queue(0), parts.warnings.clone());
+    match others.next()?.ok_or_else(|| DataFileError::new("there is no data file there"))? {
+        (part, Records::Table(first)) => {
+            let mut names: IndexSet<String> = first.names.iter().cloned().collect();
+            while let Some((_, table)) = others.next_table()? {
+                names.extend(table.names);
+            }
+            names.extend(partitions().map(|(key, _)| key.clone()));
+            let table = Table::joined(names, (part, first.file), queue(1), warnings);
+            Ok(Records::Table(Box::new(table)))
+        }
+        (part, Records::Json(records)) => {
+            let mut declared = records.declared();
+            while let Some((_, other)) = others.next_json()? {
+                declared = common(declared, other.declared());
+            }
+            let is_integer =
+                |text: &String| text.parse::<i64>().is_ok_and(|it| it.to_string() == *text);
+            let texts = partitions().filter(|(_, value)| !value.as_ref().is_none_or(is_integer));
+            let text_keys = texts.map(|(key, _)| key.clone()).collect();
+            Ok(Records::Json(Box::new(JoinedRecords {
+                name: part.name(),
+                part,
+                records,
+                later: queue(1),
+                declared,
+                text_keys,
+                passed: 0,
+                text: String::new(),
+                warnings,
+            })))
+        }
+    }
+}
+
+/// Where two files declare different types, the values have to tell.
+fn common(one: DeclaredType, other: DeclaredType) -> DeclaredType {
+    match (one, other) {
+        (one, other) if one == other => one,
+        (DeclaredType::Record(fields), DeclaredType::Record(others)) => {
+            let mut fields: IndexMap<_, _> = fields.into_iter().collect();
+            for (name, other) in others {
+                let field = fields.entry(name).or_insert_with(|| other.clone());
+                *field = common(field.clone(), other);
+            }
+            DeclaredType::Record(fields.into_iter().collect())
+        }
+        (DeclaredType::Array(one), DeclaredType::Array(other)) => {
+            DeclaredType::Array(common(*one, *other).into())
+        }
+        (DeclaredType::Map(one), DeclaredType::Map(other)) => {
+            DeclaredType::Map(common(*one, *other).into())
+        }
+        _ => DeclaredType::Nothing,
+    }
+}
+
+struct JoinedRecords {
+    part: Part,
+    name: String,
+    records: Box<dyn JsonSource>,
+    later: PartQueue,
+    declared: DeclaredType,
+    /// The partitions that are not all integers.
+    text_keys: IndexSet<String>,
+    passed: u64,
+    text: String,
+    warnings: Vec<String>,
+}
+
+impl JoinedRecords {
+    /// A key that the record has itself is left as it is.
+    fn add_partitions(&mut self) {
+        for (key, value) in &self.part.partitions {
+            let Some(body) = self.text.trim_end().strip_suffix('}').map(str::trim_end) else {
+                return;
+            };
+            if has_key(&self.text, key) {
+                continue;
+            }
+            let value = match value {
+                Some(integer) if !self.text_keys.contains(key) => integer.clone(),
+                _ => Json::from(value.as_deref()).to_string(),
+            };
+            let comma = if body.ends_with('{') { "" } else { "," };
+            self.text = format!("{body}{comma}{}:{value}}}", Json::from(key.as_str()));
+        }
+    }
+}
+
+fn has_key(object: &str, key: &str) -> bool {
+    let mut json = Jiter::new(object.as_bytes());
+    let mut next = json.next_object();
+    while let Ok(Some(found)) = next {
+        if found == key {
+            return true;
+        }
+        if json.next_skip().is_err() {
+            break;
+        }
+        next = json.next_key();
+    }
+    false
+}
+
+impl JsonSource for JoinedRecords {
+    fn next_record(&mut self) -> Result<Option<JsonRecord<'_>>, DataFileError> {
+        let within = loop {
+            let record = self.records.next_record().map_err(|error| error.in_part(&self.name))?;
+            if let Some(record) = record {
+                record.text.clone_into(&mut self.text);
+                break record.position;
+            }
+            let name = &self.name;
+            self.warnings
+                .extend(self.records.take_warnings().iter().map(|it| format!("{name}: {it}")));
+            let Some((part, records)) = self.later.next_json()? else { return Ok(None) };
+            (self.name, self.part, self.records) = (part.name(), part, records);
+        };
+        self.add_partitions();
+        self.passed += 1;
+        let position = Position::Record(self.passed);
+        Ok(Some(JsonRecord { text: &self.text, position, part: Some((&self.name, within)) }))
+    }
+
+    fn declared(&self) -> DeclaredType {
+        self.declared.clone()
+    }
+
+    fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+}

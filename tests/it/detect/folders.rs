@@ -1,0 +1,53 @@
+//! A folder or a glob is one table.
+
+use serde_json::json;
+
+use super::binary::duckdb;
+use super::{COPY, Folder, assert_has, gzipped, outline, with_avro};
+
+#[test]
+fn hive_partitions_are_columns_in_every_format() {
+    let folder = with_avro(json!({"n": "long", "site": ["null", "string"], "year": "int"}));
+    let rows =
+        "FROM (VALUES (1, 'a b/c', 2023), (2, 'north', 2024), (3, NULL, 2024)) t(n, site, year)";
+    for format in ["parquet", "csv"] {
+        duckdb(
+            &folder,
+            &format!("COPY ({rows}) TO '{format}' (FORMAT {format}, PARTITION_BY (site, year))"),
+        );
+        folder.write(&format!("{format}/_SUCCESS"), "done");
+        for command in ["clean", COPY] {
+            let mut records = folder.records(&format!("{command} {format}"));
+            records.sort_by_key(|it| it["n"].as_u64());
+            let expected = json!([{"n": 1, "site": "a b/c", "year": 2023},
+                {"n": 2, "site": "north", "year": 2024}, {"n": 3, "site": null, "year": 2024}]);
+            assert_eq!(json!(records), expected, "{command} {format}");
+        }
+        assert_eq!(folder.records(&format!("clean {format}/*/year=2023/*.{format}")).len(), 1);
+    }
+}
+
+#[test]
+fn files_are_joined_by_the_names_of_their_columns() {
+    let folder = Folder::with("d/1.csv", "id,name\n1,Ann\n");
+    folder.write("d/2.csv.gz", gzipped("name;city;id\nBob;Rome;2\n"));
+    folder.write("d/README.md", "# Notes");
+    assert_eq!(outline(&folder.json("infer d")), "id:integer name:string city:string?");
+    assert_eq!(folder.run("clean d --to csv"), "id,name,city\n1,Ann,\n2,Bob,Rome\n");
+    assert_has(&folder.warnings("clean d"), "README.md was skipped");
+    assert_has(&folder.refusal("clean d/*.csv --out d/1.csv"), "is the input");
+}
+
+#[test]
+fn a_part_that_does_not_fit_is_named() {
+    for (name, content, cause) in [
+        ("d/2.csv", "id,n\n1,2\n3,\"4\n", "d/2.csv: line 3: a quote opens here"),
+        ("d/2.jsonl", "{\"id\": 1}", "d/2.jsonl: its format is not that of the files before it"),
+        ("d/_delta_log/0.json", "{}", "this is a Delta table"),
+    ] {
+        let folder = Folder::with("d/1.csv", "id,n\n1,2\n");
+        folder.write(name, content);
+        assert_has(&folder.refusal("clean d"), cause);
+    }
+    assert_has(&Folder::with("t.csv", "").refusal("clean *.json"), "there is no data file there");
+}

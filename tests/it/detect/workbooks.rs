@@ -1,0 +1,69 @@
+//! Workbooks, as openpyxl writes and reads them.
+
+use serde_json::json;
+
+use super::{COPY, assert_has, json_lines, logical, with_avro};
+
+#[test]
+fn a_sheet_is_read_as_a_table_in_either_epoch() {
+    let folder =
+        with_avro(json!({"zip": "string", "kg": ["null", "double"], "day": logical("int", "date"),
+        "opens": logical("int", "time-millis"), "paid": "boolean"}));
+    folder.python(
+        r##"
+import datetime as dt, openpyxl
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+for name, epoch in {"windows": WINDOWS_EPOCH, "mac": MAC_EPOCH}.items():
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    for row in (["Parcels"], [], ["zip", "kg", "day", "opens", "paid"],
+                ["01067", 6.241, dt.date(2024, 1, 2), dt.time(8, 30), True],
+                ["20095", "#N/A", dt.date(1947, 3, 15), dt.time(14, 5, 9), False]):
+        book.active.append([None, *row])
+    notes = book.create_sheet("Notes")
+    notes.append(["note"])
+    notes.append(['a, "b"\nc'])
+    book.save(f"{name}.xlsx")
+"##,
+    );
+    let records = [
+        json!({"zip": "01067", "kg": 6.241, "day": "2024-01-02", "opens": "08:30:00", "paid": true}),
+        json!({"zip": "20095", "kg": null, "day": "1947-03-15", "opens": "14:05:09", "paid": false}),
+    ];
+    for name in ["windows.xlsx", "mac.xlsx"] {
+        assert_eq!(folder.records(&format!("clean {name}")), records);
+        assert_eq!(folder.records(&format!("{COPY} {name} --times-as-text")), records);
+    }
+    assert_has(
+        &folder.warnings("infer mac.xlsx"),
+        r#"only the first of the sheets "Sheet", "Notes""#,
+    );
+    assert_eq!(folder.records("clean mac.xlsx --sheet Notes"), [json!({"note": "a, \"b\"\nc"})]);
+    assert_has(&folder.refusal("clean mac.xlsx --sheet Other"), "there is no such sheet");
+}
+
+#[test]
+fn cells_are_typed_unless_a_spreadsheet_would_change_them() {
+    let folder =
+        with_avro(json!({"text": "string", "id": "long", "x": ["null", "double"], "ok": "boolean",
+        "day": logical("int", "date"), "at": logical("long", "local-timestamp-micros")}));
+    let records = [
+        json!({"text": "=1+1", "id": 7, "x": 0.1, "ok": true, "day": "2024-03-01", "at": "2024-03-01T14:30:00.5"}),
+        json!({"text": "007", "id": i64::MAX, "x": null, "ok": false, "day": "1899-01-01", "at": "2024-03-01T00:00:00.000001"}),
+    ];
+    folder.write("in.jsonl", json_lines(&records));
+    folder.run(&format!("{COPY} in.jsonl --out t.xlsx"));
+    let cells = folder.python(
+        "import openpyxl
+for row in openpyxl.load_workbook('t.xlsx').active.iter_rows(min_row=2):
+    print(*(f'{cell.data_type}:{cell.value}' for cell in row), sep='|')",
+    );
+    assert_eq!(
+        cells,
+        "s:=1+1|n:7|n:0.1|b:True|d:2024-03-01 00:00:00|d:2024-03-01 14:30:00.500000
+s:007|s:9223372036854775807|n:None|b:False|s:1899-01-01|s:2024-03-01T00:00:00.000001"
+    );
+    assert_eq!(folder.records(&format!("{COPY} t.xlsx --times-as-text")), records);
+    folder.run("clean t.xlsx --out again.xlsx");
+    assert_eq!(folder.records("clean again.xlsx"), records);
+}
