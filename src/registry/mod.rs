@@ -51,7 +51,7 @@ pub use lookup::Lookup;
 pub use mappings::{
     BundleTarget, CheckedEdit, CheckedNewMapping, DependentConsumer, GateSettings, Impact, Period,
     ReaderSpec, ReviewDecision, RevisionToEdit, SeenMapping, ServedMapping, VersionPair,
-    WantedBundle, WriterSpec, attach_trial, decide,
+    WantedBundle, WriterSpec, attach_trial, decide, ensure_may_approve,
 };
 pub use migration::{PIN_PROPERTY, has_generated_rules};
 pub use models::{publish_model, stored_model};
@@ -62,7 +62,8 @@ pub(crate) use replica::Replica;
 pub use running::{Reporter, RunningConsumer};
 pub use search::{FieldSearch, FoundField};
 pub use settings::{
-    ConfigPatch, ScopeConfig, clear_config, clear_mode, parse_mode, set_mode, update_config,
+    ConfigPatch, ScopeConfig, clear_config, clear_mode, inherit_config, parse_mode, set_mode,
+    update_config,
 };
 pub use submission::Submission;
 pub use tags::{Retagging, Tagged, find_tags};

@@ -11,6 +11,7 @@ use compound_stl::{Checked, Mapping};
 use super::{Environments, RecordSchema};
 use crate::example;
 use crate::report::describe;
+use crate::settled::settle_doubts;
 
 const DIRECTIVES: [&str; 4] = ["source", "target", "example", "waive"];
 
@@ -125,6 +126,7 @@ impl MappingDocument {
         if earlier.is_none() {
             self.flag_doubts(&checked, &mut report);
         }
+        settle_doubts(&mut report);
         Ok(MappingReport { stl: self.text(), ..report })
     }
 

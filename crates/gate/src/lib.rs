@@ -34,6 +34,7 @@ mod checked_hop;
 mod mapping_states;
 mod record_schema;
 mod route;
+mod settled;
 
 pub mod report;
 pub mod resolve;
@@ -51,6 +52,7 @@ pub use origins::LostField;
 pub use reassess::{ReviewReason, reassess};
 pub use record_schema::RecordSchema;
 pub use route::{Hop, HopMapping, RouteFinder, RouteNode, SubjectVersionSchema};
+pub use settled::differ_only_in_doubts;
 
 use self::cache::MemoCache;
 use self::checked_hop::CheckedHop;

@@ -12,10 +12,10 @@ use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, MatchedPath, Request, State};
 use axum::http::HeaderMap;
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
 use axum::http::request::Parts;
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
@@ -129,7 +129,13 @@ pub async fn guard(State(app): State<App>, request: Request, next: Next) -> ApiR
     cross_site::refuse(&parts)?;
     let route = parts.extensions.get::<MatchedPath>().map(MatchedPath::as_str);
     if let RequiredRight::Right(right, place) = rules::need(&parts.method, route) {
-        let caller = app.0.authentication.caller(&app.0.replica, &parts.headers).await?;
+        let caller = match app.0.authentication.caller(&app.0.replica, &parts.headers).await {
+            // Asked for Basic, a browser would prompt over the page's own form.
+            Err(error) if parts.headers.contains_key("x-requested-with") => {
+                return Ok(([(WWW_AUTHENTICATE, "Bearer")], error).into_response());
+            }
+            caller => caller?,
+        };
         let registry = Registry::new(app.0.replica.clone(), caller);
         if matches!(app.0.authentication, Authentication::Required(_)) {
             authorize(&registry, right, place, &mut parts, &app).await?;

@@ -32,9 +32,13 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
     let segments = Vec::from_iter(route.split('/').skip(1));
     let method = if method == Method::HEAD { "GET" } else { method.as_str() };
     let (right, place) = match (method, segments.as_slice()) {
-        ("GET", ["health" | "docs" | "openapi.json", ..]) => return RequiredRight::Nothing,
+        // The page's files hold no data, and it is the page that asks for a secret.
+        ("GET", ["health" | "docs" | "openapi.json", ..] | ["ui"] | ["ui", "{*file}"]) => {
+            return RequiredRight::Nothing;
+        }
 
         ("GET", ["subjects" | "config" | "mode", "{subject}", ..])
+        | ("GET", ["ui", "api", "config", "{subject}"])
         | ("POST", ["subjects", "{subject}"] | ["compatibility", ..]) => {
             (Read, RightScope::Subject)
         }
@@ -57,9 +61,8 @@ pub fn need(method: &Method, route: Option<&str>) -> RequiredRight {
         ("DELETE", ["subjects", "{subject}", "consumers", _]) => (Approve, RightScope::Subject),
 
         // With the old versions deleted any new one would pass, so a delete is for administrators.
-        ("PUT" | "DELETE", ["subjects" | "config" | "mode", "{subject}", ..]) => {
-            (Admin, RightScope::Subject)
-        }
+        ("PUT" | "DELETE", ["subjects" | "config" | "mode", "{subject}", ..])
+        | ("DELETE", ["ui", "api", "config", "{subject}"]) => (Admin, RightScope::Subject),
         ("PUT" | "DELETE", ["config" | "mode"] | ["contexts", _]) => (Admin, RightScope::Context),
         _ => (Admin, RightScope::Everywhere),
     };

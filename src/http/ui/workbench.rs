@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use compound_api::{MappingReport, MappingTextError};
 use compound_gate::MappingDocument;
 use compound_mapper::{FieldChoice, synthetic_records};
-use compound_schema::Description;
+use compound_schema::{Description, Parsed};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -24,7 +24,9 @@ struct DescribedSchema<'m> {
     #[serde(flatten)]
     description: Description<'m>,
     /// Records made up from the schema.
-    specimens: Vec<Value>,
+    records: Vec<Value>,
+    /// The full name of every message in a Protobuf file.
+    messages: Vec<&'m str>,
 }
 
 pub async fn describe(
@@ -32,11 +34,15 @@ pub async fn describe(
     JsonBody(schema): JsonBody<SchemaRef>,
 ) -> ApiResult<Response> {
     let describe = move |view: &View| {
-        let model =
-            schema.shape(view, &Context::default())?.model().map_err(Error::InvalidSchema)?;
-        let (description, specimens) =
+        let shape = schema.shape(view, &Context::default())?;
+        let model = shape.model().map_err(Error::InvalidSchema)?;
+        let messages = match shape.schema.parsed() {
+            Parsed::Protobuf(file) => file.messages().into_iter().map(|(name, _)| name).collect(),
+            _ => Vec::new(),
+        };
+        let (description, records) =
             (Description::of(&model), synthetic_records(&model, SYNTHETIC_RECORDS));
-        Ok(Json(DescribedSchema { description, specimens }).into_response())
+        Ok(Json(DescribedSchema { description, records, messages }).into_response())
     };
     Ok(registry.compute(describe).await?)
 }

@@ -1,7 +1,7 @@
 //! What approvers do with a mapping. A decision applies to the state that its maker saw.
 
 use compound_api::{Completeness, MappingReport};
-use compound_gate::{MappingDocument, MappingState};
+use compound_gate::{MappingDocument, MappingState, differ_only_in_doubts};
 
 use super::MappingChanges;
 use super::review::{ensure_current, is_revoked_waiver, verify, without_revoked_waiver};
@@ -47,10 +47,8 @@ pub fn decide(
         }
         view.ensure_writable(&mapping.subject)?;
     }
-    if matches!(decision, ReviewDecision::Approve | ReviewDecision::Waive)
-        && view.gate().separate_approver
-    {
-        ensure_no_author(mapping, actor)?;
+    if matches!(decision, ReviewDecision::Approve | ReviewDecision::Waive) {
+        ensure_may_approve(view, mapping, actor)?;
     }
     let refuse =
         |why: &str| Err(Error::MappingState(format!("Revision {read} of mapping {id} {why}")));
@@ -154,15 +152,24 @@ fn is_written_by_decision(mapping: &StoredMapping, revision: RevisionNumber) -> 
     })
 }
 
-/// An author of any revision since the last approval counts, or a trifling edit by a colleague
-/// would let authors approve their own work.
-fn ensure_no_author(mapping: &StoredMapping, actor: &Actor) -> Result<()> {
+fn only_settles_doubts(mapping: &StoredMapping, revision: RevisionNumber) -> bool {
+    let texts = mapping.revision(revision - 1).ok().zip(mapping.revision(revision).ok());
+    texts.is_some_and(|(before, after)| differ_only_in_doubts(&before.stl, &after.stl))
+}
+
+/// Where the approver must be separate, an author of any revision since the last approval is
+/// refused, or a trifling edit by a colleague would let authors approve their own work.
+pub fn ensure_may_approve(view: &View, mapping: &StoredMapping, actor: &Actor) -> Result<()> {
+    if !view.gate().separate_approver {
+        return Ok(());
+    }
     let (name, approved) = (actor.to_string(), mapping.in_force().map_or(0, |it| it.number));
     let is_author = mapping.events.iter().any(|event| {
         matches!(event.action, MappingAction::Propose | MappingAction::Edit)
             && event.revision > approved
             && event.actor == name
             && !is_written_by_decision(mapping, event.revision)
+            && !only_settles_doubts(mapping, event.revision)
     });
     if is_author {
         let id = mapping.id;

@@ -20,7 +20,7 @@ use compound_api::{MappingEnd, RecordSchemaId};
 use compound_gate::{Environments, Gate, SubjectVersionSchema};
 use compound_mapper::Mapper;
 use compound_schema::Schema;
-pub use decision::{ReviewDecision, SeenMapping, decide};
+pub use decision::{ReviewDecision, SeenMapping, decide, ensure_may_approve};
 pub use impact::{DependentConsumer, Impact, VersionPair};
 use jiff::SignedDuration;
 pub use periods::Period;

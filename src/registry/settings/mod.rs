@@ -2,11 +2,13 @@
 
 mod config;
 mod mode;
+mod origins;
 
 use std::sync::LazyLock;
 
 pub use config::{ConfigPatch, ScopeConfig, clear_config, update_config};
 pub use mode::{clear_mode, parse_mode, set_mode};
+pub use origins::inherit_config;
 use serde::de::DeserializeOwned;
 
 use super::view::ScopeSettings;

@@ -4,10 +4,10 @@ mod answers;
 mod disputes;
 mod endpoint;
 mod eval;
-mod mock;
+pub mod mock;
 mod modes;
 mod privacy;
-mod server;
+pub mod server;
 mod stored;
 
 use std::process::{Command, Output};

@@ -25,13 +25,16 @@ pub struct MappingPath {
 }
 
 #[derive(Default, Deserialize, IntoParams)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub struct MappingFilter {
     subject: Option<String>,
     /// That of the latest revision. `proposed` gives the review queue.
     #[param(value_type = Option<MappingStatus>)]
     status: Option<String>,
+    /// The status of the revision in force, `approved` or `waived`, whatever came after it.
+    #[param(value_type = Option<MappingStatus>)]
+    in_force: Option<String>,
 }
 
 /// List the stored mappings, newest first.
@@ -43,10 +46,7 @@ pub async fn list_mappings(
     Params(filter): Params<MappingFilter>,
     Params(page): Params<Page>,
 ) -> ApiResult<Json<Vec<MappingSummary>>> {
-    let status = filter.status.map(|name| serde_json::from_value::<MappingStatus>(name.into()));
-    let status = status
-        .transpose()
-        .map_err(|error| Error::InvalidRequest(format!("Invalid status: {error}")))?;
+    let (status, in_force) = (parse_status(filter.status)?, parse_status(filter.in_force)?);
     let subject =
         filter.subject.map(|name| Subject::parse(&name, &home.clone().unwrap_or_default()));
     let list = move |view: &View| {
@@ -56,11 +56,20 @@ pub async fn list_mappings(
                 Some(subject) => mapping.subject == *subject,
                 None => home.as_ref().is_none_or(|home| home == mapping.subject.context()),
             };
-            is_in_scope && status.is_none_or(|status| status == mapping.status())
+            is_in_scope
+                && status.is_none_or(|status| status == mapping.status())
+                && in_force.is_none_or(|status| {
+                    mapping.in_force().is_some_and(|it| mapping.status_of(it) == status)
+                })
         });
         page.capped(PAGE_LIMIT, found).into_iter().map(|it| MappingSummary::of(view, it)).collect()
     };
     Ok(Json(registry.compute(list).await?))
+}
+
+fn parse_status(name: Option<String>) -> Result<Option<MappingStatus>, Error> {
+    serde_json::from_value(name.into())
+        .map_err(|error| Error::InvalidRequest(format!("Invalid status: {error}")))
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -1,79 +1,71 @@
 // One stored mapping, and the decision on it.
 
-import { get, path, post, put } from "../api.js";
-import { action, card, fill, h, heading, table, time, to } from "../dom.js";
-import { direction, endName, status } from "../parts/mappings.js";
+import { get, getCaller, getMapping } from "../api.js";
+import { h } from "../dom.js";
+import { to } from "../navigation.js";
+import { decisionBar } from "../parts/decisions.js";
+import { history } from "../parts/history.js";
+import { direction, endName, mappingTitle, status } from "../parts/mappings.js";
+import { UnsavedReview, conflict } from "../parts/review-draft.js";
 import { workbench } from "../parts/workbench.js";
+import { heading, time } from "../widgets.js";
 
-export default async function mapping({ id }) {
-  const route = path`/api/v1/mappings/${id}`;
-  const [stored, queue] = await Promise.all([get(route), get("/api/v1/mappings?status=proposed")]);
-  const { subject, source, target } = stored;
-  const side = (end) => ({ label: endName(end), reference: { subject, fingerprint: end.fingerprint, message: end.message } });
-  const note = h("input", { "aria-label": "Note", placeholder: "Note for the history" });
-  const [buttons, outcome] = [h("div.actions"), h("div")];
-  let { revision, lastEvent } = stored;
+/** @type {Page} */
+export default async function mapping({ id }, notice) {
+  const [stored, caller] = await Promise.all([getMapping(id), getCaller({ mapping: id })]);
+  const { subject, revision, approvedRevision } = stored;
+  const unsaved = new UnsavedReview(stored);
+  const bar = decisionBar(stored, caller, unsaved, notice);
+  const editedRevision = unsaved.edit && unsaved.edit.stl !== stored.stl ? unsaved.edit.revision : revision;
 
-  const button = (selector, label, ...steps) =>
-    action(selector, label, outcome, async () => {
-      for (const step of steps) await step();
-      dispatchEvent(new Event("stale"));
-    });
-  const decide = (verb, which) => () => post(`${route}/${verb}`, { revision: which ?? revision, lastEvent, note: note.value });
+  /** @type {(end: MappingEnd) => Side} */
+  const side = (end) => ({
+    label: endName(end),
+    reference: { subject, fingerprint: end.fingerprint, message: end.message },
+  });
 
-  function offer({ stl, isEdited, isValid, isComplete }) {
-    const save = async () => {
-      const saved = await put(route, { revision, stl, note: note.value });
-      // Only our own edit counts as seen, so an approval fails if a decision came in between.
-      lastEvent += saved.revision - revision;
-      revision = saved.revision;
-    };
-    const enabled = (condition, element) => Object.assign(element, { disabled: !condition });
-    const choices = isEdited
-      ? [
-          button("button", "Discard edits"),
-          enabled(isValid, button("button", "Save", save)),
-          enabled(isValid && isComplete, button("button.primary", "Save and approve", save, decide("approve"))),
-        ]
-      : [
-          stored.approvedRevision && button("button.danger", "Revoke", decide("revoke", stored.approvedRevision)),
-          stored.status === "rejected" && button("button", "Propose again", save),
-          stored.status === "proposed" && [
-            button("button.danger", "Reject", decide("reject")),
-            button("button", "Waive", decide("waive")),
-            enabled(isComplete, button("button.primary", "Approve", decide("approve"))),
-          ],
-        ];
-    fill(buttons, choices);
-  }
-
-  const examples = stored.examples.map((example) => example.input);
-  const bench = await workbench({ source: side(source), target: side(target), report: stored, records: examples, onChange: offer });
-  const others = queue.filter((other) => other.id !== stored.id);
-  const next = stored.status !== "proposed" && (others.find((other) => other.subject === subject) ?? others.at(-1));
+  const against = approvedRevision === revision ? undefined : approvedRevision;
+  const changes = revision > 1 && [" · ", h("a", { href: to("revision", { id, revision, against }) }, "What changed")];
+  const content = await Promise.all([
+    stored.status !== "proposed" && nextInQueue(stored),
+    conflict(stored, unsaved),
+    workbench({
+      name: `mapping-${id}`,
+      source: side(stored.source),
+      target: side(stored.target),
+      report: stored,
+      stl: unsaved.edit?.stl,
+      records: stored.examples.map((example) => example.input),
+      explains: true,
+      onEdit: (stl) => unsaved.keep({ edit: stl === undefined ? undefined : { revision: editedRevision, stl } }),
+      onCheck: bar.offer,
+    }),
+  ]);
   return [
-    heading(
-      [subject, " ", h("span.muted", direction(stored))],
-      [
-        status(stored),
-        ` Mapping ${stored.id}, revision ${revision}, `,
-        time(stored.updatedAt),
-        ` by ${stored.updatedBy}`,
-        stored.approvedRevision < revision && ` · consumers still get revision ${stored.approvedRevision}`,
-      ],
-      note,
-      buttons,
-    ),
-    outcome,
-    next && h("p.notice", "Next in the queue: ", h("a", { href: to("mapping", { id: next.id }) }, `${next.subject}, ${direction(next)}`)),
-    bench,
-    card("History", table(["When", "Who", "What", "Revision", "Note"], stored.history.toReversed().map(event))),
+    heading(mappingTitle(stored), [
+      status(stored),
+      ` Mapping ${id}, revision ${revision}, `,
+      time(stored.updatedAt),
+      ` by ${stored.updatedBy}`,
+      changes,
+    ]),
+    content,
+    history(stored),
+    bar.element,
   ];
 }
 
-const event = ({ at, by, action, revision, waiver, note }) => [time(at), by, deed(action, waiver), revision, note];
-
-function deed(action, isWaiver) {
-  if (!isWaiver) return action.replace("_", "-");
-  return ["approve", "waive"].includes(action) ? "waive" : `${action} waiver`;
+/** @param {MappingSummary} decided */
+async function nextInQueue(decided) {
+  /** @type {MappingSummary[]} */
+  const queue = await get("/api/v1/mappings?status=proposed");
+  const next = queue.find((other) => other.subject === decided.subject) ?? queue.at(-1);
+  return (
+    next &&
+    h(
+      "p.notice",
+      "Next in the queue: ",
+      h("a", { href: to("mapping", { id: next.id }) }, `${next.subject}, ${direction(next)}`),
+    )
+  );
 }

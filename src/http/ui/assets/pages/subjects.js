@@ -1,44 +1,47 @@
 import { get, path } from "../api.js";
-import { badge, card, count, empty, h, heading, table, time, to } from "../dom.js";
+import { h } from "../dom.js";
+import { to } from "../navigation.js";
+import { badge, card, count, empty, heading, pager, subjectLink, table, time } from "../widgets.js";
 
 const FIRST_SCHEMA = `curl ${location.origin}/subjects/greeting-value/versions \\
   --json '{"schema": "\\"string\\""}'`;
 
-export default async function subjects({ q = "", offset = 0 }) {
+/** @type {Page} */
+export default async function subjects({ q = "", offset = "0" }) {
+  /** @type {SearchResults} */
   const found = await get(path`/ui/api/search?q=${q}&offset=${offset}`);
   if (found.total + found.fields.length + found.ids.length === 0) return q ? noMatch(q) : welcome();
-  const next = Number(offset) + found.subjects.length;
+  const hasMore = Number(offset) + found.subjects.length < found.total;
   return [
     q ? heading(`Results for “${q}”`) : heading("Subjects", count(found.total, "subject")),
     found.ids.length > 0 && card("Schema id", versions(found.ids)),
     found.total > 0 &&
       card(
-        q && "Subjects",
+        q ? "Subjects" : null,
         versions(found.subjects),
-        next < found.total && h("a.more", { href: to("", { q, offset: next }) }, `${found.total - next} more`),
+        pager(Number(offset), hasMore, (offset) => to("", { q, offset })),
       ),
     found.fields.length > 0 && card("Fields", table(["Field", "Type", "Subject"], found.fields.map(field))),
   ];
 }
 
+/** @type {(found: FoundVersion[]) => Content} */
 const versions = (found) =>
   table(
     ["Subject", "Version", "Id", "Format", "Registered"],
-    found.map(({ subject, version, id, schemaType, registeredAt }) => [
-      h("a.strong", { href: to("subject", { name: subject, version }) }, subject),
-      version,
+    found.map(({ subject, version, id, schemaType, registeredAt, deleted }) => [
+      h("span.strong", subjectLink(subject, version)),
+      [version, deleted && [" ", badge("deleted", "bad")]],
       id,
       badge(schemaType),
       time(registeredAt),
     ]),
   );
 
-const field = ({ subject, path, type }) => [
-  h("code", path),
-  h("span.muted", type),
-  h("a", { href: to("subject", { name: subject }) }, subject),
-];
+/** @type {(found: FoundField) => Content[]} */
+const field = ({ subject, path, type }) => [h("code", path), h("span.muted", type), subjectLink(subject)];
 
+/** @type {(q: string) => Content} */
 const noMatch = (q) =>
   empty(`Nothing matches “${q}”`, h("p", "Search for part of a subject's or a field's name, or for a schema id."));
 

@@ -1,0 +1,211 @@
+// As much of the registry's bodies as the page reads.
+
+type Action = "register" | "edit" | "askLlm" | "reject" | "approve" | "revoke" | "configure" | "audit";
+
+interface Caller {
+  name: string | null;
+  /** The reason against each action that would be refused. */
+  refusals: Partial<Record<Action, string>>;
+  separateApprover: boolean;
+  hasLlm: boolean;
+}
+
+interface SchemaReference {
+  schemaType?: string;
+  schema?: string;
+  subject?: string;
+  version?: number;
+  fingerprint?: string;
+  id?: number;
+  message?: string;
+}
+
+interface StoredVersion {
+  version: number;
+  id: number;
+  schemaType: string;
+  schema: string;
+  ts: number;
+  deleted: boolean;
+  references?: { subject: string; version: number }[];
+}
+
+interface Field {
+  path: string;
+  type: string;
+  optional: boolean;
+  default?: unknown;
+  unit?: string;
+  doc?: string;
+}
+
+interface Description {
+  name: string;
+  doc?: string;
+  fields: Field[];
+  records: unknown[];
+  messages: string[];
+}
+
+interface Difference {
+  kind: string;
+  from?: string;
+  to?: string;
+  text: string;
+}
+
+interface Finding {
+  path: string;
+  back: boolean;
+  meaning: boolean;
+  message: string;
+}
+
+interface LineRun {
+  same: boolean;
+  before: string[];
+  after: string[];
+}
+
+interface Candidate {
+  from: string[];
+  confidence: number;
+  evidence: string[];
+  doubts: string[];
+  stl: string[];
+}
+
+interface FieldReport extends Candidate {
+  to: string;
+  review: boolean;
+  alternatives: Candidate[];
+}
+
+interface MappingReport {
+  verdict: "complete" | "incomplete" | "mismatch";
+  stl: string;
+  fields: FieldReport[];
+  warnings: string[];
+}
+
+interface Mistake {
+  line: number;
+  column: number;
+  message: string;
+  help?: string;
+}
+
+interface MappingEnd {
+  fingerprint: string;
+  message?: string;
+  version?: number;
+  consumer?: string;
+}
+
+interface MappingSummary {
+  id: number;
+  subject: string;
+  source: MappingEnd;
+  target: MappingEnd;
+  revision: number;
+  status: "proposed" | "approved" | "rejected" | "waived";
+  approvedRevision?: number;
+  lastEvent: number;
+  verdict: MappingReport["verdict"];
+  flagged: number;
+  updatedAt: string;
+  updatedBy: string;
+}
+
+interface MappingEvent {
+  action: string;
+  revision: number;
+  waiver?: boolean;
+  by: string;
+  at: string;
+  note?: string;
+}
+
+interface StoredMapping extends MappingSummary, MappingReport {
+  examples: { input: unknown }[];
+  history: MappingEvent[];
+}
+
+interface Consumer {
+  name: string;
+  version?: number;
+  schemaType: string;
+  mappings: MappingSummary[];
+  declaredAt: string;
+  declaredBy: string;
+}
+
+interface Config {
+  compatibilityLevel: string;
+  evolution?: string;
+  [key: string]: unknown;
+}
+
+interface SettingOrigins {
+  subject: string;
+  origins: Record<string, string | undefined>;
+  hidesValues: boolean;
+}
+
+interface AuditEntry {
+  at: string;
+  actor: string;
+  action: string;
+  subject?: string;
+  details: string[];
+}
+
+interface FoundVersion {
+  subject: string;
+  version: number;
+  id: number;
+  schemaType: string;
+  registeredAt: number;
+  deleted: boolean;
+}
+
+interface FoundField {
+  subject: string;
+  path: string;
+  type: string;
+}
+
+interface SearchResults {
+  total: number;
+  subjects: FoundVersion[];
+  ids: FoundVersion[];
+  fields: FoundField[];
+}
+
+interface HistogramBin {
+  from: unknown;
+  to: unknown;
+  count: number;
+}
+
+interface FieldProfile {
+  path: string;
+  type: string;
+  format?: string;
+  enum?: unknown;
+  candidate_key?: boolean;
+  nulls: number;
+  distinct: number;
+  approximate?: string[];
+  min?: unknown;
+  max?: unknown;
+  median?: unknown;
+  histogram?: HistogramBin[];
+  top?: { value: unknown; count: number }[];
+}
+
+interface FileProfile {
+  rows: number;
+  fields: FieldProfile[];
+  warnings?: string[];
+}
