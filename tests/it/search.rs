@@ -42,7 +42,6 @@ fn words_that_every_schema_holds_are_found_where_they_are_fields() {
     assert_eq!(places(&server, "q=+NAME"), ["z Name", "y nickname"]);
     let expected = json!({"subject": "z", "version": 1, "path": "Name", "type": "string", "declaredIn": "Reading", "doc": "In full"});
     assert_eq!(search(&server, "q=name")["fields"][0], expected);
-    assert_eq!(each(&server.get("/ui/api/search?q=type").ok()["fields"], "subject"), json!(["z"]));
 
     assert_eq!(
         (&search(&server, "q=f")["total"], places(&server, "q=f").len()),

@@ -1,6 +1,6 @@
 // As much of the registry's bodies as the page reads.
 
-type Action = "register" | "edit" | "askLlm" | "reject" | "approve" | "revoke" | "configure" | "audit";
+type Action = "register" | "edit" | "askLlm" | "reject" | "approve" | "revoke" | "configure" | "audit" | "webhooks";
 
 interface Caller {
   name: string | null;
@@ -131,13 +131,90 @@ interface StoredMapping extends MappingSummary, MappingReport {
   history: MappingEvent[];
 }
 
-interface Consumer {
+interface ConsumerStatus {
+  subject: string;
   name: string;
+  kind: "declared" | "running";
+  caller: string;
+  library?: string;
+  lastSeen?: string;
   version?: number;
-  schemaType: string;
-  mappings: MappingSummary[];
-  declaredAt: string;
+  ownSchema: boolean;
+  behind: number;
+  waiting: boolean;
+  waitingFor: number[];
+  deprecation?: Deprecation;
+}
+
+interface Deprecation {
+  subject: string;
+  version: number;
+  date: string;
+  reason: string;
+}
+
+interface DeprecatedVersion extends Deprecation {
+  usedBy: { kind: string; name: string }[];
+}
+
+interface Period {
+  revision: number;
+  from: string;
+  approvedBy: string;
+  until?: string;
+  endedBy?: string;
+  waiver: boolean;
+  revoked: boolean;
+  suspended?: boolean;
+}
+
+interface WriterUse {
+  writer: number;
+  waiting: boolean;
+  current: boolean;
+  mappings: { id: number; revision: number }[];
+  firstSeen: string;
+  lastSeen: string;
+}
+
+interface RunningConsumer {
+  name: string;
+  caller: string;
+  library: string;
+  version?: number;
+  consumer?: string;
+  running: boolean;
+  uses: WriterUse[];
+}
+
+interface DependentConsumer {
+  name: string;
   declaredBy: string;
+  from: number[];
+}
+
+interface Impact {
+  mappings: (MappingSummary & { periods: Period[] })[];
+  routes: { from: number; to: number }[];
+  moreRoutes: boolean;
+  shortcuts: MappingSummary[];
+  declaredConsumers: DependentConsumer[];
+  runningConsumers: RunningConsumer[];
+  referrers: { subject: string; version: number }[];
+}
+
+interface Webhook {
+  name: string;
+  origin: string;
+  format: string;
+  events: string[];
+  subjectPrefix?: string;
+  registryUrl?: string;
+  state: "working" | "failing" | "gone";
+  failures: number;
+  lastError?: string;
+  nextAttemptAt?: string;
+  secret?: string;
 }
 
 interface Config {
@@ -167,19 +244,29 @@ interface FoundVersion {
   schemaType: string;
   registeredAt: number;
   deleted: boolean;
+  deprecated: boolean;
 }
 
 interface FoundField {
   subject: string;
+  version: number;
+  message?: string;
   path: string;
   type: string;
+  doc?: string;
+}
+
+interface FieldSearch {
+  total: number;
+  fields: FoundField[];
+  pending: number;
+  skipped: number;
 }
 
 interface SearchResults {
   total: number;
   subjects: FoundVersion[];
   ids: FoundVersion[];
-  fields: FoundField[];
 }
 
 interface HistogramBin {

@@ -69,6 +69,7 @@ fn refusals(
         ("revoke", has(Right::Approve)),
         ("configure", writes(Right::Admin)),
         ("audit", caller.ensure_everywhere(Right::Read)),
+        ("webhooks", caller.ensure_everywhere(Right::Admin)),
     ];
     let refused = outcomes.into_iter().filter_map(|(action, it)| Some((action, it.err()?)));
     Ok(refused.map(|(action, error)| (action, error.to_string())).collect())

@@ -19,15 +19,18 @@ macro_rules! assets {
 const ASSETS: &[(&str, &str)] = &assets! {
     "actions.js" "api.js" "app.js" "bar.js" "base.css" "dom.js" "drafts.js" "icon.svg"
     "navigation.js" "parts.css" "session.js" "timing.js" "widgets.js"
-    "pages/audit.js" "pages/files.js" "pages/mapping.js" "pages/playground.js" "pages/reviews.js"
-    "pages/revision.js" "pages/sign-in.js" "pages/subject.js" "pages/subjects.js"
+    "pages/audit.js" "pages/consumers.js" "pages/files.js" "pages/mapping.js" "pages/playground.js"
+    "pages/reviews.js" "pages/revision.js" "pages/sign-in.js" "pages/subject.js" "pages/subjects.js"
+    "pages/webhooks.js"
     "pages/subject/compare.js" "pages/subject/config.js" "pages/subject/consumers.js"
     "pages/subject/schema.js"
-    "parts/decisions.js" "parts/diagram-rows.js" "parts/diagram.js" "parts/doubts.js"
-    "parts/editor.js" "parts/field-diff.js" "parts/file-mapping.js" "parts/file-schema.js"
-    "parts/history.js" "parts/inspector.js" "parts/mappings.js" "parts/preview.js"
-    "parts/profile.js" "parts/reading.js" "parts/reasons.js" "parts/review-draft.js"
-    "parts/text-diff.js" "parts/trail.js" "parts/tree.js" "parts/versions.js" "parts/workbench.js"
+    "parts/consumers.js" "parts/decisions.js" "parts/deprecation.js" "parts/diagram-rows.js"
+    "parts/diagram.js" "parts/doubts.js" "parts/editor.js" "parts/field-diff.js"
+    "parts/field-search.js" "parts/file-mapping.js" "parts/file-schema.js" "parts/history.js"
+    "parts/impact.js" "parts/inspector.js" "parts/mappings.js" "parts/preview.js" "parts/profile.js"
+    "parts/reading.js" "parts/reasons.js" "parts/review-draft.js" "parts/text-diff.js"
+    "parts/trail.js" "parts/tree.js" "parts/versions.js" "parts/webhook-form.js"
+    "parts/workbench.js"
 };
 
 pub async fn index() -> Response {

@@ -1,4 +1,4 @@
-//! The page's search box: subjects by part of their names, schemas by id, and the first fields.
+//! The page's search box: subjects by part of their names, and schemas by id.
 
 use axum::Json;
 use compound_schema::Format;
@@ -6,10 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::http::confluent::query::Params;
 use crate::http::error::ApiResult;
-use crate::registry::{
-    DeletedFilter, FieldSearch, FoundField, Registry, Result, SubjectPrefix, Version, VersionSpec,
-    View,
-};
+use crate::registry::{DeletedFilter, Registry, SubjectPrefix, Version, VersionSpec, View};
 use crate::store::{Context, SchemaId, Subject, VersionNumber};
 
 const PAGE: usize = 100;
@@ -22,16 +19,11 @@ pub struct SearchQuery {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct SearchResults {
     /// How many subjects match.
     total: usize,
     subjects: Vec<FoundVersion>,
     ids: Vec<FoundVersion>,
-    fields: Vec<FoundField>,
-    field_total: usize,
-    /// How many subjects' fields are yet to be indexed.
-    pending: usize,
 }
 
 #[derive(Serialize)]
@@ -50,11 +42,11 @@ pub async fn search(
     registry: Registry,
     Params(query): Params<SearchQuery>,
 ) -> ApiResult<Json<SearchResults>> {
-    Ok(Json(registry.compute(move |view| query.run(view)).await?))
+    Ok(Json(registry.compute(move |view| Ok(query.run(view))).await?))
 }
 
 impl SearchQuery {
-    fn run(&self, view: &View) -> Result<SearchResults> {
+    fn run(&self, view: &View) -> SearchResults {
         let words = self.q.trim().to_lowercase();
         let everywhere = SubjectPrefix::parse(":*:", &Context::default());
         let subjects = view.subjects(&everywhere, DeletedFilter::Hidden);
@@ -63,16 +55,11 @@ impl SearchQuery {
         let page = named.iter().skip(self.offset.try_into().unwrap_or(0)).take(PAGE);
         let latest =
             page.flat_map(|it| view.version(it, VersionSpec::Latest, DeletedFilter::Hidden));
-        let FieldSearch { total, fields, pending, .. } =
-            view.search_fields(&words, &everywhere, 0..PAGE)?;
-        Ok(SearchResults {
+        SearchResults {
             total: named.len(),
             subjects: latest.map(|version| FoundVersion::of(view, version)).collect(),
             ids: words.parse().map(|id| holders(view, id)).unwrap_or_default(),
-            fields,
-            field_total: total,
-            pending,
-        })
+        }
     }
 }
 

@@ -37,6 +37,11 @@ fn subjects_show_what_is_in_force_at_any_size() {
 }
 
 #[test]
+fn it_shows_who_depends_on_what_and_manages_webhooks() {
+    drive_without_authentication("depending");
+}
+
+#[test]
 fn a_reviewer_asks_the_llm() {
     let (mock, cache) = (Mock::good(), tempfile::tempdir().unwrap());
     drive(&llm::server::server(&mock, &cache, &[]), "llm", Map::new());

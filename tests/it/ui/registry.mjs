@@ -1,6 +1,7 @@
 // Prepares and inspects the registry behind the page, as its administrator.
 
 import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
 
 export const url = process.argv[3];
 export const keys = JSON.parse(process.env.KEYS ?? "{}");
@@ -56,4 +57,12 @@ export async function edit(id, stl) {
 
 export async function decide(id, verb) {
   await call("POST", `/api/v1/mappings/${id}/${verb}`, { revision: (await getMapping(id)).revision });
+}
+
+export async function eventually(holds) {
+  const deadline = Date.now() + 90_000;
+  while (!(await holds())) {
+    assert.ok(Date.now() < deadline, `it never held that ${holds}`);
+    await setTimeout(100);
+  }
 }

@@ -54,6 +54,7 @@ export function ask(question, details, ...answers) {
   fill(dialog, h("h2", question), h("div.details", details), h("div.actions", cancel, choices));
   document.body.append(dialog);
   dialog.showModal();
+  addEventListener("hashchange", () => dialog.close(), { once: true });
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();

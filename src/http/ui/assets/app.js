@@ -5,6 +5,7 @@ import { isSearching, updateBar } from "./bar.js";
 import { fill, find, h } from "./dom.js";
 import { currentAddress, drawWith } from "./navigation.js";
 import audit from "./pages/audit.js";
+import consumers from "./pages/consumers.js";
 import files from "./pages/files.js";
 import mapping from "./pages/mapping.js";
 import playground from "./pages/playground.js";
@@ -13,6 +14,7 @@ import revision from "./pages/revision.js";
 import signInForm from "./pages/sign-in.js";
 import subject from "./pages/subject.js";
 import subjects from "./pages/subjects.js";
+import webhooks from "./pages/webhooks.js";
 import { identify } from "./session.js";
 import { latestOnly } from "./timing.js";
 import { empty, messageOf } from "./widgets.js";
@@ -27,9 +29,11 @@ const PAGES = new Map([
   ["reviews", [reviews, "reviews"]],
   ["mapping", [mapping, "reviews"]],
   ["revision", [revision, "reviews"]],
+  ["consumers", [consumers, "consumers"]],
   ["playground", [playground, "playground"]],
   ["files", [files, "files"]],
   ["audit", [audit, "audit"]],
+  ["webhooks", [webhooks, "webhooks"]],
 ]);
 
 const main = find("main", "page");

@@ -19,7 +19,7 @@ export const isSearching = () => document.activeElement === search;
 export function updateBar(section, words, caller) {
   for (const link of find("nav", "sections").querySelectorAll("a")) {
     link.ariaCurrent = link.dataset.section === section ? "page" : null;
-    link.hidden = link.dataset.section === "audit" && Boolean(caller?.refusals.audit);
+    link.hidden = Object.hasOwn(caller?.refusals ?? {}, link.dataset.section ?? "");
   }
   if (!isSearching()) search.value = words;
   const name = caller?.name && h("span.clipped", { title: `Signed in as ${caller.name}` }, caller.name);

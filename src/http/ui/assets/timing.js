@@ -26,3 +26,10 @@ export function latestOnly() {
     });
   };
 }
+
+/** @type {<T>(seconds: number, promise: Promise<T>) => Promise<T>} */
+export const within = (seconds, promise) =>
+  new Promise((resolve, reject) => {
+    promise.then(resolve, reject);
+    setTimeout(() => reject(new Error(`There was no answer in ${seconds} seconds.`)), seconds * 1000);
+  });

@@ -1,10 +1,13 @@
 // The small things that every page is made of.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { to } from "./navigation.js";
 
 /** @type {(number: number, noun: string) => string} */
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @type {(items: (string | number)[]) => string} */
+export const listed = (items) => new Intl.ListFormat("en").format(items.map(String));
 
 /** @type {(text: string, tone?: string) => Content} */
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
@@ -24,6 +27,16 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 
 /** @type {(error: unknown) => HTMLElement} */
 export const problem = (error) => h("p.notice.bad", { role: "alert" }, messageOf(error));
+
+/**
+ * A place for what may be slow, so that the rest of the page does not wait for it.
+ * @param {Promise<Content>} content
+ */
+export function later(content) {
+  const element = h("div.stack", h("p.muted", "Loading…"));
+  content.catch(problem).then((it) => fill(element, it));
+  return element;
+}
 
 /** @type {(label: string, control: Content) => HTMLElement} */
 export const labelled = (label, control) => h("label.field", h("span", label), control);
@@ -73,6 +86,8 @@ export const tabs = (label, names, current, address) =>
   );
 
 export const PAGE_SIZE = 100;
+/** The prefix that every subject has. */
+export const EVERY_CONTEXT = ":*:";
 
 /** @type {(offset: number, hasMore: boolean, address: (offset: number) => string) => Content} */
 export const pager = (offset, hasMore, address) =>
@@ -107,9 +122,9 @@ export function select(options, chosen, onChange) {
 export const messagePicker = (label, messages, chosen, onChange) =>
   messages.length > 1 && labelled(label, select(messages, chosen, onChange));
 
-/** @param {string | number} instant */
-export function time(instant) {
+/** @type {(instant: string | number, timeStyle?: "short" | "long") => Content} */
+export function time(instant, timeStyle = "short") {
   const date = new Date(instant);
-  const text = date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const text = date.toLocaleString(undefined, { dateStyle: "medium", timeStyle });
   return h("time", { datetime: date.toISOString() }, text);
 }

@@ -27,7 +27,7 @@ export async function aReaderSeesTheirSubjectsAndCanPressNothing(page) {
   await shot(page, "sign-in");
   await signIn(page, "reader");
   await sees(page, "trips-read");
-  assert.doesNotMatch(await page.locator("body").innerText(), /salaries|name_bonus|Audit/);
+  assert.doesNotMatch(await page.locator("body").innerText(), /salaries|name_bonus|Audit|Webhooks/);
 
   await open(page, `mapping?id=${id}`);
   for (const name of ["Reject", "Waive", "Approve"])
@@ -36,6 +36,8 @@ export async function aReaderSeesTheirSubjectsAndCanPressNothing(page) {
   await assertRefused(button(page, "Save"), "lacks the right");
   await page.setViewportSize({ width: 375, height: 740 });
   await shot(page, "reader-phone");
+  await open(page, "subject?name=trips-read");
+  await assertRefused(button(page, "Deprecate"), "lacks the right");
   await open(page, "subject?name=trips-read&tab=config");
   await assertRefused(button(page, "Save"), "lacks the right `admin`");
 

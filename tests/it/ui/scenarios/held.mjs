@@ -119,8 +119,8 @@ async function browse(page) {
   const [before, after] = await renamed.locator("td code").allInnerTexts();
   assert.deepEqual([before, after], ["driver_name", "driver"]);
   await shot(page, "compare");
-  await follow(page, "consumers");
-  await sees(page, "No declared consumers");
+  await follow(page.locator("main"), "consumers");
+  await sees(page, "No known consumers");
   await follow(page, "config");
   await page.getByLabel("Compatibility").selectOption("FULL");
   await press(page, "Save");

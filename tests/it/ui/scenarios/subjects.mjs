@@ -8,6 +8,9 @@ export async function everyProtobufMessageIsShownAndCompared(page) {
   const file = (more) => protobuf(`message Order { string id = 1; } message Refund { int64 cents = 1; ${more} }`);
   await register("events", file(""));
   await register("events", file("string reason = 2;"));
+  await open(page, "?q=reason");
+  await follow(row(page, "in shop.Refund"), "events");
+  await row(page, "cents").waitFor();
   await open(page, "subject?name=events");
   await page.getByLabel("Message").selectOption("shop.Refund");
   await row(page, "reason").waitFor();
@@ -62,7 +65,14 @@ export async function aDeletedVersionSaysSo(page) {
 }
 
 export async function listsGoBothWays(page) {
-  for (let number = 100; number <= 200; number++) await register(`many-${number}`, { schema: '"long"' });
+  for (let number = 100; number <= 200; number++) await register(`many-${number}`, avro({ amount: "long" }));
+  await open(page, "?q=amount");
+  await sees(page, "101 fields");
+  await follow(page, "Next");
+  await sees(page, "many-200");
+  await follow(page, "Previous");
+  await sees(page, "many-100");
+
   await open(page, "?q=many-");
   await follow(page, "Next");
   await sees(page, "many-200");
@@ -73,6 +83,7 @@ export async function listsGoBothWays(page) {
 export async function longNamesFitOnAPhone(page) {
   const [name, long] = ["subject".repeat(25), "field".repeat(30)];
   const [id] = await hold(name, avro({ [long]: "long", a: "string" }), avro({ [long]: "string", b: "string" }));
+  await call("PUT", `/api/v1/subjects/${name}/consumers/${"reader".repeat(10)}`, { subject: name, version: 1 });
   const pages = [
     [`?q=${name}`, "Registered"],
     [`subject?name=${name}`, "Default"],
@@ -81,6 +92,8 @@ export async function longNamesFitOnAPhone(page) {
     [`revision?id=${id}&revision=1`, "Compare with"],
     ["reviews", "Updated"],
     ["audit", "Details"],
+    ["consumers", "State"],
+    ["webhooks", "Add a webhook"],
     ["playground", "Source format"],
     ["files", "Date order"],
   ];
@@ -107,7 +120,7 @@ export async function markupStaysText(page) {
     [`subject?name=${name}`, "Version 1"],
     [`mapping?id=${id}`, "Steps"],
     ["audit", "Every write"],
-    [`?q=${name}`, "Fields"],
+    [`?q=${name}`, "1 field"],
   ];
   for (const [address, landmark] of pages) {
     await open(page, address);

@@ -5,10 +5,11 @@ import { h } from "../dom.js";
 import { to } from "../navigation.js";
 import { decisionBar } from "../parts/decisions.js";
 import { history } from "../parts/history.js";
+import { getMappingImpact, impactReport } from "../parts/impact.js";
 import { direction, endName, mappingTitle, status } from "../parts/mappings.js";
 import { UnsavedReview, conflict } from "../parts/review-draft.js";
 import { workbench } from "../parts/workbench.js";
-import { heading, time } from "../widgets.js";
+import { card, heading, later, time } from "../widgets.js";
 
 /** @type {Page} */
 export default async function mapping({ id }, notice) {
@@ -50,6 +51,7 @@ export default async function mapping({ id }, notice) {
       changes,
     ]),
     content,
+    card("Impact", later(getMappingImpact(stored.id).then(impactReport))),
     history(stored),
     bar.element,
   ];

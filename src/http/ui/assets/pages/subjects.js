@@ -1,16 +1,22 @@
 import { get, path } from "../api.js";
 import { h } from "../dom.js";
 import { to } from "../navigation.js";
+import { fieldSearch } from "../parts/field-search.js";
 import { badge, card, count, empty, heading, pager, subjectLink, table, time } from "../widgets.js";
 
 const FIRST_SCHEMA = `curl ${location.origin}/subjects/greeting-value/versions \\
   --json '{"schema": "\\"string\\""}'`;
 
 /** @type {Page} */
-export default async function subjects({ q = "", offset = "0" }) {
-  /** @type {SearchResults} */
-  const found = await get(path`/ui/api/search?q=${q}&offset=${offset}`);
-  if (found.total + found.fields.length + found.ids.length === 0) return q ? noMatch(q) : welcome();
+export default async function subjects({ q = "", offset = "0", fieldOffset = "0" }) {
+  /** @type {[SearchResults, Content]} */
+  const [found, fields] = await Promise.all([
+    get(path`/ui/api/search?q=${q}&offset=${offset}`),
+    q.trim() !== "" && fieldSearch(q.trim(), fieldOffset, (fieldOffset) => to("", { q, fieldOffset })),
+  ]);
+  if (found.total + found.ids.length === 0 && !fields) return q ? noMatch(q) : welcome();
+  // Later pages of fields would otherwise be below a page of subjects.
+  if (Number(fieldOffset) > 0) return [heading(`Results for “${q}”`), fields];
   const hasMore = Number(offset) + found.subjects.length < found.total;
   return [
     q ? heading(`Results for “${q}”`) : heading("Subjects", count(found.total, "subject")),
@@ -21,7 +27,7 @@ export default async function subjects({ q = "", offset = "0" }) {
         versions(found.subjects),
         pager(Number(offset), hasMore, (offset) => to("", { q, offset })),
       ),
-    found.fields.length > 0 && card("Fields", table(["Field", "Type", "Subject"], found.fields.map(field))),
+    fields,
   ];
 }
 
@@ -29,17 +35,14 @@ export default async function subjects({ q = "", offset = "0" }) {
 const versions = (found) =>
   table(
     ["Subject", "Version", "Id", "Format", "Registered"],
-    found.map(({ subject, version, id, schemaType, registeredAt, deleted }) => [
+    found.map(({ subject, version, id, schemaType, registeredAt, deleted, deprecated }) => [
       h("span.strong", subjectLink(subject, version)),
-      [version, deleted && [" ", badge("deleted", "bad")]],
+      [version, deleted && [" ", badge("deleted", "bad")], deprecated && [" ", badge("deprecated", "doubt")]],
       id,
       badge(schemaType),
       time(registeredAt),
     ]),
   );
-
-/** @type {(found: FoundField) => Content[]} */
-const field = ({ subject, path, type }) => [h("code", path), h("span.muted", type), subjectLink(subject)];
 
 /** @type {(q: string) => Content} */
 const noMatch = (q) =>

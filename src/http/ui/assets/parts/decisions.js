@@ -4,11 +4,15 @@ import { action, ask, unless } from "../actions.js";
 import { hasCode, path, post, put } from "../api.js";
 import { fill, h } from "../dom.js";
 import { currentAddress, redraw, to } from "../navigation.js";
+import { within } from "../timing.js";
 import { messageOf, problem } from "../widgets.js";
 import { withoutDoubts } from "./doubts.js";
+import { getMappingImpact, impactReport, whoWouldStop } from "./impact.js";
 
 /** The mapping has changed since it was read. */
 const STALE = 40960;
+/** Stopping a wrong mapping must not wait long for a report on it. */
+const IMPACT_SECONDS = 5;
 
 /** @typedef {() => Promise<unknown> | void} Work It may give an element, as a notice for the page that follows. */
 
@@ -64,7 +68,14 @@ export function decisionBar(stored, { refusals, separateApprover, hasLlm }, unsa
   }
 
   async function revoke() {
-    const details = h("p", "Consumers that convert records with it stop, until another revision is approved.");
+    const impact = await within(IMPACT_SECONDS, getMappingImpact(stored.id)).then(
+      (it) => [whoWouldStop(it), impactReport(it)],
+      (error) => problem(`What depends on it is not known: ${messageOf(error)}`),
+    );
+    const details = [
+      h("p", "Consumers that convert records with it stop, until another revision is approved."),
+      impact,
+    ];
     if (await ask(`Revoke revision ${stored.approvedRevision}?`, details, "Revoke"))
       await decide("revoke", stored.approvedRevision);
   }

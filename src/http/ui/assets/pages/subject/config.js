@@ -4,7 +4,7 @@ import { action, ask, unless } from "../../actions.js";
 import { get, path, put, send } from "../../api.js";
 import { fill, h } from "../../dom.js";
 import { redraw } from "../../navigation.js";
-import { badge, card, select, table } from "../../widgets.js";
+import { badge, card, listed, select, table } from "../../widgets.js";
 
 const LEVELS = ["NONE", ...["BACKWARD", "FORWARD", "FULL"].flatMap((level) => [level, `${level}_TRANSITIVE`])];
 /** Each of these is inherited by itself. All other keys are Confluent's config, which is inherited as a whole. */
@@ -40,7 +40,7 @@ export default async function config({ name, config, origins: { origins, hidesVa
     );
     if (Object.keys(changed).length === 0) return fill(outcome, h("p.notice", "Nothing has changed."));
     const copied = "compatibility" in changed && !ownsConfig ? await inheritedConfig(name) : {};
-    const details = `A level of its own stops the subject from inheriting ${listed(copied)}. It gets a copy, which later changes will not reach.`;
+    const details = `A level of its own stops the subject from inheriting ${listed(Object.keys(copied))}. It gets a copy, which later changes will not reach.`;
     if (Object.keys(copied).length > 0 && !(await ask("Copy the inherited config?", details, "Copy and save"))) return;
     await put(path`/config/${name}`, { ...copied, ...changed });
     await redraw();
@@ -111,6 +111,3 @@ async function inheritedConfig(name) {
     inForce.filter(([key]) => !SEPARATE.has(key) && !["compatibilityLevel", "alias"].includes(key)),
   );
 }
-
-/** @type {(config: object) => string} */
-const listed = (config) => new Intl.ListFormat("en").format(Object.keys(config));
