@@ -7,6 +7,7 @@ interface Caller {
   /** The reason against each action that would be refused. */
   refusals: Partial<Record<Action, string>>;
   separateApprover: boolean;
+  requiresTrial: boolean;
   hasLlm: boolean;
 }
 
@@ -129,6 +130,31 @@ interface MappingEvent {
 interface StoredMapping extends MappingSummary, MappingReport {
   examples: { input: unknown }[];
   history: MappingEvent[];
+  trials: Trial[];
+  needsTrial: boolean;
+}
+
+interface FieldCount {
+  path: string;
+  count: number;
+}
+
+interface TrialFailure extends FieldCount {
+  side?: "source" | "target";
+  reason: string;
+}
+
+interface Trial {
+  input: string;
+  by: string;
+  at: string;
+  records: number;
+  converted: number;
+  tombstones?: number;
+  otherSchemas?: number;
+  failures: TrialFailure[];
+  losses: (FieldCount & { kind: "dropped" | "rounded" | "defaulted" | "merged" })[];
+  roundTrip?: { failures: TrialFailure[]; unrestored: FieldCount[] };
 }
 
 interface ConsumerStatus {
@@ -220,6 +246,7 @@ interface Webhook {
 interface Config {
   compatibilityLevel: string;
   evolution?: string;
+  requireTrial?: boolean;
   [key: string]: unknown;
 }
 

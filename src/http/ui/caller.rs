@@ -28,6 +28,7 @@ pub struct CallerBody {
     /// The reason against each action that would be refused.
     refusals: BTreeMap<&'static str, String>,
     separate_approver: bool,
+    requires_trial: bool,
     has_llm: bool,
 }
 
@@ -38,12 +39,24 @@ pub async fn caller(
 ) -> ApiResult<Json<CallerBody>> {
     let caller = registry.caller().clone();
     let is_known = matches!(app.authentication, Authentication::Required(_));
+    let subject = registry.read(|view| query.subject(view)).await?;
+    let view = registry.view();
     Ok(Json(CallerBody {
         name: is_known.then(|| caller.actor().to_string()),
         refusals: registry.compute(move |view| refusals(view, &caller, &query)).await?,
-        separate_approver: registry.view().gate().separate_approver,
+        separate_approver: view.gate().separate_approver,
+        requires_trial: subject.filter(|it| view.shows(it)).and_then(|it| view.requires_trial(&it))
+            == Some(true),
         has_llm: app.llm.is_some(),
     }))
+}
+
+impl CallerQuery {
+    fn subject(&self, view: &View) -> Result<Option<Subject>> {
+        let mapping = self.mapping.map(|id| view.mapping(id)).transpose()?;
+        let named = self.subject.as_ref().map(|name| Subject::parse(name, &Context::default()));
+        Ok(mapping.map(|it| it.subject.clone()).or(named.map(|it| view.resolve_alias(&it))))
+    }
 }
 
 fn refusals(
@@ -52,8 +65,7 @@ fn refusals(
     query: &CallerQuery,
 ) -> Result<BTreeMap<&'static str, String>> {
     let mapping = query.mapping.map(|id| view.mapping(id)).transpose()?;
-    let named = query.subject.as_ref().map(|name| Subject::parse(name, &Context::default()));
-    let subject = mapping.map(|it| it.subject.clone()).or(named.map(|it| view.resolve_alias(&it)));
+    let subject = query.subject(view)?;
     let has = |right| match &subject {
         Some(subject) => caller.ensure(right, subject),
         None => caller.ensure_somewhere(right),

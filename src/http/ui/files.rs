@@ -29,7 +29,7 @@ const ASSETS: &[(&str, &str)] = &assets! {
     "parts/field-search.js" "parts/file-mapping.js" "parts/file-schema.js" "parts/history.js"
     "parts/impact.js" "parts/inspector.js" "parts/mappings.js" "parts/preview.js" "parts/profile.js"
     "parts/reading.js" "parts/reasons.js" "parts/review-draft.js" "parts/text-diff.js"
-    "parts/trail.js" "parts/tree.js" "parts/versions.js" "parts/webhook-form.js"
+    "parts/trail.js" "parts/tree.js" "parts/trials.js" "parts/versions.js" "parts/webhook-form.js"
     "parts/workbench.js"
 };
 

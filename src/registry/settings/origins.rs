@@ -20,6 +20,7 @@ impl View {
                 "evolution": own.evolution,
                 "migrationRules": own.migration_rules,
                 "migrationClients": own.migration_clients,
+                "requireTrial": own.require_trial,
                 "mode": own.mode,
             });
             for (key, value) in

@@ -21,7 +21,7 @@ import {
   shot,
   stl,
 } from "../person.mjs";
-import { RENAMING, avro, decide, edit, getMapping, hold, propose } from "../registry.mjs";
+import { RENAMING, avro, call, decide, edit, getMapping, hold, propose } from "../registry.mjs";
 
 const UPPER = "APPLY upper TO title\n";
 const actions = async (id) => (await getMapping(id)).history.map((event) => event.action);
@@ -198,4 +198,29 @@ export async function twoHundredFieldsStayNearTheEditorAndItsButtons(page) {
   await page.locator(".editor").scrollIntoViewIfNeeded();
   await append(page, "-- edited\n");
   await assertInView(button(page, "Save"));
+}
+
+export async function whereATrialIsRequiredOnlyATriedRevisionIsApproved(page) {
+  const id = await propose("tried");
+  await open(page, "subject?name=tried&tab=config");
+  await page.getByLabel("Trial before approval").selectOption("required");
+  await press(page, "Save");
+  await sees(row(page, "Trial before approval"), "set here");
+  await open(page, `mapping?id=${id}`);
+  await assertRefused(button(page, "Approve"), "needs a trial");
+  await sees(region(page, "Trials"), `compound trial --proposal ${id} --revision 1 --attach`);
+
+  const failures = [{ path: "id", side: "source", reason: "is not a number", count: 10 }];
+  const counts = { records: 1000, converted: 990, failures, losses: [{ path: "name", kind: "defaulted", count: 500 }] };
+  await call("POST", `/api/v1/mappings/${id}/trials`, { revision: 1, input: "<b>day</b>.jsonl", counts });
+  await page.reload();
+  await sees(region(page, "Trials"), "<b>day</b>.jsonl: 990 of 1,000 records converted");
+  await sees(row(page, "is not a number"), "10");
+  await sees(row(page, "A null becomes a value"), "500");
+  await shot(page, "trial");
+  await append(page, UPPER);
+  await assertRefused(button(page, "Save and approve"), "needs a trial");
+  await press(page, "Discard edits");
+  await press(page, "Approve");
+  await sees(heading(page), "approved");
 }

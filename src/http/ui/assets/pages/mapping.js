@@ -8,6 +8,7 @@ import { history } from "../parts/history.js";
 import { getMappingImpact, impactReport } from "../parts/impact.js";
 import { direction, endName, mappingTitle, status } from "../parts/mappings.js";
 import { UnsavedReview, conflict } from "../parts/review-draft.js";
+import { trials } from "../parts/trials.js";
 import { workbench } from "../parts/workbench.js";
 import { card, heading, later, time } from "../widgets.js";
 
@@ -27,7 +28,7 @@ export default async function mapping({ id }, notice) {
 
   const against = approvedRevision === revision ? undefined : approvedRevision;
   const changes = revision > 1 && [" · ", h("a", { href: to("revision", { id, revision, against }) }, "What changed")];
-  const content = await Promise.all([
+  const [next, bothTexts, bench] = await Promise.all([
     stored.status !== "proposed" && nextInQueue(stored),
     conflict(stored, unsaved),
     workbench({
@@ -42,6 +43,7 @@ export default async function mapping({ id }, notice) {
       onCheck: bar.offer,
     }),
   ]);
+  const trialsComeFirst = stored.needsTrial || stored.trials.length > 0;
   return [
     heading(mappingTitle(stored), [
       status(stored),
@@ -50,7 +52,11 @@ export default async function mapping({ id }, notice) {
       ` by ${stored.updatedBy}`,
       changes,
     ]),
-    content,
+    next,
+    bothTexts,
+    trialsComeFirst && trials(stored),
+    bench,
+    !trialsComeFirst && stored.status === "proposed" && trials(stored),
     card("Impact", later(getMappingImpact(stored.id).then(impactReport))),
     history(stored),
     bar.element,

@@ -8,6 +8,7 @@ import { history } from "../parts/history.js";
 import { mappingTitle, status } from "../parts/mappings.js";
 import { UnsavedReview } from "../parts/review-draft.js";
 import { textDiff } from "../parts/text-diff.js";
+import { trials } from "../parts/trials.js";
 import { card, heading, labelled, select } from "../widgets.js";
 
 /** @type {Page} */
@@ -56,6 +57,7 @@ export default async function revision({ id, revision, against = String(Math.max
         ? h("pre", { tabindex: 0 }, shown.stl)
         : await textDiff([`Revision ${against}`, other.stl], [`Revision ${revision}`, shown.stl]),
     ),
+    shown.trials.length > 0 && trials(shown),
     history(latest),
   ];
 }

@@ -22,7 +22,7 @@ const IMPACT_SECONDS = 5;
  * @param {import("./review-draft.js").UnsavedReview} unsaved
  * @param {Content} notice From the last action.
  */
-export function decisionBar(stored, { refusals, separateApprover, hasLlm }, unsaved, notice) {
+export function decisionBar(stored, { refusals, separateApprover, requiresTrial, hasLlm }, unsaved, notice) {
   const route = path`/api/v1/mappings/${stored.id}`;
   const [buttons, outcome, hint] = [h("div.actions"), h("div", notice), h("p.muted")];
   const note = h("input", { "aria-label": "Note", placeholder: "Note for the history", value: unsaved.note });
@@ -110,9 +110,14 @@ export function decisionBar(stored, { refusals, separateApprover, hasLlm }, unsa
       refusals.edit ??
       (isBehind ? "Choose between the two versions first." : !isValid && "The STL has not passed its check.");
     const isAuthor = separateApprover && withoutDoubts(stl) !== withoutDoubts(stored.stl);
-    const cannotApprove =
-      refusals.approve ??
-      (isAuthor ? "Someone else must approve your edit." : !isComplete && "Every field must be supplied.");
+    const cannotApprove = [
+      refusals.approve,
+      isAuthor && "Someone else must approve your edit.",
+      !isComplete && "Every field must be supplied.",
+      isEdited
+        ? requiresTrial && "Save it first, since it needs a trial."
+        : stored.needsTrial && "It needs a trial first.",
+    ].find(Boolean);
     const others = [
       stored.approvedRevision && choice("button.danger", "Revoke…", revoke, refusals.revoke),
       hasLlm && stored.status !== "waived" && choice("button", "Ask the LLM…", askLlm, refusals.askLlm),

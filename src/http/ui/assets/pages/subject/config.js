@@ -8,12 +8,12 @@ import { badge, card, listed, select, table } from "../../widgets.js";
 
 const LEVELS = ["NONE", ...["BACKWARD", "FORWARD", "FULL"].flatMap((level) => [level, `${level}_TRANSITIVE`])];
 /** Each of these is inherited by itself. All other keys are Confluent's config, which is inherited as a whole. */
-const SEPARATE = new Set(["evolution", "migrationRules", "migrationClients", "mode"]);
+const SEPARATE = new Set(["evolution", "migrationRules", "migrationClients", "requireTrial", "mode"]);
 
 /** @param {SubjectView} subject */
 export default async function config({ name, config, origins: { origins, hidesValues }, caller }) {
   const { mode } = await get(path`/mode/${name}?defaultToGlobal=true`);
-  const { compatibilityLevel, evolution = "strict", ...others } = config;
+  const { compatibilityLevel, evolution = "strict", requireTrial = false, ...others } = config;
   const [outcome, refusal, ownsConfig] = [h("div"), caller.refusals.configure, origins.config === name];
   const cannotCopy =
     hidesValues &&
@@ -32,11 +32,29 @@ export default async function config({ name, config, origins: { origins, hidesVa
       value: evolution,
       picker: unless(select(["strict", "mapped"], evolution), refusal),
     },
+    {
+      key: "requireTrial",
+      label: "Trial before approval",
+      value: String(requireTrial),
+      picker: unless(
+        select(
+          [
+            ["false", "optional"],
+            ["true", "required"],
+          ],
+          String(requireTrial),
+        ),
+        refusal,
+      ),
+      parse: JSON.parse,
+    },
   ];
 
   async function save() {
     const changed = Object.fromEntries(
-      settings.filter((it) => it.picker.value !== it.value).map((it) => [it.key, it.picker.value]),
+      settings
+        .filter((it) => it.picker.value !== it.value)
+        .map(({ key, picker, parse = String }) => [key, parse(picker.value)]),
     );
     if (Object.keys(changed).length === 0) return fill(outcome, h("p.notice", "Nothing has changed."));
     const copied = "compatibility" in changed && !ownsConfig ? await inheritedConfig(name) : {};
