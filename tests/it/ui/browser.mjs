@@ -1,10 +1,11 @@
-// node browser.mjs FILE URL: runs every scenario that scenarios/FILE.mjs exports, each as a new visitor.
+// node browser.mjs FILE[/NAME] URL: runs the scenarios that scenarios/FILE.mjs exports, each as a new visitor.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chromium } from "playwright-core";
 
-const [file, url] = process.argv.slice(2);
+const [chosen, url] = process.argv.slice(2);
+const [file, only] = chosen.split("/");
 const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
 const browser = await chromium.launch({ executablePath, timeout: 300_000, args: ["--disable-gpu", "--disable-quic"] });
 
@@ -27,5 +28,6 @@ async function run(name, scenario) {
   await context.close();
 }
 
-for (const [name, scenario] of Object.entries(await import(`./scenarios/${file}.mjs`))) await run(name, scenario);
+const scenarios = await import(`./scenarios/${file}.mjs`);
+for (const name of only ? [only] : Object.keys(scenarios)) await run(name, scenarios[name]);
 await browser.close();

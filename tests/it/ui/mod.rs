@@ -1,19 +1,23 @@
 //! The web page, driven in headless Chromium. Each test runs one file of scenarios/.
 
-use serde_json::{Map, Value};
+mod whole_way;
+
+use std::process::Command;
+
+use serde_json::Value;
 
 use crate::access::{key, with_authentication};
 use crate::llm::{self, mock::Mock};
 use crate::support::{Database, Run, Server, node};
 
-/// `keys` has the secret of each API key by its name.
-fn drive(server: &Server, scenarios: &str, keys: Map<String, Value>) {
-    let arguments = ["tests/it/ui/browser.mjs", scenarios, &server.url];
-    node().args(arguments).env("KEYS", Value::from(keys).to_string()).succeeds();
+fn browser(server: &Server, scenarios: &str) -> Command {
+    let mut command = node();
+    command.args(["tests/it/ui/browser.mjs", scenarios, &server.url]);
+    command
 }
 
 fn drive_without_authentication(scenarios: &str) {
-    drive(&Server::on(&Database::sqlite()), scenarios, Map::new());
+    browser(&Server::on(&Database::sqlite()), scenarios).succeeds();
 }
 
 #[test]
@@ -44,7 +48,7 @@ fn it_shows_who_depends_on_what_and_manages_webhooks() {
 #[test]
 fn a_reviewer_asks_the_llm() {
     let (mock, cache) = (Mock::good(), tempfile::tempdir().unwrap());
-    drive(&llm::server::server(&mock, &cache, &[]), "llm", Map::new());
+    browser(&llm::server::server(&mock, &cache, &[]), "llm").succeeds();
 }
 
 #[test]
@@ -56,7 +60,7 @@ fn the_page_has_only_the_rights_of_whoever_signs_in() {
         ("reviewer", "approve=trips-*"),
         ("owner", "admin=trips-*"),
     ];
-    let keys = grants.map(|(name, grant)| (name.to_owned(), key(&database, name, &[grant]).into()));
+    let keys = grants.map(|(name, grant)| (name, key(&database, name, &[grant])));
     let server = with_authentication(&database, &["--separate-approver"]);
-    drive(&server, "access", Map::from_iter(keys));
+    browser(&server, "access").env("KEYS", Value::from_iter(keys).to_string()).succeeds();
 }
