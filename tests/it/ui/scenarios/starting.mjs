@@ -13,6 +13,7 @@ import {
   press,
   region,
   results,
+  row,
   sees,
   shot,
   stl,
@@ -110,4 +111,21 @@ export async function fileIsMappedToAnyMessageAndTheMappingIsKept(page) {
   await press(page, "Save for review");
   await sees(heading(page), "shop.Parcel");
   assert.equal(await stl(page).inputValue(), file.text);
+}
+
+export async function fileIsReadByTheOptionsThatItsMessagesName(page) {
+  await open(page, "files");
+  await choose(page, "prices.csv", Buffer.from("item,code,shelf\n£5 mug,12,3\n", "latin1"));
+  await sees(page.getByRole("alert"), "set “Encoding”, such as windows-1252");
+  await page.getByLabel("Encoding").fill("windows-1252");
+  await page.getByLabel("Column types").fill("code=string, shelf=string");
+  await page.keyboard.press("Tab");
+  await sees(page, "£5 mug");
+  for (const column of ["code", "shelf"]) await sees(row(page, column), "string");
+
+  await page.reload();
+  await choose(page, "reply.json", '{"page": 1, "data": {"items": [{"id": 1}, {"id": 2}]}}');
+  await page.getByLabel("Records at").fill("data.items");
+  await page.keyboard.press("Tab");
+  await sees(page, "reply.json: 2 rows");
 }

@@ -70,7 +70,7 @@ function build() {
 
   const invitation = [
     h("span.strong", "Drop a file here, or choose one"),
-    h("span.muted", "CSV, TSV, JSON, JSON Lines, Avro or Parquet, gzipped or not"),
+    h("span.muted", "CSV, TSV, JSON, JSON Lines, Avro, Parquet or a workbook, compressed or not"),
   ];
   return [
     heading("Files", "See what a data file holds. The file is read by the registry and not kept."),
@@ -89,12 +89,12 @@ function build() {
   ];
 }
 
-/** @type {(file: File, options: Query) => DataFile} */
+/** @type {(file: File, options: string[][]) => DataFile} */
 function dataFile(file, options) {
   const stem = file.name.replace(/\..*/, "").trim() || "record";
   /** @type {DataFile["upload"]} */
-  const upload = (route, more) =>
-    send("POST", `${route}?${new URLSearchParams({ ...options, ...more })}`, file).catch((error) =>
+  const upload = (route, more = {}) =>
+    send("POST", `${route}?${new URLSearchParams([...options, ...Object.entries(more)])}`, file).catch((error) =>
       Promise.reject(new Error(withLabels(messageOf(error)))),
     );
   return { name: file.name, stem, upload, infer: (output) => upload("/api/v1/infer", { output, name: stem }) };

@@ -4,8 +4,8 @@ import { h } from "../dom.js";
 import { labelled, select } from "../widgets.js";
 
 /**
- * Each by the name of its flag.
- * @type {Record<string, {label: string, choices?: [string, string][], example?: string}>}
+ * Each by the name of its flag. One with a `separator` is given once for each part of its text.
+ * @type {Record<string, {label: string, choices?: [string, string][], example?: string, separator?: RegExp}>}
  */
 const OPTIONS = {
   "date-order": {
@@ -23,13 +23,19 @@ const OPTIONS = {
       [",", "Comma"],
     ],
   },
+  century: { label: "First year", example: "1950" },
+  encoding: { label: "Encoding", example: "UTF-8" },
   delimiter: { label: "Separator" },
   quote: { label: "Quote" },
-  encoding: { label: "Encoding" },
+  escape: { label: "Escape", example: "None" },
   "skip-lines": { label: "Lines to skip" },
   "header-rows": { label: "Header rows" },
   "footer-rows": { label: "Footer rows" },
+  sheet: { label: "Sheet", example: "The first" },
+  "records-at": { label: "Records at", example: "data.items" },
   columns: { label: "Columns", example: "All" },
+  "column-names": { label: "Column names", example: "id,name" },
+  "column-type": { label: "Column types", example: "zip=string", separator: /(?<==\w+),\s*/ },
   nulls: { label: "Null values", example: "N/A,none" },
 };
 
@@ -41,9 +47,10 @@ export function readingOptions(onChange) {
   });
   const form = h("form.row", { onchange, onsubmit: (/** @type {Event} */ event) => event.preventDefault() }, controls);
   const chosen = () =>
-    Object.fromEntries(
-      [...new FormData(form)].filter(([, value]) => value).map(([name, value]) => [name, String(value)]),
-    );
+    [...new FormData(form)].flatMap(([name, text]) => {
+      const { separator } = OPTIONS[name];
+      return (separator ? String(text).split(separator) : [String(text)]).filter(Boolean).map((value) => [name, value]);
+    });
   let applied = JSON.stringify(chosen());
 
   // A text box reports its change only as it is left, and reading the file again would swallow that click.
@@ -70,5 +77,6 @@ export function withLabels(message) {
       new RegExp(`pass (?:its )?${FLAG}( ?)`, "g"),
       (_, name, hasValue) => `set ${label(name)}${hasValue && " to "}`,
     )
+    .replace(new RegExp(`${FLAG} (?=[\\d"'])`, "g"), (_, name) => `setting ${label(name)} to `)
     .replace(new RegExp(`'${FLAG} <[^>]*>'|${FLAG}`, "g"), (_, quoted, bare) => label(quoted ?? bare));
 }
