@@ -33,9 +33,14 @@ impl MessageSchema {
 
     /// `indexes` come from a message, which is at fault if there is nothing at them.
     pub fn at(schema: Arc<Schema>, indexes: &[usize]) -> Result<Self> {
-        let model = schema
-            .message_model(indexes)
-            .map_err(|cause| RecordError::detailed("its schema has no such message", cause))?;
+        let exists = || match schema.parsed() {
+            Parsed::Protobuf(file) => file.messages().iter().any(|(_, it)| it == indexes),
+            _ => true,
+        };
+        let model = schema.message_model(indexes).map_err(|error| match exists() {
+            true => ConvertError::unusable(error),
+            false => RecordError::detailed("its schema has no such message", error).into(),
+        })?;
         Ok(Self { schema, model })
     }
 

@@ -24,6 +24,8 @@ class Bundles:
         self._reader, self._registry, self._folder, self._period = reader, registry, folder, period
         self._urls = registry.urls
         self._is_in_touch = True
+        # Saved bundles that the registry has since refused us. A read-only folder still has them.
+        self._refused: set[str] = set()
         self.failed_requests = 0
         self.start()
 
@@ -39,7 +41,7 @@ class Bundles:
             self._fetch(path, etag, file_name)
         except RegistryAway as error:
             saved = self._folder and self._folder / file_name
-            if not saved or not saved.is_file():
+            if not saved or not saved.is_file() or file_name in self._refused:
                 raise
             if self._accept(path, Reply(200, None, saved.read_bytes()))[0] != "bundle":
                 raise RegistryAway(f"{error}, and {saved} is damaged") from error
@@ -71,6 +73,8 @@ class Bundles:
             try:
                 reply = self._registry.get(f"{url}/{path}", etag)
                 answer, reason = self._accept(path, reply)
+                if answer == "refusal" or reply.status in (401, 403):
+                    self._refused.add(file_name)
             except RegistryAway as error:
                 answer, reason = "none", str(error)
             if answer != "none":

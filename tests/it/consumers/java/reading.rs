@@ -145,7 +145,7 @@ fn a_result_is_not_migrated_again_and_no_mapping_runs_on_what_a_rule_must_decryp
     }
     // The delegate gets the rule, and has nothing to run it with.
     reader.open(json!({"compound.target": "trips-value@3"}));
-    throws(reader.read(&sound), "SerializationException", "ENCRYPT");
+    throws(reader.read(&sound), "SettingsException", "ENCRYPT");
 }
 
 #[test]
@@ -199,4 +199,25 @@ fn the_example_needs_only_kafkas_client_and_slf4j() {
     java.arg(root().join("bindings/java/example/Example.java")).arg(&server.url);
     let printed = java.current_dir(&elsewhere).succeeds();
     assert_eq!(printed, "written as {\"temp_f\":68}\nread as    {\"temp_c\":20.0}\n");
+}
+
+#[test]
+fn a_delegates_settings_lose_no_sound_record() {
+    let (trips, km, _) = Trips::with_km();
+    let (mut reader, message) = (Reader::new(&trips.server.url), km.message(1, 2));
+    let without_class = json!({
+        "compound.delegate": "io.confluent.kafka.serializers.KafkaAvroDeserializer",
+        "specific.avro.reader": true,
+        "compound.target": "lacking@1",
+    });
+    let text = schema("metres").replace("Trip", "NoSuchClass");
+    let id = id_of(&trips.server, "lacking", json!({"schema": text}));
+    reader.open_as("CompoundSerde", without_class).unwrap();
+    let sound = [id.prefix(&[]), payload(1, 2)].concat();
+    throws(reader.read(&sound), "UnreadRecordError", "NoSuchClass");
+
+    let prefix = "io.confluent.kafka.serializers.schema.id.PrefixSchemaIdDeserializer";
+    reader.open(json!({"value.schema.id.deserializer": prefix}));
+    let [value, header] = [message, trips.metres.guid.prefix(&[])].map(hex::encode);
+    assert_eq!(reader.run(json!({"do": "read", "value": value, "header": header})), trip(1, 2000));
 }

@@ -13,7 +13,7 @@ from compound_registry import (
     Unusable,
 )
 
-from registry import RegistryTest, avro, eventually, outcome, record
+from registry import RegistryTest, avro, eventually, frame, outcome, record
 
 
 class Approvals(RegistryTest):
@@ -103,6 +103,31 @@ class Approvals(RegistryTest):
         read = self.reader(bundle_dir=bundles)
         eventually(lambda: not list(bundles.iterdir()))
         self.assertIs(outcome(read, self.message), NotApproved)
+
+    def test_a_saved_bundle_is_not_used_once_the_registry_has_refused_it(self):
+        bundles = self.folder / "bundles"
+        read = self.reader(bundle_dir=bundles)
+        read(self.message)
+        (saved,) = bundles.iterdir()
+        content = saved.read_bytes()
+        self.decide(self.mapping, "revoke")
+        eventually(lambda: not saved.exists())
+        self.stop()
+        # As in a folder from which nothing can be deleted.
+        saved.write_bytes(content)
+        self.assertIs(
+            eventually(lambda: (it := outcome(read, self.message)) != NotApproved and it),
+            RegistryAway,
+        )
+
+    def test_a_message_too_large_to_map_is_no_bad_record(self):
+        levels = "".join(
+            f"message M{n} {{ M{n + 1} a = 1; M{n + 1} b = 2; M{n + 1} c = 3; }}" for n in range(12)
+        )
+        text = f'syntax = "proto3"; message First {{}} {levels} message M12 {{ int64 n = 1; }}'
+        large = frame(self.register("large", text, "PROTOBUF"))
+        self.assertIs(outcome(self.reader().convert, large + b"\2\2"), Unusable)
+        self.assertIs(outcome(self.reader().convert, large + b"\2\x7e"), BadRecord)
 
     def test_a_schema_of_two_targets_is_refused(self):
         self.register("copy", self.km["schema"])

@@ -4,6 +4,8 @@ import compound.kafka.NativeConverter.Answer;
 import compound.kafka.NativeConverter.Request;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,11 +16,19 @@ final class BundleFetcher {
   /** How long a failure is repeated, so that a consumer which retries at once is no burden. */
   private static final long FAILURE_STANDS_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private record Failure(String reasons, boolean isDenied, long at) {}
+  private record Failure(String path, String reasons, boolean isDenied, long at) {
+    /** A denial may be for one subject alone, so it says nothing about another writer. */
+    boolean standsFor(Request request) {
+      var applies = !isDenied || path.equals(request.path());
+      return applies && System.nanoTime() - at < FAILURE_STANDS_NANOS;
+    }
+  }
 
   private final NativeConverter converter;
   private final Registry registry;
   private final BundleFolder folder;
+  /** Files whose bundle was refused. They may still be there, as in a read-only folder. */
+  private final Set<String> refused = new HashSet<>();
   /** The address that answered last. */
   private int preferred;
   private Failure failure;
@@ -36,11 +46,12 @@ final class BundleFetcher {
     if (converter.held().stream().anyMatch(held -> held.path().equals(request.path()))) {
       return;
     }
-    var failedJustNow = failure != null && System.nanoTime() - failure.at < FAILURE_STANDS_NANOS;
+    var failedJustNow = failure != null && failure.standsFor(request);
     if (!failedJustNow && ask(request)) {
       return;
     }
-    var saved = folder.read(request.fileName());
+    var isUsable = !failure.isDenied && !refused.contains(request.fileName());
+    var saved = isUsable ? folder.read(request.fileName()) : null;
     if (saved != null
         && accept(request, new Http.Reply(200, "", saved)).kind() == Answer.Kind.BUNDLE) {
       LOG.warn("Using a saved bundle, since the registry gives no answer: {}", failure.reasons);
@@ -84,7 +95,9 @@ final class BundleFetcher {
         if (answer.kind() == Answer.Kind.BUNDLE) {
           folder.save(request.fileName(), reply.body());
         } else if (answer.kind() == Answer.Kind.REFUSAL) {
-          folder.delete(request.fileName());
+          if (!folder.delete(request.fileName())) {
+            refused.add(request.fileName());
+          }
         }
         if (answer.kind() != Answer.Kind.NONE) {
           failure = null;
@@ -97,7 +110,7 @@ final class BundleFetcher {
         isDenied = false;
       }
     }
-    failure = new Failure(String.join("; ", reasons), isDenied, System.nanoTime());
+    failure = new Failure(request.path(), String.join("; ", reasons), isDenied, System.nanoTime());
     return false;
   }
 }

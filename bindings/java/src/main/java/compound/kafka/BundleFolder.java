@@ -62,13 +62,16 @@ final class BundleFolder {
     }
   }
 
-  void delete(String name) {
+  /** Says whether the file is gone. */
+  boolean delete(String name) {
     try {
       if (folder != null) {
         Files.deleteIfExists(folder.resolve(name));
       }
+      return true;
     } catch (IOException error) {
       LOG.warn("Cannot delete a saved bundle: {}", error.toString());
+      return false;
     }
   }
 }

@@ -84,6 +84,9 @@ final class DelegateClass {
         return new SettingsException("the delegate refuses its settings", error);
       } else if (cause instanceof ClassCastException && isAboutFormat(cause)) {
         return new SettingsException("the delegate is for another format of schema", error);
+      } else if (cause.getClass().getName().endsWith("schemaregistry.rules.RuleException")) {
+        // Such as with no executor or no key. A condition that fails throws a subclass.
+        return new SettingsException("the delegate cannot run a rule: " + cause, error);
       }
     }
     return null;

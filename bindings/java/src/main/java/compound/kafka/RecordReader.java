@@ -19,6 +19,7 @@ final class RecordReader<T> {
 
   private final Counters counters;
   private final String idHeader;
+  private final boolean ignoresHeader;
   /** Negative for no limit. */
   private final long waitMillis;
   private final NativeConverter converter;
@@ -35,6 +36,8 @@ final class RecordReader<T> {
       Counters counters) {
     this.counters = counters;
     idHeader = settings.isKey ? "__key_schema_id" : "__value_schema_id";
+    var idReader = (settings.isKey ? "key" : "value") + ".schema.id.deserializer";
+    ignoresHeader = settings.text(idReader, "").endsWith(".PrefixSchemaIdDeserializer");
     waitMillis = settings.number("compound.wait.ms", -1, -1);
     var period = settings.number("compound.revalidate.ms", 1, 5000);
     var targets = settings.list("compound.target");
@@ -120,7 +123,8 @@ final class RecordReader<T> {
 
   private T attempt(String topic, Headers headers, byte[] message) {
     var header = headers == null ? null : headers.lastHeader(idHeader);
-    var result = message == null ? null : convert(message, header == null ? null : header.value());
+    var id = header == null || ignoresHeader ? null : header.value();
+    var result = message == null ? null : convert(message, id);
     try {
       if (result == message) {
         var value = plain.read(topic, headers, message);
@@ -136,6 +140,9 @@ final class RecordReader<T> {
       var other = DelegateClass.notTheRecordsFault(error);
       if (other != null) {
         throw other;
+      } else if (result != message) {
+        // The converter wrote it in the target's schema, so the record is sound.
+        throw new SettingsException("the delegate cannot read the target: " + error, error);
       }
       counters.bad.increment();
       throw error;
