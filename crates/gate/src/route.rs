@@ -211,7 +211,9 @@ impl RouteFinder<'_> {
     fn through(&self, from: &RouteNode, anchor: &RouteNode, reader: &RecordSchema) -> Vec<Hop> {
         let mut hops = self.between(from, anchor);
         let mut last = self.hop(&anchor.shape, reader);
-        let harmless_from = hops.iter().rposition(Hop::is_reviewed).map_or(0, |at| at + 1);
+        let must_stay =
+            |hop: &Hop| hop.is_reviewed() || !are_counterparts(&hop.source, &hop.target);
+        let harmless_from = hops.iter().rposition(must_stay).map_or(0, |at| at + 1);
         let harmless = &hops[harmless_from..];
         // Where nobody reviewed anything, the reader gets what its format would give it.
         let is_unreviewed = !last.is_reviewed() && harmless.iter().all(|hop| hop.stl().is_some());
@@ -288,11 +290,16 @@ impl RouteFinder<'_> {
     fn hop(&self, source: &RecordSchema, target: &RecordSchema) -> Hop {
         compound_budget::check();
         let derived = || {
-            source.counterpart(&target.schema).filter(|same| same.id == target.id)?;
-            let (report, is_routine) = self.gate.derived(source, target)?;
+            let (report, is_routine) =
+                are_counterparts(source, target).then(|| self.gate.derived(source, target))??;
             Some(HopMapping::Derived { report, after: None, is_routine })
         };
         let stored = self.binding(source, target).cloned().map(HopMapping::Stored);
         Hop::new(source, target, stored.or_else(derived).unwrap_or(HopMapping::Unmapped))
     }
+}
+
+/// Only a reviewer may say that one message of a `.proto` file is read as another.
+fn are_counterparts(source: &RecordSchema, target: &RecordSchema) -> bool {
+    source.counterpart(&target.schema).is_some_and(|same| same.id == target.id)
 }

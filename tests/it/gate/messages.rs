@@ -52,3 +52,13 @@ fn messages_pair_up_by_name_and_one_is_never_read_as_another() {
     s.decide(&removal[0], "waive").ok();
     s.add(&without_refunds).ok();
 }
+
+#[test]
+fn a_consumer_of_one_message_does_not_get_another_with_the_same_fields() {
+    let s = Gated::mapped("BACKWARD");
+    s.add(&file(&[&REFUND.replace("Refund", "Payment"), REFUND])).ok();
+    let payments = file(&["message Payment { string id = 1; }"]);
+    s.put("/api/v1/subjects/s/consumers/billing", &payments).ok();
+    s.get("/api/v1/subjects/s/consumers/billing/mappings/1").ok();
+    s.get("/api/v1/subjects/s/consumers/billing/mappings/1?message=shop.Refund").error(40461);
+}
