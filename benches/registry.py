@@ -93,6 +93,16 @@ def fill(url: str, versions: int, per_subject: int = VERSIONS_PER_SUBJECT) -> No
             insert(url, table, rows)
 
 
+def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
+    # Linux numbers another process's CPU clock after its pid.
+    return time.clock_gettime((~process.pid << 3) | 2)
+
+
+def peak_megabytes(process: subprocess.Popen[bytes]) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+
+
 class Server:
     """A process that answers HTTP on `port`. It is ready once this is made."""
 
@@ -122,12 +132,10 @@ class Server:
         return content
 
     def cpu_seconds(self) -> float:
-        # Linux numbers another process's CPU clock after its pid.
-        return time.clock_gettime((~self.process.pid << 3) | 2)
+        return cpu_seconds(self.process)
 
     def peak_megabytes(self) -> float:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+        return peak_megabytes(self.process)
 
     def microseconds_each(self, path: str, body: str | None, folder: Path) -> float:
         script = folder / "request.lua"

@@ -24,6 +24,9 @@ jobs:
         with:
           distribution: temurin
           java-version: 17
+      - name: Install the headers that librdkafka needs
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes libcurl4-openssl-dev
       - name: Build the archive, the wheel and the jar
         # The Kafka bridge links OpenSSL, which a Mac does not come with.
         run: scripts/package --features "${{ runner.os == 'Linux' && 'full' || 'embed' }}"

@@ -1,114 +1,155 @@
-//! Reads a Kafka topic of mixed versions, and writes one in a single schema.
+//! Reads a Kafka topic of mixed versions, and writes one in the targets' schemas.
 //!
-//! One thread polls, converts and sends. An offset is committed only after the brokers have taken
-//! all that was sent before it, so a crash repeats records and never loses one.
+//! One thread polls, converts and sends, and commits the input's offsets with each round of output.
+//! Every failure has the same remedy: start a new producer, and go back to the committed offsets.
 
+mod cluster;
 mod headers;
+mod keys;
+mod metrics;
 mod offsets;
 mod producer;
+mod progress;
+mod refusals;
 mod relay;
+mod replay;
+mod rewriter;
 mod settings;
+mod topics;
+mod wait;
 
+use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
-use compound_client::Resolver;
-use offsets::OffsetTracker;
-use producer::{OutputTopic, RecordProducer};
-use rdkafka::Message;
-use rdkafka::consumer::{BaseConsumer, Consumer};
-use rdkafka::error::{KafkaError, RDKafkaErrorCode};
-use relay::{Relay, RelayOutcome};
+use anyhow::bail;
+use cluster::Cluster;
+pub use keys::{KeyGuard, Keys, Partitioner};
+use metrics::Metrics;
+use offsets::{InputOffsets, ReadRange};
+pub use producer::Delivery;
+use producer::RecordProducer;
+use progress::{InputConsumer, SharedProgress};
+use rdkafka::consumer::Consumer;
+use rdkafka::error::KafkaError;
+use relay::Relay;
+pub use replay::{Bound, Replay};
+pub use rewriter::Rewriter;
 pub use settings::KafkaSettings;
+use tokio::runtime::Handle;
+pub use topics::TopicNames;
+use topics::Topics;
 
-/// How often offsets are committed, and the records that wait are tried again.
-const ROUND: Duration = Duration::from_millis(500);
+/// How often the output is committed, and the records that wait are tried again.
+const ROUND: Duration = Duration::from_millis(100);
 /// How long a writer's first record may keep the other partitions waiting for the registry.
 const PATIENCE: Duration = Duration::from_secs(1);
-const METADATA_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long the brokers get to answer a request.
+const TIMEOUT: Duration = Duration::from_secs(30);
 
-pub struct Topics {
-    pub input: String,
-    pub output: String,
-    pub dead_letters: String,
+pub struct BridgeOptions {
+    pub settings: KafkaSettings,
+    pub topics: TopicNames,
+    pub values: Rewriter,
+    pub keys: Keys,
+    pub delivery: Delivery,
+    pub replay: Option<Replay>,
+    pub metrics_address: Option<SocketAddr>,
 }
 
 pub struct Bridge {
-    consumer: BaseConsumer<OffsetTracker>,
+    consumer: InputConsumer,
     relay: Relay,
+    input: Arc<InputOffsets>,
+    metrics: Arc<Metrics>,
 }
 
 impl Bridge {
-    /// `framing` goes before each record that the resolver gives. Fails unless the topics exist.
-    pub fn connect(
-        settings: &KafkaSettings,
-        topics: &Topics,
-        resolver: Resolver,
-        framing: Vec<u8>,
-    ) -> anyhow::Result<Self> {
-        let Topics { input, output, dead_letters } = topics;
-        if input == output || input == dead_letters || output == dead_letters {
-            bail!("the input, the output and the dead letters need a topic each");
+    /// Creates the topics that are missing, and makes every check that needs no record.
+    pub fn connect(options: BridgeOptions, runtime: &Handle) -> anyhow::Result<Self> {
+        let BridgeOptions { mut settings, values, mut keys, replay, .. } = options;
+        let cluster = Cluster::connect(&settings, runtime)?;
+        let topics = Topics::prepare(&cluster, &options.topics)?;
+        keys.ensure_continues(&settings, &topics.output)?;
+        let (input, range) = match &replay {
+            Some(replay) => replay.prepare(&mut settings, &topics, &keys)?,
+            None => {
+                let input = InputOffsets::connect(&settings, &topics.input.name)?;
+                let range = ReadRange::endless(&input, &settings)?;
+                (input, range)
+            }
+        };
+        let producer = RecordProducer::connect(&settings, &cluster, &topics, options.delivery)?;
+        let input = Arc::new(input);
+        let metrics = Arc::new(Metrics::new(input.clone(), producer.is_transactional()));
+        if let Some(address) = options.metrics_address {
+            metrics.clone().serve(address, runtime)?;
         }
-        let tracker = OffsetTracker::new(RecordProducer::connect(&settings.producer)?, input);
-        let consumer: BaseConsumer<OffsetTracker> = settings::connect(&settings.consumer, tracker)?;
-        let find =
-            |name: &String| find(&consumer, name).with_context(|| format!("the topic {name}"));
-        let (input, output, dead_letters) = (find(input)?, find(output)?, find(dead_letters)?);
-        if input.partitions != output.partitions {
-            tracing::warn!(
-                "{} has {} partitions and {} has {}, so a key is not where a producer would put it",
-                input.name,
-                input.partitions,
-                output.name,
-                output.partitions
-            );
-        }
-        consumer.subscribe(&[&input.name])?;
-        let relay = Relay::new(resolver, framing, output, dead_letters);
-        Ok(Self { consumer, relay })
+        let progress = SharedProgress::new(producer, input.clone(), range, metrics.clone());
+        let consumer: InputConsumer = settings::connect(&settings.consumer, progress)?;
+        consumer.subscribe(&[&input.topic])?;
+        let reads_dead_letters = matches!(replay, Some(Replay::DeadLetters));
+        let relay = Relay::new(values, keys, topics, reads_dead_letters);
+        Ok(Self { consumer, relay, input, metrics })
     }
 
-    /// Runs until `stop` is set or a record cannot be written. It blocks its thread as it polls.
-    pub async fn run(self, stop: &AtomicBool) -> anyhow::Result<()> {
-        let Self { consumer, mut relay } = self;
-        let tracker = consumer.context();
-        while !stop.load(Ordering::Relaxed) {
-            let end = Instant::now() + ROUND;
-            while let Some(left) = end.checked_duration_since(Instant::now()) {
-                match consumer.poll(left) {
-                    Some(Ok(record)) => match relay.pass(&record, tracker, PATIENCE).await? {
-                        RelayOutcome::Sent => {}
-                        RelayOutcome::Waits => tracker.hold(&consumer, record.detach())?,
-                    },
-                    Some(Err(error @ KafkaError::MessageConsumptionFatal(_))) => bail!(error),
-                    // librdkafka recovers from all others by itself.
-                    Some(Err(error)) => tracing::warn!("{error}"),
-                    None => {}
+    /// Runs until `stop` is set, or to the end of a replay.
+    pub fn run(mut self, stop: &AtomicBool) -> anyhow::Result<()> {
+        while !stop.load(Ordering::Relaxed) && !self.consumer.context().lock().is_finished() {
+            self.input.serve_events();
+            if let Err(error) = self.recover().and_then(|()| self.round()) {
+                if let Some(KafkaError::MessageConsumptionFatal(_)) = error.downcast_ref() {
+                    return Err(error);
                 }
+                self.consumer.context().lock().break_off(&error);
             }
-            for record in tracker.held() {
-                if relay.pass(&record, tracker, Duration::ZERO).await? == RelayOutcome::Sent {
-                    tracker.release(&consumer, record.partition())?;
-                }
-            }
-            tracker.settle(&consumer)?;
         }
-        tracing::info!(converted = relay.converted, dead_letters = relay.rejected, "stopped");
-        Ok(())
+        self.metrics.log_totals();
+        match self.consumer.context().lock().unfinished_range() {
+            Some(rest) => bail!("the replay was stopped at {rest}"),
+            None => Ok(()),
+        }
     }
-}
 
-/// It asks as the consumer, since a producer's question may create the topic.
-fn find(consumer: &BaseConsumer<OffsetTracker>, name: &str) -> anyhow::Result<OutputTopic> {
-    let metadata = consumer.fetch_metadata(Some(name), METADATA_TIMEOUT)?;
-    let topic = metadata.topics().first().context("the brokers say nothing of it")?;
-    match (topic.error().map(RDKafkaErrorCode::from), topic.partitions().len().try_into()?) {
-        (Some(RDKafkaErrorCode::UnknownTopicOrPartition), _) | (None, 0) => {
-            bail!("it does not exist")
+    fn recover(&self) -> anyhow::Result<()> {
+        let progress = self.consumer.context();
+        let Some(pause) = progress.lock().pause_before_recovery() else { return Ok(()) };
+        std::thread::sleep(pause);
+        // It keeps the group's membership. What it reads is read again after the rewind.
+        drop(self.consumer.poll(Duration::ZERO));
+        progress.lock().rewind(&self.consumer)
+    }
+
+    fn round(&mut self) -> anyhow::Result<()> {
+        let Self { consumer, relay, .. } = self;
+        let end = Instant::now() + ROUND;
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            let polled = consumer.poll(left);
+            let mut progress = consumer.context().lock();
+            if progress.is_broken() {
+                return Ok(());
+            }
+            match polled {
+                Some(Ok(record)) if progress.is_in_range(consumer, &record)? => {
+                    if let Some(wait) = relay.pass(&record, consumer, &mut progress, PATIENCE)? {
+                        progress.hold(consumer, record.detach(), wait)?;
+                    }
+                }
+                Some(Err(KafkaError::PartitionEOF(partition))) => progress.reached_end(partition),
+                Some(Err(error @ KafkaError::MessageConsumptionFatal(_))) => bail!(error),
+                // Any other error is in the log, and librdkafka recovers from it.
+                _ => {}
+            }
         }
-        (Some(error), _) => bail!(error),
-        (None, partitions) => Ok(OutputTopic { name: name.to_owned(), partitions }),
+        let mut progress = consumer.context().lock();
+        progress.skip_markers(consumer)?;
+        for record in progress.held_records() {
+            match relay.pass(&record, consumer, &mut progress, Duration::ZERO)? {
+                Some(wait) => progress.keep_holding(&record, wait),
+                None => progress.release(consumer, &record)?,
+            }
+        }
+        progress.commit(consumer)
     }
 }

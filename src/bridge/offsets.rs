@@ -1,110 +1,145 @@
-//! How far each partition of the input has come, and which of that may be committed.
+//! Asks the brokers about the input's offsets.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer, ConsumerContext, Rebalance};
-use rdkafka::error::KafkaResult;
-use rdkafka::message::OwnedMessage;
-use rdkafka::{ClientContext, Message, Offset, TopicPartitionList};
+use anyhow::Context;
+use rdkafka::consumer::{BaseConsumer, Consumer};
+use rdkafka::{ClientConfig, Offset, TopicPartitionList};
 
-use super::producer::RecordProducer;
+use super::TIMEOUT;
+use super::keys::KeyNote;
+use super::settings::{ErrorLog, KafkaSettings, connect};
 
-/// It is the consumer's context, since a partition must be settled before it is handed over.
-pub struct OffsetTracker {
-    pub producer: RecordProducer,
-    input: String,
-    partitions: Mutex<Partitions>,
+/// By partition.
+pub type Offsets = BTreeMap<i32, i64>;
+
+/// It has a client of its own, since the reading one's requests queue behind its long fetches.
+pub struct InputOffsets {
+    pub topic: String,
+    client: BaseConsumer<ErrorLog>,
+    config: ClientConfig,
 }
 
-#[derive(Default)]
-struct Partitions {
-    /// The offset to commit once the brokers have all that was sent.
-    uncommitted: HashMap<i32, i64>,
-    /// The record that each paused partition waits at.
-    held: HashMap<i32, OwnedMessage>,
+#[derive(Clone, PartialEq)]
+pub struct Commit {
+    pub offset: i64,
+    pub keys: KeyNote,
 }
 
-type InputConsumer = BaseConsumer<OffsetTracker>;
+/// What is read of each partition.
+pub struct ReadRange {
+    /// Where a partition starts that has no commit.
+    pub starts: Offsets,
+    /// A replay reads only below these.
+    pub ends: Option<Offsets>,
+}
 
-impl OffsetTracker {
-    pub fn new(producer: RecordProducer, input: &str) -> Self {
-        Self { producer, input: input.to_owned(), partitions: Mutex::default() }
+impl InputOffsets {
+    pub fn connect(settings: &KafkaSettings, topic: &str) -> anyhow::Result<Self> {
+        Self::with(settings.consumer.clone(), topic)
     }
 
-    pub fn sent(&self, record: &impl Message) {
-        self.partitions().uncommitted.insert(record.partition(), record.offset() + 1);
+    fn with(config: ClientConfig, topic: &str) -> anyhow::Result<Self> {
+        let client = connect(&config, ErrorLog)?;
+        Ok(Self { topic: topic.to_owned(), client, config })
     }
 
-    /// Pauses the record's partition. librdkafka resumes it at the record after this one.
-    pub fn hold(&self, consumer: &InputConsumer, record: OwnedMessage) -> KafkaResult<()> {
-        let (partition, mut partitions) = (record.partition(), self.partitions());
-        // A group with no offset yet might otherwise start again past this record.
-        partitions.uncommitted.insert(partition, record.offset());
-        partitions.held.insert(partition, record);
-        consumer.pause(&self.only(partition))
+    /// Errors and log lines pile up in a client that is not polled.
+    pub fn serve_events(&self) {
+        while self.client.poll(Duration::ZERO).is_some() {}
     }
 
-    pub fn held(&self) -> Vec<OwnedMessage> {
-        self.partitions().held.values().cloned().collect()
+    pub fn beginnings(&self) -> anyhow::Result<Offsets> {
+        self.look_up(Offset::Beginning, TIMEOUT)
     }
 
-    pub fn release(&self, consumer: &InputConsumer, partition: i32) -> KafkaResult<()> {
-        let held = self.partitions().held.remove(&partition);
-        held.map_or(Ok(()), |_| consumer.resume(&self.only(partition)))
+    /// A transaction that is still open lies beyond these.
+    pub fn ends(&self, timeout: Duration) -> anyhow::Result<Offsets> {
+        self.look_up(Offset::End, timeout)
     }
 
-    /// Commits what was sent, once the brokers have it. Fails if they do not take it.
-    pub fn settle(&self, consumer: &InputConsumer) -> anyhow::Result<()> {
-        self.producer.drain()?;
-        let (mut offsets, mut partitions) = (TopicPartitionList::new(), self.partitions());
-        for (&partition, &offset) in &partitions.uncommitted {
-            offsets.add_partition_offset(&self.input, partition, Offset::Offset(offset))?;
-        }
-        if offsets.count() > 0 {
-            match consumer.commit(&offsets, CommitMode::Sync) {
-                Ok(()) => partitions.uncommitted.clear(),
-                // As during a rebalance. At worst, records are written again.
-                Err(error) => tracing::warn!("cannot commit yet: {error}"),
+    /// The ends with open transactions included, of the partitions that hold anything.
+    pub fn ends_of_all_written(&self) -> anyhow::Result<Offsets> {
+        let mut config = self.config.clone();
+        config.set("isolation.level", "read_uncommitted");
+        let mut ends = Self::with(config, &self.topic)?.ends(TIMEOUT)?;
+        let beginnings = self.beginnings()?;
+        ends.retain(|partition, end| beginnings.get(partition) != Some(end));
+        Ok(ends)
+    }
+
+    /// The first record with this timestamp or a later one, and otherwise the end.
+    pub fn at_time(&self, millis: i64) -> anyhow::Result<Offsets> {
+        let mut offsets = self.ends(TIMEOUT)?;
+        offsets.extend(self.look_up(Offset::Offset(millis.max(0)), TIMEOUT)?);
+        Ok(offsets)
+    }
+
+    fn look_up(&self, wanted: Offset, timeout: Duration) -> anyhow::Result<Offsets> {
+        let metadata = self.client.fetch_metadata(Some(&self.topic), timeout)?;
+        let partitions = metadata.topics().iter().flat_map(|topic| topic.partitions());
+        let list = self.list(partitions.map(|it| (it.id(), wanted)))?;
+        let mut offsets = Offsets::new();
+        for element in self.client.offsets_for_times(list, timeout)?.elements() {
+            element.error().with_context(|| format!("{}[{}]", self.topic, element.partition()))?;
+            if let Offset::Offset(offset) = element.offset() {
+                offsets.insert(element.partition(), offset);
             }
         }
-        Ok(())
+        Ok(offsets)
     }
 
-    fn only(&self, partition: i32) -> TopicPartitionList {
+    /// What the group has committed, once no transaction may still change it.
+    pub fn commits(
+        &self,
+        partitions: impl IntoIterator<Item = i32>,
+        timeout: Duration,
+    ) -> anyhow::Result<BTreeMap<i32, Commit>> {
+        let list = self.list(partitions.into_iter().map(|it| (it, Offset::Invalid)))?;
+        let mut commits = BTreeMap::new();
+        if list.count() > 0 {
+            for element in self.client.committed_offsets(list, timeout)?.elements() {
+                element.error()?;
+                if let Offset::Offset(offset) = element.offset() {
+                    let keys = KeyNote::parse(element.metadata());
+                    commits.insert(element.partition(), Commit { offset, keys });
+                }
+            }
+        }
+        Ok(commits)
+    }
+
+    pub fn has_members(&self, group: &str) -> anyhow::Result<bool> {
+        let groups = self.client.fetch_group_list(Some(group), TIMEOUT)?;
+        Ok(groups.groups().iter().any(|it| !matches!(it.state(), "Empty" | "Dead")))
+    }
+
+    pub fn list(
+        &self,
+        offsets: impl IntoIterator<Item = (i32, Offset)>,
+    ) -> anyhow::Result<TopicPartitionList> {
         let mut list = TopicPartitionList::new();
-        list.add_partition(&self.input, partition);
-        list
-    }
-
-    fn partitions(&self) -> MutexGuard<'_, Partitions> {
-        self.partitions.lock().unwrap_or_else(PoisonError::into_inner)
+        for (partition, offset) in offsets {
+            list.add_partition(&self.topic, partition).set_offset(offset)?;
+        }
+        Ok(list)
     }
 }
 
-impl ClientContext for OffsetTracker {}
-
-impl ConsumerContext for OffsetTracker {
-    fn pre_rebalance(&self, consumer: &InputConsumer, rebalance: &Rebalance<'_>) {
-        let Rebalance::Revoke(revoked) = rebalance else { return };
-        // The next `settle` meets the same failure, and ends the bridge.
-        self.settle(consumer).ok();
-        for partition in numbers(revoked) {
-            self.partitions().uncommitted.remove(&partition);
-            // A pause would outlast the assignment.
-            if let Err(error) = self.release(consumer, partition) {
-                tracing::warn!(partition, "cannot resume: {error}");
-            }
-        }
+impl ReadRange {
+    pub fn endless(input: &InputOffsets, settings: &KafkaSettings) -> anyhow::Result<Self> {
+        let starts =
+            if settings.starts_at_end() { input.ends(TIMEOUT)? } else { input.beginnings()? };
+        Ok(Self { starts, ends: None })
     }
 
-    fn post_rebalance(&self, consumer: &InputConsumer, rebalance: &Rebalance<'_>) {
-        if let (Rebalance::Assign(_), Ok(assigned)) = (rebalance, consumer.assignment()) {
-            tracing::info!("reading the partitions {:?} of {}", numbers(&assigned), self.input);
-        }
+    /// A partition that was added since the start begins at 0, and no replay reads it.
+    pub fn start(&self, partition: i32) -> i64 {
+        self.starts.get(&partition).copied().unwrap_or(0)
     }
-}
 
-fn numbers(partitions: &TopicPartitionList) -> Vec<i32> {
-    partitions.elements().iter().map(|it| it.partition()).collect()
+    pub fn end(&self, partition: i32) -> i64 {
+        self.ends.as_ref().map_or(i64::MAX, |ends| ends.get(&partition).copied().unwrap_or(0))
+    }
 }

@@ -1,128 +1,150 @@
-//! Decides what becomes of a record: it is converted, it is a dead letter, or it waits.
+//! Decides what becomes of a record: it is written, it is a dead letter, or it waits.
 
-use std::collections::HashMap;
+use std::fmt::Write;
 use std::time::Duration;
 
-use anyhow::Context;
-use compound_client::Resolver;
-use rdkafka::error::{KafkaError, RDKafkaErrorCode};
+use rdkafka::message::OwnedHeaders;
 
-use super::headers::{self, RawRecord};
-use super::offsets::OffsetTracker;
-use super::producer::{OutputTopic, RecordProducer};
+use super::headers::{self, Origin, ParsedHeaders, RawRecord};
+use super::keys::Keys;
+use super::metrics::Outcome;
+use super::producer::Outgoing;
+use super::progress::{InputConsumer, Progress};
+use super::refusals::Treatment;
+use super::rewriter::Rewriter;
+use super::topics::Topics;
+use super::wait::{Obstacle, Wait};
 
 pub struct Relay {
-    resolver: Resolver,
-    output: OutputTopic,
-    dead_letters: OutputTopic,
-    /// The target's framing, which stays, and then the last record.
-    value: Vec<u8>,
-    framing: usize,
-    /// Why each partition waits, so that the log says it once.
-    reasons: HashMap<i32, String>,
-    pub converted: u64,
-    pub rejected: u64,
-}
-
-#[derive(PartialEq)]
-pub enum RelayOutcome {
-    Sent,
-    Waits,
-}
-
-enum RelayError {
-    Bad(String),
-    Blocked(String),
-    /// The registry has not answered yet.
-    Slow,
-    Broken(KafkaError),
+    values: Rewriter,
+    keys: Keys,
+    topics: Topics,
+    reads_dead_letters: bool,
+    /// A buffer for the header that gives a record's position.
+    source: String,
 }
 
 impl Relay {
-    pub fn new(
-        resolver: Resolver,
-        framing: Vec<u8>,
-        output: OutputTopic,
-        dead_letters: OutputTopic,
-    ) -> Self {
-        let (value, framing, reasons) = (framing.clone(), framing.len(), HashMap::new());
-        Self { resolver, output, dead_letters, value, framing, reasons, converted: 0, rejected: 0 }
+    pub fn new(values: Rewriter, keys: Keys, topics: Topics, reads_dead_letters: bool) -> Self {
+        Self { values, keys, topics, reads_dead_letters, source: String::new() }
     }
 
-    /// Waits no longer than `patience` for the registry. Fails if Kafka will not take the record.
-    pub async fn pass(
+    /// Sends the record on, or tells why it must wait. `patience` is for the registry.
+    pub fn pass(
         &mut self,
         record: &impl RawRecord,
-        tracker: &OffsetTracker,
+        consumer: &InputConsumer,
+        progress: &mut Progress,
         patience: Duration,
-    ) -> anyhow::Result<RelayOutcome> {
-        let (partition, offset) = (record.partition(), record.offset());
-        let unwritten = |topic: &OutputTopic| {
-            format!(
-                "cannot write offset {offset} of {}[{partition}] to {}",
-                record.topic(),
-                topic.name
-            )
+    ) -> anyhow::Result<Option<Wait>> {
+        let mut parsed = ParsedHeaders::of(record);
+        let mut origin = Origin::of(record);
+        if let Some(parsed) = parsed.as_mut().filter(|_| self.reads_dead_letters) {
+            let Topics { input, output, .. } = &self.topics;
+            // Bridges may share a topic of dead letters.
+            if parsed.is_of_another_bridge(&input.name, &output.name) {
+                return Ok(None);
+            }
+            origin = parsed.take_origin(origin.timestamp).unwrap_or(origin);
+        }
+        let treatment = progress.treatment(record);
+        let cause = match (&treatment, &parsed) {
+            (Some(Treatment::DeadLetter(cause) | Treatment::Notice(cause)), _) => cause.clone(),
+            (_, None) => "a header's name is not UTF-8".to_owned(),
+            (_, Some(parsed)) => match self.convert(record, parsed, origin, progress, patience) {
+                Ok((outgoing, outcome)) => {
+                    return progress.send(consumer, record, outgoing, outcome).map(|()| None);
+                }
+                Err(Obstacle::Wait(wait)) => return Ok(Some(wait)),
+                Err(Obstacle::Bad(cause)) => cause,
+            },
         };
-        match self.convert(record, &tracker.producer, patience).await {
-            Ok(()) => self.converted += 1,
-            Err(RelayError::Bad(cause)) => {
-                tracing::warn!(partition, offset, "dead letter: {cause}");
-                let headers = Some(headers::explained(record, &cause));
-                let sent =
-                    tracker.producer.send(&self.dead_letters, record, record.payload(), headers);
-                sent.with_context(|| unwritten(&self.dead_letters))?;
-                self.rejected += 1;
+        let Origin { partition, offset, .. } = origin;
+        tracing::warn!(partition, offset, "dead letter: {cause}");
+        let own = parsed.map(|it| it.copy(|_| true)).or_else(|| record.copy_headers());
+        let (topic, position) = (&self.topics.dead_letters, origin.to_string());
+        let explain = |headers| origin.explain(headers, &self.topics.output.name, &cause);
+        let letter = Outgoing {
+            topic: &topic.name,
+            partition: partition % topic.partitions,
+            key: record.key(),
+            value: record.payload(),
+            timestamp: origin.timestamp,
+            headers: explain(own.unwrap_or_default()),
+        };
+        let letter = match treatment {
+            None | Some(Treatment::Alone) => letter,
+            // The timestamp may be what the brokers refused.
+            Some(Treatment::DeadLetter(_)) => Outgoing { timestamp: None, ..letter },
+            Some(Treatment::Notice(_)) => {
+                let marked = headers::with(OwnedHeaders::new(), headers::OMITTED, "true");
+                let (key, headers) = (Some(position.as_bytes()), explain(marked));
+                Outgoing { key, value: None, timestamp: None, headers, ..letter }
             }
-            Err(RelayError::Blocked(reason)) => {
-                if self.reasons.insert(partition, reason.clone()).as_ref() != Some(&reason) {
-                    tracing::warn!(partition, offset, "waiting: {reason}");
-                }
-                return Ok(RelayOutcome::Waits);
-            }
-            Err(RelayError::Slow) => return Ok(RelayOutcome::Waits),
-            Err(RelayError::Broken(error)) => {
-                // The producer's own error says only that it has failed.
-                tracker.producer.drain()?;
-                return Err(error).context(unwritten(&self.output));
-            }
-        }
-        if self.reasons.remove(&partition).is_some() {
-            tracing::info!(partition, offset, "going on");
-        }
-        tracker.sent(record);
-        Ok(RelayOutcome::Sent)
+        };
+        progress.send(consumer, record, letter, Outcome::DeadLetter).map(|()| None)
     }
 
-    async fn convert(
-        &mut self,
-        record: &impl RawRecord,
-        producer: &RecordProducer,
+    fn convert<'a>(
+        &'a mut self,
+        record: &'a impl RawRecord,
+        parsed: &ParsedHeaders<'_>,
+        origin: Origin<'_>,
+        progress: &mut Progress,
         patience: Duration,
-    ) -> Result<(), RelayError> {
-        let bad = |cause: &str| RelayError::Bad(cause.to_owned());
-        let headers = headers::ParsedHeaders::of(record)
-            .ok_or_else(|| bad("a header's name is not UTF-8"))?;
-        if let Some(message) = record.payload() {
-            self.value.truncate(self.framing);
-            let converting = self.resolver.convert(message, headers.schema_id(), &mut self.value);
-            let converted = tokio::time::timeout(patience, converting).await;
-            converted.map_err(|_| RelayError::Slow)?.map_err(|error| {
-                match error.is_bad_message() {
-                    true => RelayError::Bad(error.to_string()),
-                    false => RelayError::Blocked(error.to_string()),
-                }
-            })?;
+    ) -> Result<(Outgoing<'a>, Outcome), Obstacle> {
+        let output = &self.topics.output;
+        let bad = |cause: &str| Err(Obstacle::Bad(cause.to_owned()));
+        // With its missing value, it would be taken for a tombstone.
+        if parsed.last(headers::OMITTED).is_some() {
+            return bad("the record is only in the input topic, from which --from replays it");
         }
-        // A tombstone stays one.
-        let value = record.payload().map(|_| &self.value[..]);
-        producer.send(&self.output, record, value, headers.without_schema_id()).map_err(|error| {
-            match error.rdkafka_error_code() {
-                Some(RDKafkaErrorCode::MessageSizeTooLarge) => {
-                    bad("the converted record is larger than message.max.bytes")
-                }
-                _ => RelayError::Broken(error),
-            }
-        })
+        if record.key().is_none() && output.is_compacted() {
+            return bad("it has no key, and the output topic is compacted");
+        }
+        let key_header = parsed.last(headers::KEY_ID);
+        let key = match record.key() {
+            Some(key) => self.keys.convert(key, key_header, output.partitions, patience)?,
+            None => None,
+        };
+        let value = match record.payload() {
+            Some(value) => self.values.rewrite(value, parsed.last(headers::VALUE_ID), patience)?,
+            None => None,
+        };
+        if let Some((key, _)) = &key {
+            progress.keep_key_order(record, (key.target, key.writer_version))?;
+        }
+
+        // Readers try the header first, so the writer's id would hide the one in the new bytes.
+        let mut headers = parsed.copy(|name| match name {
+            headers::KEY_ID => key.is_none(),
+            headers::VALUE_ID => value.is_none(),
+            _ => true,
+        });
+        if let Some((key, _)) = &key {
+            headers = headers::with(headers, headers::KEY_MAPPINGS, key.mappings);
+        }
+        if let Some(value) = &value {
+            headers = headers::with(headers, headers::MAPPINGS, value.mappings);
+        }
+        if key.is_some() || value.is_some() {
+            self.source.clear();
+            write!(self.source, "{origin}").ok();
+            headers = headers::with(headers, headers::SOURCE, &self.source);
+        }
+        let outcome = match (&value, record.payload()) {
+            (Some(_), _) => Outcome::Converted,
+            (None, Some(_)) => Outcome::Passed,
+            (None, None) => Outcome::Tombstone,
+        };
+        let outgoing = Outgoing {
+            topic: &output.name,
+            partition: key.as_ref().map_or(origin.partition % output.partitions, |(_, at)| *at),
+            key: key.map(|(it, _)| it.bytes).or(record.key()),
+            value: value.map(|it| it.bytes).or(record.payload()),
+            timestamp: origin.timestamp,
+            headers,
+        };
+        Ok((outgoing, outcome))
     }
 }

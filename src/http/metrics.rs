@@ -24,7 +24,7 @@ use crate::registry::{MappingStatus, Replica, StoredSchema, View};
 use crate::store::now_ms;
 use crate::work::RequestWork;
 
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+pub const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "DELETE", "HEAD", "PATCH"];
 /// A scrape must get its answer from a replica that is busy, or whose database has gone silent.
 const PATIENCE: Duration = Duration::from_secs(2);

@@ -34,6 +34,8 @@ use self::buffers::Buffers;
 pub(crate) use self::confluent::ModeBody;
 pub(crate) use self::limits::RequestLimits;
 use self::metrics::Metrics;
+#[cfg(feature = "kafka")]
+pub(crate) use self::metrics::OPEN_METRICS;
 use self::pre_router::PreRouter;
 pub(crate) use self::tls::TlsOptions;
 use crate::registry::Replica;

@@ -31,7 +31,7 @@ impl Counters {
     pub fn raise(&self, interruption: Interruption) -> PyErr {
         match interruption {
             Interruption::Needs(it) => NeedsBundle::new_err((it.path, it.etag, it.file_name)),
-            Interruption::Failed(ConvertError::NotApproved(cause)) => {
+            Interruption::Failed(ConvertError::NotApproved { reason: cause, .. }) => {
                 add_one(&self.not_approved);
                 NotApproved::new_err(cause)
             }

@@ -65,6 +65,8 @@ pub struct Bundle {
     /// Each comes after those that it refers to.
     pub schemas: Vec<BundledSchema>,
     pub writer: BundledMessage,
+    /// The writer's version in its target's subject.
+    pub writer_version: Option<i32>,
     /// The target that the writer's schema belongs to, as it was asked for.
     pub target: Option<String>,
     /// The id of the target's schema. A consumer's schema has one only if it is a version too.

@@ -23,6 +23,8 @@ mod rest;
 mod schemas;
 
 pub use error::{ClientError, StatusError};
+#[doc(hidden)]
+pub use resolver::BundleFetcher;
 pub use resolver::{ResolveError, Resolver, ResolverBuilder};
 pub use rest::Client;
 pub use schemas::{FetchedSchema, SchemaFetcher};

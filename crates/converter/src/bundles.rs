@@ -165,12 +165,15 @@ impl Held {
 
 /// Only the registry's own codes count: a bare 404 may be a proxy's, while the registry is away.
 fn refusal(status: u16, body: &[u8]) -> Result<ConvertError, String> {
-    let Ok(ErrorBody { error_code, message, .. }) = serde_json::from_slice(body) else {
+    let Ok(ErrorBody { error_code, message, mappings, .. }) = serde_json::from_slice(body) else {
         return Err(format!("the reply is HTTP {status}, and not a registry's"));
     };
     match error_code {
         SCHEMA_NOT_FOUND => Ok(ConvertError::UnknownWriter(message)),
-        NOT_APPROVED => Ok(ConvertError::NotApproved(message)),
+        NOT_APPROVED => {
+            let mappings = mappings.iter().filter_map(|it| Some(it.stored.as_ref()?.id)).collect();
+            Ok(ConvertError::NotApproved { reason: message, mappings })
+        }
         SUBJECT_NOT_FOUND | READER_NOT_FOUND | INVALID_SCHEMA | INVALID_REQUEST => {
             Ok(ConvertError::Unusable(message))
         }

@@ -16,6 +16,8 @@ type Result<T> = std::result::Result<T, ConvertError>;
 /// What becomes of the messages of one writer.
 pub struct Conversion {
     pub writer: MessageSchema,
+    /// Its version in the target's subject.
+    pub writer_version: Option<i32>,
     /// The schema of a result, which is the writer's for a message that passes unchanged.
     pub reader: MessageSchema,
     /// `None` for a writer of another subject.
@@ -75,6 +77,7 @@ impl Conversion {
         Ok(Self {
             framing: bundle.target_id.map(|id| SchemaId::Number(id).prefix(&reader.indexes())),
             writer,
+            writer_version: bundle.writer_version,
             reader,
             target: bundle.target,
             steps,

@@ -10,8 +10,12 @@ pub enum ConvertError {
     #[error("{0}")]
     UnknownWriter(String),
     /// No mapping from the writer's schema is approved yet, or the approval was withdrawn.
-    #[error("{0}")]
-    NotApproved(String),
+    #[error("{reason}")]
+    NotApproved {
+        reason: String,
+        /// The ids of the stored mappings that are in the way.
+        mappings: Vec<i32>,
+    },
     /// The settings are wrong, or this release cannot run the approved mapping.
     #[error("{0}")]
     Unusable(String),

@@ -56,7 +56,7 @@ fn a_correction_and_a_revocation_reach_every_clone() {
 
     let revoked = json!({"error_code": 40461, "message": "revoked"});
     assert_eq!(reply(&converter, 404, &revoked), Answer::Refusal);
-    assert!(matches!(read(&mut converter), Err(ConvertError::NotApproved(_))));
+    assert!(matches!(read(&mut converter), Err(ConvertError::NotApproved { .. })));
     assert!(converter.bundles().held([]).is_empty());
 }
 

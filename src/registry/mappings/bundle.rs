@@ -6,7 +6,8 @@ use compound_api::{
     Bundle, BundleAction, BundledMessage, BundledReference, BundledSchema, BundledStep, MappingLink,
 };
 use compound_gate::RecordSchema;
-use compound_schema::{Format, Schema};
+use compound_schema::model::Kind;
+use compound_schema::{Format, Model, Schema};
 
 use super::{ReaderSpec, WriterSpec};
 use crate::registry::{DeletedFilter, Error, Result, StoredSchema, Version, View};
@@ -76,7 +77,32 @@ impl WantedBundle {
                 nearest.ok_or_else(|| Error::IdNotFound(self.writer.clone()))?
             }
         };
+        self.ensure_wraps_no_target(view, &stored)?;
         self.unconverted(view, &stored, &mut SchemaList::default())
+    }
+
+    /// An event that is written as a branch of a union or a oneof would pass in whatever version it has.
+    fn ensure_wraps_no_target(&self, view: &View, stored: &StoredSchema) -> Result<()> {
+        let is_union = |model: Arc<Model>| match &model.root.kind {
+            Kind::Record(id) => {
+                let record = model.record(*id);
+                !record.fields.is_empty() && record.fields.iter().all(|it| it.oneof.is_some())
+            }
+            kind => matches!(kind, Kind::Union(_)),
+        };
+        if !view.parsed(stored)?.model().is_ok_and(is_union) {
+            return Ok(());
+        }
+        let mut branches = stored.content.references().iter().map(|it| it.target(&stored.context));
+        let target_of = |subject: Subject| {
+            self.targets.iter().find(|it| view.resolve_alias(&it.subject) == subject)
+        };
+        branches.find_map(target_of).map_or(Ok(()), |target| {
+            Err(Error::InvalidRequest(format!(
+                "Schema {} is a union that refers to {}, so make a version of the union the target",
+                self.writer, target.subject
+            )))
+        })
     }
 
     fn context(&self, view: &View) -> Result<Context> {
@@ -143,6 +169,7 @@ impl WantedBundle {
         Ok(Bundle {
             deprecations: deprecations.map(Into::into).collect(),
             action: BundleAction::Convert,
+            writer_version: Some(written.number),
             steps: steps.collect(),
             schemas: schemas.bundled(),
             target: Some(target.name.clone()),
@@ -203,6 +230,7 @@ impl SchemaList {
             action,
             writer: self.message(writer),
             schemas: self.bundled(),
+            writer_version: None,
             target: None,
             target_id: None,
             steps: Vec::new(),

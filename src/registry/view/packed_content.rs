@@ -44,7 +44,7 @@ impl PackedContent {
         self.text_hash
     }
 
-    pub(super) fn references(&self) -> &[Reference] {
+    pub(in crate::registry) fn references(&self) -> &[Reference] {
         self.unpacked.get().map_or(&[], |content| &content.references)
     }
 

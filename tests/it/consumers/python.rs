@@ -29,13 +29,19 @@ pub fn package() -> &'static Path {
     &FOLDER
 }
 
-fn suite(name: &str) -> Command {
-    let folders =
-        [package(), Path::new("tests/it/consumers/python"), Path::new("tests/it/resolve")];
+/// Runs Python's modules of tests, which are in `folder` and may start registries of their own.
+pub fn unit_tests(folder: impl AsRef<Path>, modules: &[&str]) -> Command {
+    let shared = ["tests/it/consumers/python", "tests/it/resolve"].map(Path::new);
+    let folders = std::env::join_paths([folder.as_ref()].into_iter().chain(shared));
     let mut command = python();
-    command.env("PYTHONPATH", std::env::join_paths(folders).unwrap()).env("no_proxy", "127.0.0.1");
-    command.env("COMPOUND", env!("CARGO_BIN_EXE_compound")).args(["-B", "-m", "unittest", name]);
+    command.env("PYTHONPATH", folders.unwrap()).env("no_proxy", "127.0.0.1");
+    command.env("COMPOUND", env!("CARGO_BIN_EXE_compound"));
+    command.args(["-B", "-m", "unittest"]).args(modules);
     command
+}
+
+fn suite(name: &str) -> Command {
+    unit_tests(package(), &[name])
 }
 
 #[test]

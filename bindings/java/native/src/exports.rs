@@ -141,7 +141,7 @@ unsafe extern "system" fn Java_compound_kafka_NativeConverter_interruption<'loca
             }
             Some(Interruption::Failed(error)) => {
                 let kind = match error {
-                    ConvertError::NotApproved(_) => "not approved",
+                    ConvertError::NotApproved { .. } => "not approved",
                     _ if error.is_bad_message() => "bad",
                     _ => "unusable",
                 };

@@ -41,7 +41,7 @@ impl From<ConvertError> for ResolveError {
         match error {
             ConvertError::Record(error) => Self::Record(error),
             ConvertError::UnknownWriter(cause) => Self::UnknownWriter(cause),
-            ConvertError::NotApproved(cause) => Self::NotApproved(cause),
+            ConvertError::NotApproved { reason, .. } => Self::NotApproved(reason),
             ConvertError::Unusable(cause) => Self::Unusable(cause),
         }
     }

@@ -46,7 +46,13 @@ impl BundleFetcher {
         Ok(outcome.ok_or_else(|| ResolveError::unusable("the resolver's thread failed"))??)
     }
 
-    pub fn runtime(&self) -> &Runtime {
+    /// Blocks for no longer than `patience`. `None` if the reply has not come by then.
+    pub fn fetch_within(&self, request: BundleRequest, patience: Duration) -> Option<Result<()>> {
+        let fetching = async { tokio::time::timeout(patience, self.fetch(request)).await };
+        self.runtime().block_on(fetching).ok()
+    }
+
+    pub(super) fn runtime(&self) -> &Runtime {
         self.runtime.as_ref().expect("it is there until it is dropped")
     }
 

@@ -14,7 +14,7 @@ use compound_converter::{
 use compound_dataflow::{Frame, MessageConverter, MessageError, RecordFormat, SchemaId};
 use compound_schema::{Fingerprint, Format, Schema, Strictness};
 pub use error::ResolveError;
-use fetcher::BundleFetcher;
+pub use fetcher::BundleFetcher;
 
 use super::Client;
 
@@ -175,26 +175,32 @@ impl ResolverBuilder {
 
     /// Fails if the schema has no such message, or does not suit the format. It makes no request.
     pub fn build(self) -> Result<Resolver> {
+        let bundles = Bundles::new(self.settings()?);
+        Ok(Resolver {
+            subject: self.subject.into(),
+            converter: Converter::new(bundles.clone()),
+            fetcher: Arc::new(BundleFetcher::start(self.client, bundles, self.period)?),
+        })
+    }
+
+    /// For a host that runs the converter itself.
+    #[doc(hidden)]
+    pub fn settings(&self) -> Result<Settings> {
         let Self { client, subject, schema, message, format, times_as_text, period, name } = self;
-        let reader = MessageSchema::named(schema, message.as_deref())?;
+        let reader = MessageSchema::named(schema.clone(), message.as_deref())?;
         format.ensure_suits(&reader.model).map_err(ResolveError::unusable)?;
         let fingerprints = [Some(reader.schema.fingerprint()), normalized(&reader.schema)];
         let target =
             |it| Target { subject: subject.clone(), reader: TargetReader::Fingerprint(it) };
-        let bundles = Bundles::new(Settings {
+        Ok(Settings {
             registry: client.to_string(),
             targets: fingerprints.into_iter().flatten().map(target).collect(),
             reader_message: reader.message().map(str::to_owned),
-            format,
-            times_as_text: times_as_text
+            format: *format,
+            times_as_text: *times_as_text
                 && matches!(format, RecordFormat::Json | RecordFormat::Csv),
             ignores_read_rules: true,
-            reporter: name.map(|name| Reporter { name, library: "rust", period }),
-        });
-        Ok(Resolver {
-            subject: subject.into(),
-            converter: Converter::new(bundles.clone()),
-            fetcher: Arc::new(BundleFetcher::start(client, bundles, period)?),
+            reporter: name.clone().map(|name| Reporter { name, library: "rust", period: *period }),
         })
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 use crate::consumers::java::{jar, jvm};
-use crate::support::{Cleanup, Run, root};
+use crate::support::{Cleanup, root};
 
 /// They end with this, and their logs are printed if the test fails.
 pub struct Processes {
@@ -59,20 +59,9 @@ impl Processes {
     pub fn broker(&mut self) -> String {
         let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [broker, controller] = listeners.each_ref().map(|it| it.local_addr().unwrap());
-        let settings = format!(
-            "process.roles=broker,controller\nnode.id=1\ncontroller.quorum.voters=1@{controller}
-            listeners=PLAINTEXT://{broker},CONTROLLER://{controller}
-            controller.listener.names=CONTROLLER\nlog.dirs=data\nauto.create.topics.enable=false
-            offsets.topic.replication.factor=1\noffsets.topic.num.partitions=1
-            group.initial.rebalance.delay.ms=0\nlog.cleaner.dedupe.buffer.size=2097152
-            broker.session.timeout.ms=120000"
-        );
-        self.write("broker.properties", &settings);
-        let format =
-            "kafka.tools.StorageTool format -c broker.properties -t AAAAAAAAAAAAAAAAAAAAAw";
-        jvm(&[APACHE]).args(format.split(' ')).current_dir(&self.folder).succeeds();
         drop(listeners);
-        self.start("broker", jvm(&[APACHE]).args(["kafka.Kafka", "broker.properties"]));
+        let ports = [broker, controller].map(|it| it.port().to_string());
+        self.start("broker", Command::new(root().join("scripts/kafka")).arg("broker").args(ports));
         self.wait_until("the broker listens", |_| std::net::TcpStream::connect(broker).is_ok());
         broker.to_string()
     }
