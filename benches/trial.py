@@ -51,14 +51,31 @@ def schema(**fields: object) -> str:
 
 
 def write_files(folder: Path) -> None:
-    micros, millis = ({"type": "long", "logicalType": f"timestamp-{it}"} for it in ("micros", "millis"))
+    micros, millis = (
+        {"type": "long", "logicalType": f"timestamp-{it}"} for it in ("micros", "millis")
+    )
     text, optional = "string", ["null", "string"]
     old = schema(
-        id="long", device=text, at=micros, temp_f="double", state=text, battery=text, site=optional, note=optional
+        id="long",
+        device=text,
+        at=micros,
+        temp_f="double",
+        state=text,
+        battery=text,
+        site=optional,
+        note=optional,
     )
-    new = schema(id="long", sensor=text, at=millis, temp_c="double", state=text, battery="int", site=text)
+    new = schema(
+        id="long", sensor=text, at=millis, temp_c="double", state=text, battery="int", site=text
+    )
     copy = "".join(f"COPY {it['name']}\n" for it in json.loads(old)["fields"])
-    for name, contents in {"old.avsc": old, "new.avsc": new, "there": THERE, "back": BACK, "copy": copy}.items():
+    for name, contents in {
+        "old.avsc": old,
+        "new.avsc": new,
+        "there": THERE,
+        "back": BACK,
+        "copy": copy,
+    }.items():
         (folder / name).write_text(contents)
     draw = random.Random(1)
     with (folder / "json").open("w") as file:

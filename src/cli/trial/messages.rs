@@ -48,6 +48,9 @@ enum Treatment<T> {
     Refused(RecordError),
 }
 
+/// A schema, and for Protobuf the indexes of a message in it.
+type MessageType = (SchemaId, Vec<usize>);
+
 struct SharedWriters {
     client: Client,
     subject: Option<String>,
@@ -55,7 +58,7 @@ struct SharedWriters {
     plans: TrialPlans,
     /// `None` for an id that the registry does not have.
     schemas: Mutex<HashMap<SchemaId, Option<Arc<Schema>>>>,
-    treatments: Mutex<HashMap<(SchemaId, Vec<usize>), Treatment<Plan>>>,
+    treatments: Mutex<HashMap<MessageType, Treatment<Plan>>>,
     passed_over: AtomicU64,
 }
 
