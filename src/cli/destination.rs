@@ -20,7 +20,7 @@ use crate::data_flags::FormulaFlags;
 pub struct Destination {
     /// How to write the output [default: as the name of --out says, or else json]
     #[arg(long, value_name = "FORMAT", value_parser = output_format())]
-    to: Option<FileFormat>,
+    pub to: Option<FileFormat>,
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,

@@ -23,6 +23,8 @@ mod failure;
 mod gate_options;
 mod impact;
 mod infer;
+#[cfg(feature = "kafka")]
+mod kafka_options;
 mod libraries;
 mod llm;
 mod map;

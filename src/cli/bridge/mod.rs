@@ -1,8 +1,6 @@
 mod targets;
 
-use std::fs;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +13,7 @@ use targets::Targets;
 use tokio::runtime::Handle;
 
 use super::failure::FAILED;
+use super::kafka_options::KafkaOptions;
 use super::remote::block_on;
 use super::schema_source::{SchemaSource, split_message};
 use super::service::{GRACE, Logging, stop_signal};
@@ -27,9 +26,6 @@ use crate::choices::record_format;
 /// Copy a Kafka topic of mixed versions to one in a single schema
 #[derive(clap::Args)]
 pub struct Bridge {
-    /// Kafka's bootstrap servers
-    #[arg(long, env = "COMPOUND_BROKERS", value_name = "HOST:PORT,…")]
-    brokers: Option<String>,
     /// The topic to read
     #[arg(long, env = "COMPOUND_INPUT", value_name = "TOPIC")]
     input: String,
@@ -87,18 +83,8 @@ pub struct Bridge {
     /// Where to serve /metrics, /health/live and /health/ready
     #[arg(long, env = "COMPOUND_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<SocketAddr>,
-    /// A file of librdkafka's settings, with NAME=VALUE on each line
-    #[arg(long, env = "COMPOUND_KAFKA_CONFIG", value_name = "FILE")]
-    kafka_config: Option<PathBuf>,
-    /// One of librdkafka's settings, or several on a line each; may be repeated
-    #[arg(
-        long,
-        short = 'X',
-        env = "COMPOUND_KAFKA",
-        value_name = "NAME=VALUE",
-        hide_env_values = true
-    )]
-    kafka: Vec<String>,
+    #[command(flatten)]
+    kafka: KafkaOptions,
     /// How often to ask whether a mapping is still approved
     #[arg(long, env = "COMPOUND_REVALIDATE_SECONDS", value_name = "SECONDS", default_value_t = 10,
         value_parser = clap::value_parser!(u64).range(1..))]
@@ -178,16 +164,9 @@ impl Bridge {
     }
 
     fn settings(&self) -> anyhow::Result<KafkaSettings> {
-        let mut settings = KafkaSettings::new(&format!("compound-bridge-{}", self.output));
-        if let Some(file) = &self.kafka_config {
-            let mut read = || settings.set_lines(&fs::read_to_string(file)?);
-            read().with_context(|| file.display().to_string())?;
-        }
-        self.kafka.iter().try_for_each(|lines| settings.set_lines(lines)).context("--kafka")?;
-        for (name, value) in
-            [("bootstrap.servers", &self.brokers), ("consumer.group.id", &self.group)]
-        {
-            value.iter().try_for_each(|value| settings.set(&format!("{name}={value}")))?;
+        let mut settings = self.kafka.settings(&format!("compound-bridge-{}", self.output))?;
+        if let Some(group) = &self.group {
+            settings.set(&format!("consumer.group.id={group}"))?;
         }
         Ok(settings)
     }

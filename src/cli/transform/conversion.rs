@@ -74,6 +74,12 @@ impl Conversion {
         Ok((self.framed(stream, &target)?, records))
     }
 
+    /// For a topic, which is converted in its own encoding, as its consumers do.
+    pub fn read_messages(&mut self) {
+        self.from = Some(RecordFormat::Confluent);
+        self.destination.to = Some(FileFormat::Records(RecordFormat::Confluent));
+    }
+
     pub fn ends(&self, reading: &ReadOptions) -> anyhow::Result<Ends> {
         let load = |argument, id| load_schema(argument, id, &self.schemas, reading);
         let source = self.source.as_deref().map(|it| load(it, self.source_id)).transpose()?;

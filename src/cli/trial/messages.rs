@@ -26,7 +26,12 @@ pub(super) enum TriedWriters {
     /// Messages of any other schema are passed over.
     One(TriedRoute),
     /// Every version of the subject, by its approved route.
-    Approved { resolver: Resolver, target: ConversionSchema, goes_back: bool },
+    Approved {
+        resolver: Resolver,
+        target: ConversionSchema,
+        goes_back: bool,
+        skips_other_subjects: bool,
+    },
 }
 
 /// For one thread. A clone adds to the same counts.
@@ -157,16 +162,21 @@ impl SharedWriters {
 
     fn choose(&self, id: SchemaId, writer: MessageSchema) -> anyhow::Result<Treatment<Plan>> {
         let tried = |route| Ok(Treatment::Tried(self.plans.plan(route, RecordFormat::Confluent)?));
-        let (resolver, target, goes_back) = match &self.tried {
+        let (resolver, target, goes_back, skips) = match &self.tried {
             TriedWriters::One(route) if route.source.side.is_same(&writer) => return tried(route),
             TriedWriters::One(_) => return Ok(Treatment::PassedOver),
-            TriedWriters::Approved { resolver, target, goes_back } => (resolver, target, goes_back),
+            TriedWriters::Approved { resolver, target, goes_back, skips_other_subjects } => {
+                (resolver, target, goes_back, *skips_other_subjects)
+            }
         };
         let asked = block_on(async { anyhow::Ok(resolver.conversion(id, writer.message()).await) });
-        let there = match asked?.map_err(MessageError::from) {
+        let there = match asked? {
             Ok(conversion) => conversion.steps.clone(),
-            Err(MessageError::Bad(error)) => return Ok(Treatment::Refused(error)),
-            Err(MessageError::Stuck(cause)) => anyhow::bail!(cause),
+            Err(ResolveError::UnknownWriter(_)) if skips => return Ok(Treatment::PassedOver),
+            Err(error) => match error.into() {
+                MessageError::Bad(error) => return Ok(Treatment::Refused(error)),
+                MessageError::Stuck(cause) => anyhow::bail!(cause),
+            },
         };
         let source = ConversionSchema { side: writer, subject: None, id: Some(id) };
         let back = match self.subject.as_ref().filter(|_| *goes_back) {

@@ -5,6 +5,8 @@ mod plans;
 mod stored;
 pub mod summary;
 mod tally;
+#[cfg(feature = "kafka")]
+mod topic;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -57,6 +59,9 @@ pub struct Trial {
     output: TextOrJson,
     #[command(flatten)]
     transform: Transform,
+    #[cfg(feature = "kafka")]
+    #[command(flatten)]
+    kafka: topic::TopicInput,
 }
 
 /// The mappings from one schema.
@@ -67,7 +72,10 @@ struct TriedRoute {
 }
 
 impl Trial {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(mut self) -> anyhow::Result<ExitCode> {
+        if self.topic().is_some() {
+            self.transform.conversion.read_messages();
+        }
         let stored = self.stored()?;
         let (route, data, target) = match &stored {
             Some(stored) => stored.route().map(|(route, target)| (Some(route), None, target))?,
@@ -136,6 +144,10 @@ impl Trial {
         plans: &TrialPlans,
     ) -> anyhow::Result<Tally> {
         let conversion = &self.transform.conversion;
+        #[cfg(feature = "kafka")]
+        if let Some(topic) = self.topic() {
+            return self.kafka.read(topic, self.messages(route, target, plans)?);
+        }
         let is_stored = self.proposal.is_some() || self.attach;
         let (file, from) = (self.transform.file.as_deref(), conversion.from);
         match route {
@@ -177,8 +189,11 @@ impl Trial {
                 let resolver = target
                     .resolver(client.clone(), &subject, conversion.destination.records()?)
                     .build()?;
-                let goes_back = !self.one_way;
-                (Some(subject), TriedWriters::Approved { resolver, target, goes_back })
+                let (goes_back, skips_other_subjects) = (!self.one_way, self.topic().is_some());
+                (
+                    Some(subject),
+                    TriedWriters::Approved { resolver, target, goes_back, skips_other_subjects },
+                )
             }
         };
         Ok(MessageTrial::new(client, subject, writers, plans.clone()))
@@ -196,8 +211,18 @@ impl Trial {
         Ok(tally)
     }
 
-    /// Without its folders, which mean nothing to a reviewer.
+    fn topic(&self) -> Option<&str> {
+        #[cfg(feature = "kafka")]
+        return self.kafka.topic.as_deref();
+        #[cfg(not(feature = "kafka"))]
+        None
+    }
+
+    /// A file's is without its folders, which mean nothing to a reviewer.
     fn input_name(&self) -> String {
+        if let Some(topic) = self.topic() {
+            return format!("topic {topic}");
+        }
         let name = self.transform.file.as_deref().filter(|it| *it != "-").and_then(Path::file_name);
         name.map_or("standard input".into(), |name| name.to_string_lossy().into_owned())
     }

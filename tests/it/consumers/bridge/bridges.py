@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 import uuid
+from contextlib import suppress
 from io import BytesIO
 from urllib.error import HTTPError
 from urllib.request import urlopen
@@ -14,6 +15,7 @@ from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
     KafkaError,
+    KafkaException,
     Producer,
     TopicPartition,
 )
@@ -135,8 +137,14 @@ class BridgeTest(RegistryTest):
         return bridge.log()
 
     def commits(self):
-        found = self.watcher.committed([TopicPartition(self.input, it) for it in range(PARTITIONS)])
-        return [max(it.offset, 0) for it in found]
+        def ask():
+            # A broker that has just started is not yet the group's coordinator.
+            with suppress(KafkaException):
+                return self.watcher.committed(
+                    [TopicPartition(self.input, it) for it in range(PARTITIONS)]
+                )
+
+        return [max(it.offset, 0) for it in self.wait(ask)]
 
     def wait_for_commits(self, total):
         def is_done():

@@ -7,7 +7,7 @@ const FOLDER: &str = "tests/it/consumers/bridge";
 
 #[test]
 fn it_converts_values_and_keys_and_replays() {
-    unit_tests(FOLDER, &["test_values", "test_keys", "test_replay"]).succeeds();
+    unit_tests(FOLDER, &["test_values", "test_keys", "test_replay", "test_trial"]).succeeds();
 }
 
 #[test]
