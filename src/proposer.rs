@@ -109,8 +109,9 @@ fn propose(
     source: &RecordSchema,
     target: &RecordSchema,
 ) -> Result<Proposal, String> {
+    let approved = precedents.map(|it| it.changes_within(&source.schema, &target.schema));
     let (source, target) = (source.model()?, target.model()?);
     let request =
         MapperRequest { same_subject: true, precedents, ..MapperRequest::new(&source, &target) };
-    mapper.propose(&request).map_err(|error| error.to_string())
+    mapper.propose_with(&request, &approved.unwrap_or_default()).map_err(|error| error.to_string())
 }

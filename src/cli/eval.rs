@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use compound_mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, Training};
+use compound_mapper::eval::{Counts, EvalCase, EvalScore, EvaluatedMapper, train};
 use compound_mapper::llm::{Llm, Spent};
 
 use super::llm::LlmSettings;
@@ -42,7 +42,8 @@ pub struct Tune {
     /// Where to write the weights, for --weights
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
-    /// Score each of this many parts of the cases with weights fitted to the others; 0 for no score
+    /// Score each of this many groups of domains with weights fitted to the others, and set the
+    /// threshold for review by that; 0 for no score and no new threshold
     #[arg(long, value_name = "N", default_value_t = 5)]
     folds: usize,
     /// List each field that came out wrong
@@ -104,7 +105,7 @@ impl Tune {
             "--folds must be 0, or from 2 to the number of cases, {}",
             cases.len()
         );
-        let (weights, score) = Training::new(&mapper, &cases).run(self.folds);
+        let (weights, score) = train(&mapper, &cases, self.folds);
         let json = serde_json::to_string_pretty(&weights)? + "\n";
         fs::write(&self.output, json).with_context(|| self.output.display().to_string())?;
         if self.folds > 0 {
@@ -148,11 +149,9 @@ fn means(runs: &[Counts]) -> String {
 }
 
 fn summarize(out: &mut impl Write, score: &EvalScore, with_faults: bool) -> io::Result<()> {
-    writeln!(
-        out,
-        "passed without review: {} of {} fields, {} of them wrong",
-        score.unreviewed, score.fields, score.wrong_unreviewed
-    )?;
+    let (passed, fields) = (score.unreviewed.len(), score.fields);
+    let wrong = score.unreviewed.iter().filter(|(_, is_wrong)| *is_wrong).count();
+    writeln!(out, "passed without review: {passed} of {fields} fields, {wrong} of them wrong")?;
     writeln!(out, "right about MATCH: {} of {}", score.right_verdicts, score.cases)?;
     score.faults.iter().filter(|_| with_faults).try_for_each(|fault| writeln!(out, "{fault}"))
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use compound_schema::model::{Kind, Place};
-use compound_schema::{Model, Path};
+use compound_schema::{Format, Model, Path};
 use compound_stl::syntax::Command;
 use compound_stl::{Checked, Environment, Mapping, Mistake, MistakeKind, StlError};
 use foldhash::HashSet;
 
+use super::repeated_types::FOLLOWS;
 use super::{Effect, FieldCandidate, FieldDecision, MapError, MapperRequest};
 
 /// Each round of the checker finds all that is wrong, but one repair may uncover another problem.
@@ -22,8 +23,8 @@ pub(super) struct MappingAssembler<'m> {
     shared: Vec<String>,
     /// The open records whose undeclared properties have nowhere to go.
     undeclared: Vec<Path>,
-    /// The position of each field that gave way, and the mistake for which it did.
-    pub rejected: Vec<(usize, Mistake)>,
+    /// The position of each field that gave way.
+    pub rejected: HashSet<usize>,
 }
 
 impl<'m> MappingAssembler<'m> {
@@ -34,7 +35,7 @@ impl<'m> MappingAssembler<'m> {
             target,
             shared: shared.to_vec(),
             undeclared: Vec::new(),
-            rejected: Vec::new(),
+            rejected: HashSet::default(),
         }
     }
 
@@ -63,8 +64,19 @@ impl<'m> MappingAssembler<'m> {
 
     /// The mapping of fields that have been checked, with each doubt as a comment above its field.
     pub fn mapping(&self, fields: &[FieldDecision]) -> Result<Mapping, MapError> {
+        // `DELETE *` would also drop a property that the target now declares, and that keeps its value.
+        let is_json = [self.source.format, self.target.format] == [Format::Json; 2];
+        let unsourced = fields.iter().filter(|field| is_json && field.chosen.from.is_empty());
+        let declaring =
+            HashSet::from_iter(unsourced.flat_map(|field| field.to.ancestors().skip(1)));
+        let fed = fields
+            .iter()
+            .filter(|field| field.to.parent().is_some_and(|it| declaring.contains(&it)));
+        let feeding =
+            HashSet::from_iter(fed.flat_map(|it| &it.chosen.from).filter_map(Path::parent));
         let undeclared =
-            self.undeclared.iter().map(|path| Command::DeleteUndeclared(path.clone()).to_string());
+            self.undeclared.iter().filter(|it| !declaring.contains(it) && !feeding.contains(it));
+        let undeclared = undeclared.map(|path| Command::DeleteUndeclared(path.clone()).to_string());
         let lines = self.lines(fields, true).into_iter().map(|(line, _)| line).chain(undeclared);
         Mapping::from_lines(lines).map_err(|error| MapError::Unmappable(error.to_string()))
     }
@@ -74,11 +86,11 @@ impl<'m> MappingAssembler<'m> {
         let mut lines = vec![(Command::matching(self.source, self.target).to_string(), None)];
         let mut earlier = HashSet::default();
         for (at, FieldDecision { chosen, .. }) in fields.iter().enumerate() {
-            let comments = chosen
-                .doubts
-                .iter()
-                .filter(|_| with_doubts)
-                .map(|doubt| format!("{DOUBT}{}", doubt.replace(char::is_control, " ")));
+            let doubts = chosen.doubts.iter().map(|doubt| format!("{DOUBT}{doubt}"));
+            let follows = chosen.evidence.iter().filter(|it| it.starts_with(FOLLOWS));
+            let comments =
+                doubts.chain(follows.map(|it| format!("-- {it}"))).filter(|_| with_doubts);
+            let comments = comments.map(|comment| comment.replace(char::is_control, " "));
             let own = chosen.lines.iter().filter(|line| !earlier.contains(line)).cloned();
             lines.extend(comments.chain(own).map(|line| (line, Some(at))));
             earlier.extend(&chosen.lines);
@@ -126,7 +138,7 @@ impl<'m> MappingAssembler<'m> {
                 Some(place) if !field.chosen.from.is_empty() && self.demand(&place, field) => {}
                 _ => {
                     give_way(field, mistake);
-                    self.rejected.push((at, mistake.clone()));
+                    self.rejected.insert(at);
                 }
             }
         }
@@ -140,7 +152,12 @@ impl<'m> MappingAssembler<'m> {
             Kind::Map(_) => (format!("DEFAULT {path} TO {{}}"), None),
             _ => (
                 format!("APPLY required TO {path}"),
-                Some(format!("{path} is required, so a record with no value for it is refused")),
+                Some(match path.starts_with(&field.to) {
+                    true => {
+                        "it is required, so a record with no value for it is refused".to_owned()
+                    }
+                    false => format!("{path} is required, so a record without it is refused"),
+                }),
             ),
         };
         let lines =
@@ -149,7 +166,7 @@ impl<'m> MappingAssembler<'m> {
             return false;
         }
         lines.push(line);
-        field.chosen.evidence.extend(note);
+        field.chosen.doubts.extend(note);
         field.chosen.effect = Effect::Changed;
         true
     }
@@ -158,15 +175,9 @@ impl<'m> MappingAssembler<'m> {
 fn give_way(field: &mut FieldDecision, mistake: &Mistake) {
     let why = "no valid conversion was found";
     if field.alternatives.is_empty() {
-        field.alternatives.push(FieldCandidate {
-            from: Vec::new(),
-            lines: vec![Command::Missing { to: field.to.clone(), why: why.to_owned() }.to_string()],
-            effect: Effect::Missing,
-            confidence: 0.0,
-            evidence: Vec::new(),
-            doubts: Vec::new(),
-        });
+        field.alternatives.push(FieldCandidate::missing(&field.to, why));
     }
+    field.follows = None;
     let failed = std::mem::replace(&mut field.chosen, field.alternatives.remove(0));
     let from = failed.from.first().map(|from| format!(" from {from}")).unwrap_or_default();
     field.chosen.doubts.push(format!("{why}{from}: {}", mistake.message()));

@@ -1,6 +1,6 @@
 //! Rewrites a mapping so that a field is filled by one of its alternatives.
 
-use compound_api::MappingReport;
+use compound_api::{CandidateReport, FieldReport, MappingReport};
 use compound_schema::{Description, Model};
 use compound_stl::Mapping;
 use compound_stl::syntax::Command;
@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::assemble::{DOUBT, unread};
+use super::repeated_types::FOLLOWS;
 
 #[derive(Deserialize)]
 pub struct FieldChoice {
@@ -20,10 +21,28 @@ pub struct FieldChoice {
 impl FieldChoice {
     /// The STL of `report` with the field's lines exchanged, and with DELETEs for what is then
     /// unread. Every other line stays as it was written. `None` if there is no such alternative.
+    /// The same field in the other uses of its type changes with it.
     pub fn made_in(&self, report: &MappingReport, source: &Model) -> Option<String> {
-        let field = report.fields.iter().find(|field| field.to == self.to)?;
-        let chosen = field.alternatives.get(self.alternative)?;
-        let others = report.fields.iter().filter(|it| it.to != self.to).map(|it| &it.chosen);
+        let (mut report, follows) = (report.clone(), format!("{FOLLOWS}{}", self.to));
+        let own = report.fields.iter().position(|field| field.to == self.to)?;
+        for at in own..report.fields.len() {
+            let field = &report.fields[at];
+            let chosen = field.alternatives.get(self.alternative).cloned();
+            if at == own || field.chosen.evidence.contains(&follows) && chosen.is_some() {
+                report.stl = Self::exchanged(&report, field, chosen.as_ref()?, source)?;
+                report.fields[at].chosen = chosen?;
+            }
+        }
+        Some(report.stl)
+    }
+
+    fn exchanged(
+        report: &MappingReport,
+        field: &FieldReport,
+        chosen: &CandidateReport,
+        source: &Model,
+    ) -> Option<String> {
+        let others = report.fields.iter().filter(|it| it.to != field.to).map(|it| &it.chosen);
         let shared = HashSet::from_iter(others.clone().flat_map(|other| &other.stl));
         let read = HashSet::from_iter(others.chain([chosen]).flat_map(|it| &it.from));
         let places = Description::of(source).fields;

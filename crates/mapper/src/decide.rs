@@ -1,210 +1,139 @@
-//! Chooses how each target field is filled.
+//! Chooses how each target field is filled, and which of them a person must look at.
 
 use compound_schema::{Model, Path};
 use foldhash::{HashMap, HashSet};
 
-use super::lexicon::WordSource;
-use super::profile::{ColumnProfile, ValueFamily};
-use super::resolved_fields::ResolvedFields;
-use super::review::{self, PLAUSIBLE};
-use super::rules::{self, CandidateBuilder, RuleContext};
-use super::score::{FieldPair, clash, declaration, explain};
-use super::{Effect, FieldCandidate, FieldDecision};
+use super::generate::{Candidate, Origin};
+use super::pairing::{Pairing, could_fill};
+use super::score::{FieldPair, Weights, assign, mention};
+use super::{Effect, FieldCandidate, FieldDecision, rank, rules};
 
-/// A source that is less likely than this is offered, but not taken.
-const TAKEN: f32 = 0.4;
-/// From here on, a pair that nothing speaks against needs no review.
-const SURE: f32 = 0.97;
-/// The same, for a field that has kept its path.
-const LIKELY: f32 = 0.7;
-/// How far the words must bear a pair out for it to need no review.
-const BORNE_OUT: f32 = 0.7;
-const ALTERNATIVES: usize = 4;
+const MOST_ALTERNATIVES: usize = 4;
+/// A way that is less likely than this is not worth a reviewer's time.
+const PLAUSIBLE: f32 = 0.01;
+/// How far names must bear out a formula for it to fill a field that would be MISSING.
+const SUPPORTED: f32 = 0.5;
+/// Types and samples can make a pair likely. Only so much agreement in words lets it pass unreviewed.
+const BORNE_OUT: f32 = 0.8;
 
-/// `pairs` are in order of target, and `assigned` is a part of them.
-pub(super) fn fields<'t>(
-    context: &'t RuleContext<'t>,
+/// `all` has the candidates of each target field.
+pub(super) fn fields(
+    pairing: &Pairing<'_>,
     model: &Model,
-    settled: &ResolvedFields,
-    pairs: &[FieldPair],
-    assigned: &[FieldPair],
+    weights: &Weights,
+    mut all: Vec<Vec<Candidate>>,
 ) -> Vec<FieldDecision> {
-    let partners: HashMap<usize, usize> =
-        assigned.iter().map(|pair| (pair.target, pair.source)).collect();
-    let owners: HashMap<usize, FieldPair> =
-        assigned.iter().map(|pair| (pair.source, *pair)).collect();
-    let ranked = context.target.fields.iter().enumerate().map(|(at, target)| {
-        let mut options = options(
-            context,
-            target,
-            FieldPair::of_target(pairs, at),
-            partners.get(&at).copied(),
-            &owners,
-        );
-        // A settled field may help to convert another, as a currency does, and is not its source.
-        options.retain(|it| {
-            it.from.is_empty() || it.from.iter().any(|from| settled.allows(from, target.path()))
-        });
-        options
-    });
-    let ranked: Vec<Vec<FieldCandidate>> = ranked.collect();
-
-    let mut fed = HashSet::from_iter([Path::root()]);
-    for (options, target) in ranked.iter().zip(&context.target.fields) {
-        if settled.is_fed(target.path())
-            || taken(options).is_some_and(|chosen| !chosen.from.is_empty())
-        {
-            fed.extend(std::iter::successors(Some(target.path().clone()), Path::parent));
+    let Pairing { context, settled, .. } = pairing;
+    let (mut unsourced, mut fed) = (Vec::new(), HashSet::from_iter([Path::root()]));
+    for (candidates, field) in all.iter_mut().zip(&context.target.fields) {
+        let mut no_source = f32::from(candidates.is_empty());
+        if let Some(rows) = rank::rows(pairing, field, candidates) {
+            let mut chances = weights.rank(&rows);
+            no_source = chances.pop().unwrap_or_default();
+            candidates
+                .iter_mut()
+                .zip(chances)
+                .for_each(|(it, chance)| it.written.confidence = chance);
         }
+        candidates.sort_by(|a, b| b.written.confidence.total_cmp(&a.written.confidence));
+        let column = &field.column;
+        let is_required = !column.may_lack && !column.implicit && column.default.is_none();
+        // Between versions a formula reads a field that goes, and is flagged just as the gap would be.
+        let is_gap = context.same_subject
+            && is_required
+            && candidates.iter().all(|it| it.written.confidence <= no_source);
+        let is_supported = |it: &Candidate| it.support >= Some(SUPPORTED);
+        if let Some(at) = candidates.iter().position(is_supported).filter(|_| is_gap) {
+            candidates[..=at].rotate_right(1);
+            no_source = 0.0;
+        }
+        let best = candidates.first().map(|it| &it.written).filter(|it| it.confidence > no_source);
+        if settled.is_fed(field.path()) || best.is_some_and(|it| !it.from.is_empty()) {
+            fed.extend(field.path().ancestors());
+        }
+        unsourced.push(no_source);
     }
 
-    let mut decisions = Vec::new();
-    for ((at, mut candidates), target) in ranked.into_iter().enumerate().zip(&context.target.fields)
-    {
-        let is_taken = taken(&candidates).is_some();
-        candidates.truncate(ALTERNATIVES + 1);
-        let mut empty = rules::without_source(context, target, model, &fed);
-        empty.confidence = 1.0 - candidates.first().map_or(0.0, |best| best.confidence);
-        let place = candidates.partition_point(|other| other.confidence >= empty.confidence).max(1);
-        candidates.insert(if is_taken { place } else { 0 }, empty);
-        let chosen = candidates.remove(0);
+    let (mut decisions, mut objections) = (Vec::new(), Vec::new());
+    for (at, (candidates, no_source)) in all.into_iter().zip(unsourced).enumerate() {
+        let field = pairing.target(at);
+        let best = candidates.first().filter(|it| it.written.confidence > no_source);
+        objections.push(best.and_then(objection));
+        let mut ways = Vec::from_iter(candidates.into_iter().map(|it| it.written));
+        ways.retain(|it| it.confidence > no_source.min(PLAUSIBLE));
+        ways.truncate(MOST_ALTERNATIVES);
+        let empty = rules::without_source(context, field, model, &fed);
+        let place = ways.partition_point(|it| it.confidence > no_source);
+        ways.insert(place, FieldCandidate { confidence: no_source, ..empty });
+        let chosen = ways.remove(0);
         let mut decision =
-            FieldDecision { to: target.path().clone(), chosen, alternatives: candidates };
-        let partner = partners.get(&at).map(|&source| &context.source.fields[source].column);
-        settled.apply(&mut decision, partner, &target.column);
+            FieldDecision { alternatives: ways, ..FieldDecision::new(field.path(), chosen) };
+        let partner = pairing.partner(at).map(|pair| &pairing.source(pair.source).column);
+        settled.apply(&mut decision, partner, &field.column);
         decisions.push(decision);
     }
-    review::add_doubts(context, model, pairs, &mut decisions);
+
+    let offers = offers(pairing, &decisions);
+    for (at, (FieldDecision { to, chosen, .. }, objection)) in
+        decisions.iter_mut().zip(objections).enumerate()
+    {
+        let objection = objection.filter(|_| !settled.has(to));
+        let is_unsure = chosen.confidence < weights.threshold();
+        // Between versions, no rule tells a field that goes while another comes from a rename.
+        let may_be_renamed = context.same_subject && chosen.from.is_empty();
+        let offer = offers.get(&at).filter(|_| is_unsure || may_be_renamed);
+        let offer =
+            offer.map(|&source| format!("{} may be its source", pairing.source(source).path()));
+        chosen.doubts.extend(objection.into_iter().chain(offer));
+        if is_unsure && chosen.doubts.is_empty() {
+            chosen.doubts.push(match chosen.from.first() {
+                Some(from) => format!("the evidence for {from} is not conclusive"),
+                None => "no source was found, and it may have one".to_owned(),
+            });
+        }
+    }
     decisions
 }
 
-fn taken(options: &[FieldCandidate]) -> Option<&FieldCandidate> {
-    options.first().filter(|candidate| candidate.confidence >= TAKEN)
-}
-
-/// The ways to fill one field from the source, the likeliest first.
-fn options<'t>(
-    context: &'t RuleContext<'t>,
-    target: &'t ColumnProfile,
-    pairs: &[FieldPair],
-    partner: Option<usize>,
-    owners: &HashMap<usize, FieldPair>,
-) -> Vec<FieldCandidate> {
-    compound_budget::check();
-    let source_of = |pair: &FieldPair| &context.source.fields[pair.source];
-    let unchanged = pairs.iter().any(|pair| context.is_unchanged(source_of(pair), target));
-    if let Some(constant) = rules::constant(context, target).filter(|_| !unchanged) {
-        return vec![constant];
-    }
-    let adjusted = |pair: &FieldPair| match owners.get(&pair.source) {
-        _ if partner == Some(pair.source) => *pair,
-        Some(owner) if is_twin(target, &context.target.fields[owner.target], source_of(pair)) => {
-            FieldPair { probability: pair.probability.max(owner.probability * 0.9), ..*pair }
-        }
-        _ => *pair,
-    };
-    let mut likely: Vec<FieldPair> =
-        pairs.iter().map(adjusted).filter(|pair| pair.probability > PLAUSIBLE / 4.0).collect();
-    likely.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    let direct = likely.iter().take(ALTERNATIVES + 1).filter_map(|pair| {
-        let is_free = partner == Some(pair.source) || !owners.contains_key(&pair.source);
-        // The assignment has weighed what a pair costs the other fields, which its probability has not.
-        let twin = owners.get(&pair.source).map(|owner| &context.target.fields[owner.target]);
-        let outbid = !is_free
-            && (partner.is_some() || context.same_subject)
-            && !twin.is_some_and(|other| is_twin(target, other, source_of(pair)));
-        from_pair(
-            context,
-            source_of(pair),
-            target,
-            pair.probability * if outbid { 0.4 } else { 1.0 },
-            is_free,
-        )
+/// The strongest reason to question a pair of fields, however likely it is.
+fn objection(candidate: &Candidate) -> Option<String> {
+    let Origin::Field(_, why) = &candidate.origin else { return None };
+    let from = candidate.written.from.first()?;
+    let unsupported = (why.wording < BORNE_OUT).then(|| {
+        why.stray_word
+            .clone()
+            .unwrap_or_else(|| format!("the evidence for {from} is not conclusive"))
     });
-    let mut options: Vec<FieldCandidate> = direct.collect();
-    let is_plain = |candidate: &FieldCandidate| {
-        candidate.confidence >= SURE
-            && (candidate.effect == Effect::Kept || candidate.doubts.is_empty())
-    };
-    if !options.iter().any(is_plain) {
-        options.extend(
-            rules::derivations(context, target)
-                .map(|builder| guarded(builder).finish(Effect::Changed)),
-        );
-    }
-    options.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-    options
+    why.objections.first().or(why.contest.as_ref()).cloned().or(unsupported)
 }
 
-/// Whether one source may well fill both: a value in two units, or the currency of two amounts.
-fn is_twin(target: &ColumnProfile, other: &ColumnProfile, source: &ColumnProfile) -> bool {
-    let units = target.measure.as_ref().zip(other.measure.as_ref());
-    let in_another_unit = units.is_some_and(|(own, others)| {
-        own.unit.to(&others.unit).is_some_and(|conversion| !conversion.is_identity())
-    });
-    let repeats = target.is_named(&["currency"]) && other.is_named(&["currency"]);
-    let alike = || {
-        target.wording.align(&other.wording, false).left.share(WordSource::PATH, WordSource::PATH)
-            > 0.9
-    };
-    repeats
-        || in_another_unit
-            && source.family == ValueFamily::Number
-            && !clash(&target.roles, &other.roles)
-            && alike()
-}
-
-fn from_pair<'t>(
-    context: &'t RuleContext<'t>,
-    source: &'t ColumnProfile,
-    target: &'t ColumnProfile,
-    probability: f32,
-    is_free: bool,
-) -> Option<FieldCandidate> {
-    let mut builder = rules::from_field(context, source, target)?;
-    builder.confidence *= probability;
-    let declared = declaration(source, target, context.same_subject);
-    let explanation = explain(source, target);
-    builder
-        .evidence
-        .splice(..0, declared.map(str::to_owned).into_iter().chain(explanation.evidence));
-    let is_in_place = source.path() == target.path() && source.family == target.family;
-    if declared.is_none() {
-        // Between versions, a field dropped and another added is likelier than a name all new.
-        if context.same_subject && explanation.wording < 0.15 && source.samples.count == 0 {
-            builder.confidence *= 0.5;
-        }
-        builder.doubts.extend(explanation.objections);
-        if probability < SURE || explanation.wording < BORNE_OUT {
-            builder.doubts.extend(explanation.stray_word);
-        }
-        if !is_free {
-            builder.doubt(format!("{} also fills another field", source.path()));
-        } else if probability < if is_in_place { LIKELY } else { SURE }
-            || explanation.wording < BORNE_OUT
-        {
-            builder.doubt(format!("the evidence for {} is not conclusive", source.path()));
-        }
-    }
-    let stays = declared.is_some() || source.path() == target.path();
-    let effect = if stays && builder.keeps_values { Effect::Kept } else { Effect::Changed };
-    Some(builder.finish(effect))
-}
-
-/// A computed value that may be null takes the target's default, as a copied one does.
-fn guarded(mut builder: CandidateBuilder<'_>) -> CandidateBuilder<'_> {
-    let may_lack = |path: &Path| {
-        builder
-            .context
-            .source
-            .fields
+/// Offers each source that nothing reads to the one target field that it suits best.
+fn offers(pairing: &Pairing<'_>, decisions: &[FieldDecision]) -> HashMap<usize, usize> {
+    let from = decisions.iter().flat_map(|decision| &decision.chosen.from);
+    let read = HashSet::from_iter(from.filter_map(|path| pairing.source_at(path)));
+    let mut offers = Vec::new();
+    for (target, FieldDecision { to, chosen, alternatives, .. }) in decisions.iter().enumerate() {
+        let field = pairing.target(target);
+        let is_empty = chosen.from.is_empty()
+            && (chosen.effect == Effect::Missing || field.column.constant().is_none())
+            && !pairing.settled.has(to);
+        let ranked = alternatives
             .iter()
-            .any(|field| field.path() == path && field.column.may_lack)
-    };
-    if let Some(default) =
-        builder.target.column.default.as_ref().filter(|_| builder.from.iter().any(may_lack))
-    {
-        builder.default(default);
+            .filter_map(|it| Some((pairing.source_at(it.from.first()?)?, 1.0 + it.confidence)));
+        let paired = pairing.partner(target).map(|pair| pair.source);
+        let unranked =
+            pairing.spare_for(target).into_iter().chain(paired).filter(|_| is_empty).map(|at| {
+                let source = pairing.source(at);
+                (at, (1.0 + mention(source, field) + f32::from(could_fill(source, field))) / 4.0)
+            });
+        let unread = ranked.chain(unranked).filter(|(source, _)| !read.contains(source));
+        let mut seen = HashSet::default();
+        let distinct = unread.filter(|(source, _)| seen.insert(*source));
+        offers.extend(distinct.map(|(source, probability)| FieldPair {
+            source,
+            target,
+            probability,
+        }));
     }
-    builder
+    assign(&offers, 0.0).into_iter().map(|pair| (pair.target, pair.source)).collect()
 }

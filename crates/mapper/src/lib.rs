@@ -4,8 +4,9 @@
 //! checker, and the same input always gives the same proposal.
 //!
 //! Between two versions the mapper starts from what [`compound_gate::resolve`] settles. It profiles
-//! the other fields, gives each likely pair a probability, chooses the best assignment, and works out
-//! by rules how each value converts. Then it tries the result on records.
+//! the other fields, gives each likely pair a probability, and chooses the best assignment. Then
+//! generators write candidates for each target field, each is tried on records, and one fitted ranker
+//! chooses among them and "no source".
 //!
 //! ```
 //! use compound_mapper::{Mapper, MapperRequest};
@@ -24,36 +25,42 @@
 
 mod assemble;
 pub mod catalog;
-
+mod change_events;
 mod choice;
 mod decide;
-
 pub mod eval;
+mod generate;
 mod lexicon;
 pub mod llm;
+mod pairing;
 mod precedent;
 pub(crate) mod profile;
 mod proposal;
+mod rank;
+mod repeated_types;
 mod resolved_fields;
-mod review;
 mod rules;
 pub(crate) mod score;
 mod synthetic_records;
 mod test_run;
+mod verify;
 
 use std::sync::Arc;
 
 pub use choice::FieldChoice;
 use compound_schema::Model;
+use compound_stl::Environment;
 pub use lexicon::Glossary;
-pub use precedent::Precedents;
+pub use precedent::{ApprovedChange, Precedents};
 pub use proposal::Proposal;
 pub(crate) use proposal::{Effect, FieldCandidate, FieldDecision};
 pub use score::{NameSimilarity, Weights};
 use serde_json::Value as Json;
 pub use synthetic_records::synthetic_records;
 
+use self::generate::Candidate;
 use self::lexicon::WordSplitter;
+use self::pairing::Pairing;
 use self::profile::{Columns, TableProfile};
 use self::resolved_fields::ResolvedFields;
 use self::rules::RuleContext;
@@ -120,35 +127,89 @@ impl Default for Mapper {
 impl Mapper {
     /// Takes CPU time, up to seconds for thousands of fields: call it off the async workers.
     pub fn propose(&self, request: &MapperRequest<'_>) -> Result<Proposal, MapError> {
-        let columns = [request.source.columns("source")?, request.target.columns("target")?];
+        self.propose_with(request, &[])
+    }
+
+    /// Between versions, a record whose type has an `approved` change is mapped just as that says.
+    pub fn propose_with(
+        &self,
+        request: &MapperRequest<'_>,
+        approved: &[ApprovedChange],
+    ) -> Result<Proposal, MapError> {
+        let way_back = || {
+            let (source, target) = (request.target, request.source);
+            let back =
+                request.same_subject.then_some(MapperRequest { source, target, ..*request })?;
+            let mapping = self.one_way(&back, &[], || None).ok()?.mapping;
+            mapping.check(source.model, target.model, &Environment::default()).ok()
+        };
+        self.one_way(request, approved, way_back)
+    }
+
+    fn one_way(
+        &self,
+        request: &MapperRequest<'_>,
+        approved: &[ApprovedChange],
+        way_back: impl FnOnce() -> Option<compound_stl::Checked>,
+    ) -> Result<Proposal, MapError> {
+        let columns = request.columns()?;
+        let settled = ResolvedFields::between(request, approved);
+        let decided = self.with_candidates(request, columns, &settled, |pairing, candidates| {
+            decide::fields(pairing, request.target.model, &self.weights, candidates)
+        });
+        let Some(mut fields) = decided else {
+            return Proposal::mismatch("too few of their telling fields correspond");
+        };
+        settled.repeated.repeat_decisions(&mut fields);
+        let mut proposal = Proposal::of(request, fields, &settled.shared, way_back)?;
+        proposal.warnings.extend(settled.warnings);
+        Ok(Proposal { changes: settled.changes, ..proposal })
+    }
+
+    /// Pairs the fields, and hands on the verified candidates of each target field. `None` if the
+    /// schemas describe different things.
+    fn with_candidates<T>(
+        &self,
+        request: &MapperRequest<'_>,
+        columns: [Columns; 2],
+        settled: &ResolvedFields,
+        next: impl FnOnce(&Pairing<'_>, Vec<Vec<Candidate>>) -> T,
+    ) -> Option<T> {
         let reader = WordSplitter::new(&self.glossary, columns.iter().flat_map(Columns::names));
         let [source, target] = columns.map(|columns| TableProfile::new(columns, &reader));
-
-        let settled = if request.same_subject {
-            ResolvedFields::between(request)
-        } else {
-            ResolvedFields::default()
-        };
         let mut known = request.precedents.map(|it| it.pairs(&source, &target)).unwrap_or_default();
         known.extend(score::declared(&source, &target, request.same_subject));
         known.extend(settled.pairs(&source, &target));
         let mut pairs = PairFeatures::new(&source, &target, &known, self.similarity.as_deref())
             .score(&self.weights);
         pairs.retain(|it| {
-            settled.allows(source.fields[it.source].path(), target.fields[it.target].path())
+            let [from, to] = [&source.fields[it.source].column, &target.fields[it.target].column];
+            settled.allows(&from.path, &to.path) && !from.is_second_part() && !to.is_second_part()
         });
         let assigned = score::assign(&pairs, ASSIGNED);
-        let likeness = score::compare_entities(&source, &target, &assigned);
-        if !request.same_subject && !likeness.is_match() {
-            return Proposal::mismatch("too few of their telling fields correspond");
+        if !request.same_subject && !score::compare_entities(&source, &target, &assigned).is_match()
+        {
+            return None;
         }
 
         let context =
             RuleContext::new([&source, &target], &reader, request.same_subject, &assigned);
-        let fields = decide::fields(&context, request.target.model, &settled, &pairs, &assigned);
-        let mut proposal = Proposal::of(request, fields, settled.shared)?;
-        proposal.warnings.extend(settled.warnings);
-        Ok(Proposal { changes: settled.changes, ..proposal })
+        let pairing = Pairing::new(&context, settled, &pairs, &assigned);
+        let candidates = target.fields.iter().map(|field| generate::candidates(&pairing, field));
+        let mut candidates = Vec::from_iter(candidates);
+        verify::measure(request, &pairing, &mut candidates);
+        Some(next(&pairing, candidates))
+    }
+}
+
+impl MapperRequest<'_> {
+    fn columns(&self) -> Result<[Columns; 2], MapError> {
+        let (mut source, mut target) =
+            (self.source.columns("source")?, self.target.columns("target")?);
+        source.join_structs(self.source.model, self.target.model);
+        source.join_number_parts();
+        target.join_number_parts();
+        Ok([source, target])
     }
 }
 

@@ -3,11 +3,11 @@
 use compound_api::{CandidateReport, Completeness, FieldReport, MappingReport};
 use compound_gate::resolve::PlaceFinding;
 use compound_schema::Path;
-use compound_stl::Mapping;
 use compound_stl::syntax::Command;
+use compound_stl::{Checked, Mapping};
 
 use super::assemble::MappingAssembler;
-use super::{MapError, MapperRequest, test_run};
+use super::{MapError, MapperRequest, change_events, repeated_types, test_run};
 
 #[derive(Clone, Debug)]
 pub struct Proposal {
@@ -19,8 +19,6 @@ pub struct Proposal {
     pub warnings: Vec<String>,
     /// Between versions, the fields whose meaning differs or may differ.
     pub changes: Vec<PlaceFinding>,
-    /// The lines about source fields that the schemas settle and no target field reads.
-    pub shared: Vec<String>,
 }
 
 /// How one target field is filled, and how else it could be.
@@ -30,6 +28,8 @@ pub struct FieldDecision {
     pub chosen: FieldCandidate,
     /// The likeliest first.
     pub alternatives: Vec<FieldCandidate>,
+    /// The position of the same field in the first use of its type, with which it is decided.
+    pub follows: Option<usize>,
 }
 
 /// One way to fill a target field.
@@ -60,19 +60,30 @@ pub enum Effect {
 }
 
 impl Proposal {
-    /// Assembles the fields into a mapping, checks it and tries it on records.
+    /// Assembles the fields into a mapping, checks it and tries it on records. `shared` has the lines
+    /// that belong to no one field.
     pub(super) fn of(
         request: &MapperRequest<'_>,
         mut fields: Vec<FieldDecision>,
-        shared: Vec<String>,
+        shared: &[String],
+        way_back: impl FnOnce() -> Option<Checked>,
     ) -> Result<Self, MapError> {
-        let mut assembly = MappingAssembler::new(request, &shared);
-        let checked = assembly.check(&mut fields)?;
-        let warnings = test_run::run(&checked, request.source.samples, &mut fields);
+        let mut assembly = MappingAssembler::new(request, shared);
+        let mut checked = assembly.check(&mut fields)?;
+        if change_events::allow_placeholders(&checked, &mut fields) {
+            checked = assembly.check(&mut fields)?;
+        }
+        let mut warnings = test_run::run(&checked, request.source.samples, &mut fields);
+        test_run::run_back(&checked, way_back, &mut fields);
+        repeated_types::ask_once(&mut fields);
         let verdict =
             if checked.is_complete() { Completeness::Complete } else { Completeness::Incomplete };
         let (mapping, changes) = (assembly.mapping(&fields)?, Vec::new());
-        Ok(Self { verdict, mapping, fields, warnings, changes, shared })
+        let deletions = mapping.commands().filter(|it| matches!(it, Command::DeleteUndeclared(_)));
+        warnings.extend(
+            deletions.map(|it| format!("{it} drops any property that the source does not declare")),
+        );
+        Ok(Self { verdict, mapping, fields, warnings, changes })
     }
 
     pub(super) fn mismatch(why: &str) -> Result<Self, MapError> {
@@ -84,7 +95,6 @@ impl Proposal {
             fields: Vec::new(),
             warnings: Vec::new(),
             changes: Vec::new(),
-            shared: Vec::new(),
         })
     }
 
@@ -100,6 +110,10 @@ impl Proposal {
 }
 
 impl FieldDecision {
+    pub(crate) fn new(to: &Path, chosen: FieldCandidate) -> Self {
+        Self { to: to.clone(), chosen, alternatives: Vec::new(), follows: None }
+    }
+
     pub fn needs_review(&self) -> bool {
         !self.chosen.doubts.is_empty()
     }
@@ -115,6 +129,12 @@ impl FieldDecision {
 }
 
 impl FieldCandidate {
+    pub(crate) fn missing(to: &Path, why: &str) -> Self {
+        let lines = vec![Command::Missing { to: to.clone(), why: why.to_owned() }.to_string()];
+        let (from, evidence, doubts) = Default::default();
+        Self { from, lines, effect: Effect::Missing, confidence: 0.0, evidence, doubts }
+    }
+
     fn report(&self) -> CandidateReport {
         CandidateReport {
             from: self.from.iter().map(Path::to_string).collect(),

@@ -9,7 +9,9 @@ use compound_schema::model::{Kind, Place};
 use compound_stl::syntax::Command;
 use foldhash::{HashMap, HashSet};
 
+use super::precedent::ApprovedChange;
 use super::profile::{Column, TableProfile};
+use super::repeated_types::{RepeatedTypes, signature};
 use super::score::FieldPair;
 use super::{Effect, FieldCandidate, FieldDecision, MapperRequest};
 
@@ -21,6 +23,7 @@ pub(super) struct ResolvedFields {
     taken: HashSet<Path>,
     /// The source of each target leaf that is certainly the same field, however its value converts.
     partners: HashMap<Path, Path>,
+    pub repeated: RepeatedTypes,
     /// The lines about source places alone.
     pub shared: Vec<String>,
     pub changes: Vec<PlaceFinding>,
@@ -33,11 +36,16 @@ struct ResolvedFieldsBuilder<'r> {
     has_spare_sources: bool,
     /// Whether the target has something that a removed field could go to.
     has_open_targets: bool,
+    /// By the path of the target record that each is about.
+    approved: HashMap<&'r Path, &'r ApprovedChange>,
     settled: ResolvedFields,
 }
 
 impl ResolvedFields {
-    pub fn between(request: &MapperRequest<'_>) -> Self {
+    pub fn between(request: &MapperRequest<'_>, approved: &[ApprovedChange]) -> Self {
+        if !request.same_subject {
+            return Self::default();
+        }
         let resolution =
             Resolution::new(request.source.model, request.target.model, Aliases::OfBoth);
         let is_unclear = |it: &ResolvedPlace| {
@@ -47,13 +55,28 @@ impl ResolvedFields {
         };
         let entries = || resolution.root.all();
         let changes = resolution.changes().map(|(_, finding)| finding.clone()).collect();
+        let (source, target) = (request.source.model, request.target.model);
+        let signatures = approved.iter().map(|it| {
+            ([&it.source, &it.target].map(|model| signature(model, &model.root_place())), it)
+        });
+        let approved = HashMap::from_iter(signatures);
+        let approved = entries()
+            .filter(|it| !approved.is_empty() && !it.parts.is_empty())
+            .filter_map(|entry| {
+                let (from, to) =
+                    (source.place(entry.from.as_ref()?)?, target.place(entry.to.as_ref()?)?);
+                let change = approved.get(&[signature(source, &from), signature(target, &to)])?;
+                Some((entry.to.as_ref()?, *change))
+            });
+        let repeated = RepeatedTypes::between(source, target);
         let mut settling = ResolvedFieldsBuilder {
             resolution: &resolution,
             has_spare_sources: entries()
                 .any(|it| it.from.is_some() && (it.to.is_none() || is_unclear(it))),
             has_open_targets: entries()
                 .any(|it| it.to.is_some() && (it.from.is_none() || is_unclear(it))),
-            settled: Self { changes, ..Self::default() },
+            approved: approved.collect(),
+            settled: Self { changes, repeated, ..Self::default() },
         };
         settling.visit(&resolution.root);
         settling.settled
@@ -74,9 +97,17 @@ impl ResolvedFields {
     /// Whether the mapper may weigh `from` as the source of `to`.
     pub fn allows(&self, from: &Path, to: &Path) -> bool {
         match self.partners.get(to) {
-            Some(partner) => partner == from,
-            None => !self.fields.contains_key(to) && !self.is_taken(from),
+            Some(_) => self.is_partner(from, to),
+            None => !self.has(to) && !self.is_taken(from) && !self.repeated.lie_apart(from, to),
         }
+    }
+
+    pub fn is_partner(&self, from: &Path, to: &Path) -> bool {
+        self.partners.get(to).is_some_and(|partner| from.starts_with(partner))
+    }
+
+    pub fn has(&self, to: &Path) -> bool {
+        self.fields.contains_key(to)
     }
 
     pub fn is_taken(&self, source: &Path) -> bool {
@@ -129,6 +160,7 @@ impl ResolvedFields {
                 {
                     Some(format!("{}, and it is only copied", change.reason))
                 }
+                FindingKind::Doubtful(ValueChange::HiddenRename) => None,
                 FindingKind::Doubtful(_) if chosen.from.is_empty() && chosen.doubts.is_empty() => {
                     Some(change.reason.clone())
                 }
@@ -147,6 +179,11 @@ impl ResolvedFieldsBuilder<'_> {
                 .extend(refusals.filter(|_| !self.has_open_targets).map(Command::to_string));
             return;
         };
+        if let Some((from, change)) = entry.from.as_ref().zip(self.approved.get(&to.path))
+            && self.reuse(change, from, &to).is_some()
+        {
+            return;
+        }
         // What a map's successor declares comes from the map, and has no other source to look for.
         let from = entry.from.as_ref().and_then(|it| self.resolution.source.place(it));
         let declares_keys = matches!(
@@ -174,6 +211,7 @@ impl ResolvedFieldsBuilder<'_> {
     fn is_settled(&self, entry: &ResolvedPlace) -> bool {
         let Resolution { source, target, .. } = self.resolution;
         let (from, to) = match (&entry.from, &entry.to) {
+            (_, Some(to)) if self.approved.contains_key(to) => return false,
             (None, _) => return !self.has_spare_sources && !entry.has(FindingKind::Open),
             (_, None) => return !self.has_open_targets,
             (Some(from), Some(to)) => (from, to),
@@ -191,6 +229,39 @@ impl ResolvedFieldsBuilder<'_> {
         entry.findings.iter().all(|it| {
             matches!(it.outcome, FindingKind::Partial | FindingKind::Lossy) && keeps_its_type()
         })
+    }
+
+    /// Settles a record by the commands that were approved for its type.
+    fn reuse(&mut self, change: &ApprovedChange, from: &Path, to: &Place<'_>) -> Option<()> {
+        let root = Path::root();
+        let moved = change.mapping.commands().filter(|it| !matches!(it, Command::Match { .. }));
+        let moved =
+            moved.map(|it| it.moved(|it| it.moved(&root, from), |it| it.moved(&root, &to.path)));
+        let all: Vec<Command> = moved.collect::<Option<_>>()?;
+        let unbound = all.iter().filter(|it| it.targets().is_empty() && !it.sources().is_empty());
+        self.settled.shared.extend(unbound.map(ToString::to_string));
+        self.settled.taken.insert(from.clone());
+        let commands = CommandsByTarget::of(&all);
+        for leaf in self.resolution.target.leaves_under(to.clone()) {
+            let own = lines_to(&commands, &leaf.path);
+            let binding = own
+                .iter()
+                .rfind(|it| !it.sources().is_empty() || matches!(it, Command::Add { .. }));
+            let lines = commands
+                .definitions_for(own.iter().copied())
+                .into_iter()
+                .chain(own.iter().copied());
+            let candidate = FieldCandidate {
+                from: binding.map_or(Vec::new(), |it| it.sources().to_vec()),
+                lines: lines.map(Command::to_string).collect(),
+                effect: Effect::Kept,
+                confidence: 1.0,
+                evidence: vec![format!("it was approved in {}", change.name)],
+                doubts: Vec::new(),
+            };
+            self.settled.fields.insert(leaf.path, candidate);
+        }
+        Some(())
     }
 
     fn settle(&mut self, entry: &ResolvedPlace, to: Place<'_>) {
@@ -211,10 +282,7 @@ impl ResolvedFieldsBuilder<'_> {
         for leaf in self.resolution.target.leaves_under(to) {
             let own =
                 leaf.path.ancestors().find_map(|it| entries.get(&it).copied()).unwrap_or(entry);
-            let mut around = Vec::from_iter(leaf.path.ancestors().skip(1));
-            around.reverse();
-            let lines =
-                around.iter().flat_map(|it| commands.on(it)).chain(commands.within(&leaf.path));
+            let lines = lines_to(&commands, &leaf.path).into_iter();
             let evidence = match (&own.from, own.findings.first()) {
                 (Some(_), _) => "two versions of one field".to_owned(),
                 (None, Some(finding)) => finding.reason.clone(),
@@ -239,4 +307,10 @@ impl ResolvedFieldsBuilder<'_> {
             }
         }
     }
+}
+
+/// The commands on the places around a leaf, the outermost first, and then its own.
+fn lines_to<'c>(commands: &CommandsByTarget<'c>, leaf: &Path) -> Vec<&'c Command> {
+    let around = Vec::from_iter(leaf.ancestors().skip(1));
+    around.iter().rev().flat_map(|it| commands.on(it)).chain(commands.within(leaf)).collect()
 }

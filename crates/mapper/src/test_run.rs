@@ -1,13 +1,16 @@
 //! Runs a mapping on the samples and on records made from the source schema, and notes what fails.
 
-use compound_dataflow::{Plan, RecordError, Runner};
+use compound_dataflow::{Plan, RecordError};
 use compound_schema::model::Kind;
 use compound_schema::{Model, Path};
 use compound_stl::Checked;
 use foldhash::HashSet;
 use serde_json::Value as Json;
 
-use super::{FieldDecision, synthetic_records};
+use super::eval::same;
+use super::profile::values_at;
+use super::verify::convert;
+use super::{Effect, FieldCandidate, FieldDecision, synthetic_records};
 
 const MOST_SAMPLES: usize = 100;
 const SYNTHETIC_RECORDS: usize = 8;
@@ -36,7 +39,7 @@ pub(super) fn run(
         }
     };
     for (sample, number) in samples.iter().take(MOST_SAMPLES).zip(1..) {
-        for error in errors(&mut runner, sample) {
+        for error in convert(&mut runner, sample).1 {
             match error.is_in_source() {
                 true if warnings.is_empty() => warnings
                     .push(format!("sample {number} does not fit the source schema: {error}")),
@@ -45,12 +48,10 @@ pub(super) fn run(
             }
         }
     }
-    let is_lifelike = |field: &FieldDecision| {
-        field.chosen.from.iter().all(|path| is_fully_described(&mapping.source, path))
-    };
+    let is_lifelike = |field: &FieldDecision| is_lifelike(&mapping.source, &field.chosen);
     for synthetic_record in synthetic_records(&mapping.source, SYNTHETIC_RECORDS) {
         for error in
-            errors(&mut runner, &synthetic_record).iter().filter(|error| !error.is_in_source())
+            convert(&mut runner, &synthetic_record).1.iter().filter(|error| !error.is_in_source())
         {
             blame(error, "a record that the source allows", &is_lifelike);
         }
@@ -58,9 +59,41 @@ pub(super) fn run(
     warnings
 }
 
-fn errors(runner: &mut Runner, record: &Json) -> Vec<RecordError> {
-    let failure = runner.convert(record.to_string().as_bytes(), &mut Vec::new()).err();
-    runner.tolerated().iter().cloned().chain(failure).collect()
+/// Adds a doubt to each converted field whose value the mapping in the other direction does not restore.
+pub(super) fn run_back(
+    mapping: &Checked,
+    way_back: impl FnOnce() -> Option<Checked>,
+    fields: &mut [FieldDecision],
+) -> Option<()> {
+    let converts = |field: &&mut FieldDecision| {
+        let FieldCandidate { effect, lines, from, .. } = &field.chosen;
+        *effect == Effect::Changed && lines.len() > 1 && from.len() == 1 && !field.needs_review()
+    };
+    let converted =
+        Some(Vec::from_iter(fields.iter_mut().filter(converts))).filter(|it| !it.is_empty())?;
+    let (mut there, mut back) =
+        (Plan::preview(mapping).ok()?.runner(), Plan::preview(&way_back()?).ok()?.runner());
+    let trips =
+        synthetic_records(&mapping.source, SYNTHETIC_RECORDS).into_iter().filter_map(|record| {
+            let output = convert(&mut there, &record).0?;
+            Some([record, convert(&mut back, &output).0?, output])
+        });
+    let trips = Vec::from_iter(trips);
+    for FieldDecision { to, chosen, .. } in converted {
+        let lost = trips.iter().find_map(|[record, restored, output]| {
+            values_at(output, to).iter().all(|value| !value.is_null()).then_some(())?;
+            let mut values = values_at(record, &chosen.from[0])
+                .into_iter()
+                .zip(values_at(restored, &chosen.from[0]));
+            values.find(|(was, is)| !was.is_null() && !same(was, is))
+        });
+        chosen.doubts.extend(lost.map(|(was, is)| format!("the way back turns {was} into {is}")));
+    }
+    Some(())
+}
+
+pub(super) fn is_lifelike(source: &Model, candidate: &FieldCandidate) -> bool {
+    candidate.from.iter().all(|path| is_fully_described(source, path))
 }
 
 /// Whether a made-up value is as good as a real one. Made-up text seldom is.

@@ -123,8 +123,13 @@ impl View {
         let learn = || {
             let mut precedents: Option<Precedents> = None;
             for mapping in self.every_mapping().filter(|it| self.shows(&it.subject)) {
-                if let Some(Ok(document)) = mapping.reviewed().map(|it| it.document()) {
-                    precedents.get_or_insert_default().learn(document.mapping());
+                if let Some(revision) = mapping.reviewed()
+                    && let Ok(document) = revision.document()
+                {
+                    let precedents = precedents.get_or_insert_default();
+                    precedents.learn(document.mapping());
+                    let ends = [mapping.source.id.clone(), mapping.target.id.clone()];
+                    precedents.keep(format!("mapping {}", mapping.id), ends, revision.stl.clone());
                 }
             }
             precedents

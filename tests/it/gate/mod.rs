@@ -9,6 +9,7 @@ mod levels;
 mod libraries;
 mod meaning;
 mod messages;
+mod referenced;
 mod review;
 mod shortcuts;
 mod upgrade;

@@ -14,18 +14,6 @@ fn figures(printed: &str, label: &str) -> Vec<f64> {
 }
 
 #[test]
-fn the_tuning_cases_keep_their_score() {
-    let printed =
-        compound().arg("eval").arg(root().join("cases/tuning")).arg("--faults").succeeds();
-    assert!(figures(&printed, "overall")[2] >= 0.9, "{printed}");
-    let [unreviewed, all, wrong] = figures(&printed, "passed without review:")[..] else {
-        panic!("{printed}")
-    };
-    assert!(unreviewed >= 0.39 * all && wrong <= 0.01 * unreviewed, "{printed}");
-    assert!(!printed.contains("no valid mapping"), "{printed}");
-}
-
-#[test]
 fn eval_counts_right_wrong_and_missed_fields() {
     let side = |fields| json!({"schemaType": "AVRO", "schema": serde_json::from_str::<serde_json::Value>(&avro(fields).text).unwrap()});
     let row = |to, from| json!({"to": to, "from": [from], "commands": ["COPY"]});

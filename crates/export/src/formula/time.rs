@@ -151,11 +151,11 @@ impl ExportContext<'_> {
         Ok(self.strict(least, &[&nearest, &Code::integer(DAY / unit - 1)]))
     }
 
-    /// The whole units that have passed, where `unit` is at least a second.
+    /// The whole units that have passed.
     pub fn floor(&self, moment: &Typed, unit: i64) -> ExportedCode<Code> {
         let count = match moment.repr {
             Repr::Moment(Sort::Timestamp { .. }, Form::Text) => {
-                self.parsed_instant(&moment.code, Some((SECOND, Rounding::Down)))
+                self.parsed_instant(&moment.code, Some((unit.min(SECOND), Rounding::Down)))
             }
             _ => self.counted(moment)?,
         };
@@ -242,7 +242,7 @@ impl ExportContext<'_> {
         let zone = self.group(&whole, "^.{16}[^-+Z]*(Z|[-+][0-9:]+)");
         let zoned = self.concat(&[&self.part_of(&clock, 1, 19), &zone]);
         let seconds = self.raw(PARSE_SECONDS, &[&zoned]);
-        if let Some((unit, Rounding::Down)) = enough {
+        if let Some((unit @ SECOND, Rounding::Down)) = enough {
             return Count { code: block.end(seconds), unit };
         }
         let nanos = Code::fill("rpad(#0, 9, '0')", &[&self.group(&whole, "[.]([0-9]+)")]);

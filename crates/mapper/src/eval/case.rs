@@ -11,6 +11,9 @@ use crate::{MapperRequest, MapperSchema};
 #[derive(Deserialize)]
 pub struct EvalCase {
     pub id: String,
+    #[serde(default)]
+    family: String,
+    domain: Option<String>,
     pub(super) source: CaseSchema,
     pub(super) target: CaseSchema,
     #[serde(rename = "match")]
@@ -52,6 +55,15 @@ pub(super) struct CaseExample {
 }
 
 impl EvalCase {
+    /// Cross-validation keeps the cases of one domain together. A case that names none is its own.
+    pub fn domain(&self) -> &str {
+        self.domain.as_deref().unwrap_or(&self.id)
+    }
+
+    pub(super) fn is_of_versions(&self) -> bool {
+        self.family == "evolution"
+    }
+
     /// All that the mapper may see of the case.
     pub fn request(&self) -> MapperRequest<'_> {
         let [source, target] = [&self.source, &self.target]

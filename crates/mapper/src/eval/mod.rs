@@ -2,10 +2,12 @@
 
 mod case;
 mod evaluated_mapper;
+mod examples;
 mod score;
 mod training;
 
 pub use case::EvalCase;
 pub use evaluated_mapper::EvaluatedMapper;
+pub(crate) use score::same;
 pub use score::{Counts, EvalScore};
-pub use training::Training;
+pub use training::train;

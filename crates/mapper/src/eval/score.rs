@@ -23,8 +23,8 @@ pub struct Counts {
 pub struct EvalScore {
     pub counts: Counts,
     pub fields: usize,
-    pub unreviewed: usize,
-    pub wrong_unreviewed: usize,
+    /// The confidence of each field that passed without review, and whether it is wrong.
+    pub unreviewed: Vec<(f64, bool)>,
     pub cases: usize,
     pub right_verdicts: usize,
     /// What went wrong, in words.
@@ -94,8 +94,7 @@ impl EvalScore {
         let hides_a_gap = answer.has("MISSING") && verdict != Completeness::Incomplete;
         let wrong = if is_wanted(answer) { !right } else { claimed || hides_a_gap };
         self.counts += Counts { right: right.into(), claimed: claimed.into(), wanted: 0 };
-        self.unreviewed += usize::from(!field.review);
-        self.wrong_unreviewed += usize::from(wrong && !field.review);
+        self.unreviewed.extend((!field.review).then_some((field.chosen.confidence, wrong)));
         if wrong {
             let silently = if field.review { "" } else { " (unreviewed)" };
             let (wanted, got) = (answer.from.join(", "), field.chosen.stl.join("; "));
@@ -141,7 +140,7 @@ fn outputs(case: &EvalCase, proposal: &MappingReport) -> Result<Vec<Json>, Strin
 }
 
 /// Integers are equal exactly, other numbers nearly, times as instants, and null equals absent.
-fn same(expected: &Json, actual: &Json) -> bool {
+pub(crate) fn same(expected: &Json, actual: &Json) -> bool {
     match (expected, actual) {
         (Json::Number(own), Json::Number(other)) if own.is_f64() || other.is_f64() => {
             let (own, other) =
@@ -178,8 +177,7 @@ impl AddAssign for EvalScore {
     fn add_assign(&mut self, other: Self) {
         self.counts += other.counts;
         self.fields += other.fields;
-        self.unreviewed += other.unreviewed;
-        self.wrong_unreviewed += other.wrong_unreviewed;
+        self.unreviewed.extend(other.unreviewed);
         self.cases += other.cases;
         self.right_verdicts += other.right_verdicts;
         self.faults.extend(other.faults);

@@ -1,127 +1,88 @@
-//! Fits the weights to labelled cases, and tests them on cases that they were not fitted to.
+//! Fits the weights to labelled cases, and tests them on domains that they were not fitted to.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::case::ExpectedField;
-use super::score::unbranched;
+use rayon::prelude::*;
+
+use super::examples::{labelled_tables, profiles, ranked_fields};
 use super::{EvalCase, EvalScore};
 use crate::Mapper;
-use crate::lexicon::WordSplitter;
-use crate::profile::{Column, ColumnProfile, Columns, TableProfile};
-use crate::score::{LabelledTables, PairFeatures, Weights};
+use crate::score::Weights;
 
-pub struct Training<'c> {
-    mapper: &'c Mapper,
-    cases: &'c [EvalCase],
-    /// The variants of each case, with its position.
-    tables: Vec<(usize, [TableProfile; 2])>,
+/// The share of the fields that pass without review that may be wrong, in domains that the fit did not see.
+const WRONG_UNREVIEWED: f64 = 0.005;
+
+/// The weights fitted to all cases, and the score of each of `folds` groups of domains under weights
+/// and a threshold that were fitted to the others. With no folds, the threshold stays `mapper`'s.
+pub fn train(mapper: &Mapper, cases: &[EvalCase], folds: usize) -> (Weights, EvalScore) {
+    let fold_of = folds_by_domain(cases, folds.max(1));
+    let with = |weights: Weights| Mapper { weights: Arc::new(weights), ..mapper.clone() };
+    let tables: Vec<_> =
+        cases.par_iter().enumerate().map(|(at, it)| profiles(mapper, it, at)).collect();
+    let labelled =
+        cases.par_iter().zip(&tables).map(|(it, tables)| labelled_tables(mapper, it, tables));
+    let labelled: Vec<_> = labelled.collect();
+    // The last of these leaves no fold out.
+    let fit = |fold| Weights::fit(&outside(&labelled, &fold_of, fold, folds));
+    let pairing: Vec<Weights> = (0..=folds).into_par_iter().map(fit).collect();
+
+    // The ranker learns from pairs that are as unsure as they will be in a new domain.
+    let ranked =
+        |(at, case): (usize, _)| ranked_fields(&with(pairing[fold_of[at]].clone()), case, at);
+    let ranked: Vec<_> = cases.par_iter().enumerate().map(ranked).collect();
+    let fit =
+        |(fold, it): (usize, Weights)| it.with_ranker(&outside(&ranked, &fold_of, fold, folds));
+    let weights: Vec<Weights> = pairing.into_par_iter().enumerate().map(fit).collect();
+    let with_threshold = |fold: usize, threshold| weights[fold].clone().with_threshold(threshold);
+    if folds == 0 {
+        return (with_threshold(0, mapper.weights.threshold()), EvalScore::default());
+    }
+
+    let propose = |(case, &fold): (&EvalCase, &usize)| {
+        let proposal = with(with_threshold(fold, 0.0)).propose(&case.request());
+        proposal.map(|it| it.report()).map_err(|error| error.to_string())
+    };
+    let reports: Vec<_> = cases.par_iter().zip(&fold_of).map(propose).collect();
+    let score = |at: usize, threshold: f32| {
+        let mut report = reports[at].clone();
+        let fields = report.iter_mut().flat_map(|it| &mut it.fields);
+        fields.for_each(|it| it.review |= it.chosen.confidence < threshold.into());
+        EvalScore::of(&cases[at], report.as_ref().map_err(String::clone))
+    };
+    let passed: Vec<_> =
+        (0..cases.len()).into_par_iter().map(|at| score(at, 0.0).unreviewed).collect();
+    let thresholds = (0..=folds).map(|fold| calibrated(outside(&passed, &fold_of, fold, folds)));
+    let (thresholds, mut total) = (Vec::from_iter(thresholds), EvalScore::default());
+    (0..cases.len()).for_each(|at| total += score(at, thresholds[fold_of[at]]));
+    (with_threshold(folds, thresholds[folds]), total)
 }
 
-impl<'c> Training<'c> {
-    pub fn new(mapper: &'c Mapper, cases: &'c [EvalCase]) -> Self {
-        let mut tables = Vec::new();
-        for (at, case) in cases.iter().enumerate().filter(|(_, case)| case.is_match) {
-            for variant in [CaseVariant::Whole, CaseVariant::Thinned, CaseVariant::Small] {
-                let columns = variant.columns(case, at);
-                let reader =
-                    WordSplitter::new(&mapper.glossary, columns.iter().flat_map(Columns::names));
-                tables.push((at, columns.map(|columns| TableProfile::new(columns, &reader))));
-            }
-        }
-        Self { mapper, cases, tables }
-    }
-
-    /// The weights fitted to all cases, and the score of each of `folds` parts of them under weights
-    /// fitted to the other parts.
-    pub fn run(&self, folds: usize) -> (Weights, EvalScore) {
-        let examples: Vec<(usize, LabelledTables<'_>)> = self
-            .tables
-            .iter()
-            .map(|(at, tables)| (*at, self.example(&self.cases[*at], tables)))
-            .collect();
-        let fit = |wanted: &dyn Fn(usize) -> bool| {
-            Weights::fit(&Vec::from_iter(
-                examples.iter().filter(|(at, _)| wanted(*at)).map(|(_, example)| example),
-            ))
-        };
-        let mut score = EvalScore::default();
-        for fold in 0..folds {
-            let mapper =
-                Mapper { weights: Arc::new(fit(&|at| at % folds != fold)), ..self.mapper.clone() };
-            for case in self.cases.iter().skip(fold).step_by(folds) {
-                let report = mapper.propose(&case.request()).map(|proposal| proposal.report());
-                score += EvalScore::of(case, report.as_ref().map_err(ToString::to_string));
-            }
-        }
-        (fit(&|_| true), score)
-    }
-
-    fn example<'t>(
-        &self,
-        case: &EvalCase,
-        [source, target]: &'t [TableProfile; 2],
-    ) -> LabelledTables<'t> {
-        let position = |table: &TableProfile, path: &str| {
-            table.fields.iter().position(|field: &ColumnProfile| {
-                field.path().to_string() == path || unbranched(field.path()) == path
-            })
-        };
-        let (mut right, mut unclear) = (Vec::new(), Vec::new());
-        for answer in &case.fields {
-            let pairs = answer
-                .from
-                .iter()
-                .filter_map(|from| position(source, from).zip(position(target, &answer.to)));
-            // A field that is one of several operands is neither the same field nor unrelated.
-            if answer.from.len() == 1 { &mut right } else { &mut unclear }.extend(pairs);
-        }
-        LabelledTables {
-            measured: PairFeatures::new(source, target, &[], self.mapper.similarity.as_deref()),
-            right,
-            unclear,
-        }
-    }
+/// The fold of each case. The domains are dealt out in the order of their names.
+fn folds_by_domain(cases: &[EvalCase], folds: usize) -> Vec<usize> {
+    let mut domains = BTreeMap::from_iter(cases.iter().map(|case| (case.domain(), 0)));
+    domains.values_mut().zip(0..).for_each(|(fold, at)| *fold = at % folds);
+    cases.iter().map(|case| domains[case.domain()]).collect()
 }
 
-/// Labelled cases are of middling size, and most of their fields have a partner. Weights fitted to
-/// them alone would pair whatever is left over.
-#[derive(Clone, Copy, PartialEq)]
-enum CaseVariant {
-    Whole,
-    /// Without samples, and with a few fields gone from each side.
-    Thinned,
-    /// Four target fields, the sources of two or three of them, and one or two other sources.
-    Small,
+/// The examples of the cases that are not in `fold`, and so all of them if that is `folds`.
+fn outside<'e, T>(
+    examples: &'e [Vec<T>],
+    fold_of: &[usize],
+    fold: usize,
+    folds: usize,
+) -> Vec<&'e T> {
+    let kept = examples.iter().zip(fold_of).filter(|(_, own)| fold == folds || **own != fold);
+    kept.flat_map(|(examples, _)| examples).collect()
 }
 
-impl CaseVariant {
-    fn columns(self, case: &EvalCase, seed: usize) -> [Columns; 2] {
-        let [mut source, mut target] = [&case.source, &case.target].map(|party| {
-            Columns::of(&party.model, if self == Self::Thinned { &[] } else { &party.samples })
-        });
-        let keep_every = |columns: &mut Columns, kept: &dyn Fn(usize, &Column) -> bool| {
-            let mut positions = seed..;
-            columns.list.retain(|column| positions.next().is_some_and(|at| kept(at, column)));
-        };
-        match self {
-            Self::Whole => {}
-            Self::Thinned => {
-                keep_every(&mut source, &|at, _| at % 9 != 0);
-                keep_every(&mut target, &|at, _| at % 8 != 3);
-            }
-            Self::Small => {
-                let stride = target.list.len().div_ceil(4).max(1);
-                keep_every(&mut target, &|at, _| at % stride == 0);
-                let is_kept = |answer: &&ExpectedField| {
-                    target.list.iter().skip(1).any(|column| answer.names(&column.path))
-                };
-                let needed: Vec<&String> =
-                    case.fields.iter().filter(is_kept).flat_map(|answer| &answer.from).collect();
-                keep_every(&mut source, &|at, column| {
-                    at % 11 == 5 || needed.contains(&&unbranched(&column.path))
-                });
-            }
-        }
-        [source, target]
-    }
+/// The lowest threshold above which few enough fields are wrong. Confidences are in hundredths.
+fn calibrated(passed: Vec<&(f64, bool)>) -> f32 {
+    let holds = |threshold: &f64| {
+        let above = passed.iter().filter(|(confidence, _)| confidence > threshold);
+        let wrong = above.clone().filter(|(_, is_wrong)| *is_wrong);
+        wrong.count() as f64 <= WRONG_UNREVIEWED * above.count() as f64
+    };
+    let mut thresholds = (50..100).map(|hundredths| (f64::from(hundredths) + 0.5) / 100.0);
+    thresholds.find(holds).unwrap_or(1.0) as f32
 }

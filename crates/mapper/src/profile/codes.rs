@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::Column;
 use super::samples::plain_text;
-use crate::lexicon::{FieldWords, WordSource, WordSplitter, WordTrait};
+use crate::lexicon::{FieldWords, WORDS, WordSource, WordSplitter, WordTrait};
 
 /// Samples with more different values than this are not of a category.
 const MOST_SAMPLED: usize = 12;
@@ -146,7 +146,8 @@ fn legend(column: &Column) -> Vec<(Json, String)> {
 /// Reads "One of red, green or blue" or "open | closed".
 fn listed(column: &Column) -> Option<Vec<Json>> {
     let doc = column.doc.trim_end_matches('.');
-    let start = ["ne of", "ither", ":"]
+    let start = WORDS
+        .before_a_list
         .iter()
         .find_map(|lead| Some(doc.rfind(lead)? + lead.len()))
         .unwrap_or(0);

@@ -4,6 +4,7 @@ use compound_schema::model::{Kind, Place, Presence, Type};
 use compound_schema::{Model, Path, PathSegment};
 use serde_json::Value as Json;
 
+use super::NumberParts;
 use crate::Glossary;
 
 /// More sample values than this tell no more about a field.
@@ -33,8 +34,13 @@ pub struct Column {
     pub implicit: bool,
     pub default: Option<Json>,
     pub doc: String,
-    /// The description of the record that holds it, and that record's type name.
+    /// The description of the record that holds it.
     pub parent_doc: String,
+    /// The name of that record's type.
+    pub parent_type: String,
+    pub parts: Option<NumberParts>,
+    /// Whether it is a `Struct` of Protobuf, which is read as a map.
+    pub is_struct: bool,
     pub unit: Option<String>,
     /// Its path with each other name that it, or a record around it, declares.
     pub aliases: Vec<Path>,
@@ -61,7 +67,7 @@ impl Columns {
 }
 
 impl Column {
-    fn at(leaf: &Place<'_>, model: &Model, samples: &[Json]) -> Self {
+    pub(super) fn at(leaf: &Place<'_>, model: &Model, samples: &[Json]) -> Self {
         let field = leaf.own_field();
         let (ty, is_list) = match &leaf.ty.kind {
             Kind::Array(element) if is_scalar(&element.kind) => (&**element, true),
@@ -84,6 +90,9 @@ impl Column {
             default: field.and_then(|field| field.default.clone()).filter(|value| !value.is_null()),
             doc: leaf.field.and_then(|field| field.doc.clone()).unwrap_or_default(),
             parent_doc: String::new(),
+            parent_type: String::new(),
+            parts: None,
+            is_struct: false,
             unit: leaf.field.and_then(|field| field.unit.clone()),
             aliases: Vec::new(),
             numbers: Vec::new(),
@@ -103,7 +112,7 @@ impl Column {
                 let doc =
                     place.field.and_then(|field| field.doc.as_deref()).or(record.doc.as_deref());
                 let name = record.name.rsplit('.').next().unwrap_or_default();
-                self.parent_doc = format!("{}; {name}", doc.unwrap_or_default());
+                (self.parent_doc, self.parent_type) = (doc.unwrap_or_default().into(), name.into());
             }
             let Some(child) = model.child(&place, step) else { return };
             let field = child.own_field();
@@ -125,6 +134,24 @@ impl Column {
             self.doc = format!("{}\n{}", self.doc, definition.description).trim().to_owned();
             self.unit = self.unit.take().or_else(|| definition.unit.clone());
         }
+    }
+
+    /// What each value is, where it is a map or a nested array of scalars.
+    pub(super) fn innermost(&self) -> Option<Self> {
+        let (mut path, mut ty) = (self.path.clone(), &self.ty);
+        while let Kind::Array(inner) | Kind::Map(inner) = &ty.kind {
+            let is_map = matches!(ty.kind, Kind::Map(_));
+            path = path.join(if is_map { PathSegment::Entry } else { PathSegment::Element });
+            ty = inner;
+        }
+        (path != self.path && is_scalar(&ty.kind)).then(|| Self {
+            path,
+            ty: ty.clone(),
+            optional: ty.nullable,
+            default: None,
+            values: Vec::new(),
+            ..self.clone()
+        })
     }
 
     pub fn name(&self) -> &str {

@@ -10,7 +10,7 @@ use compound_schema::model::TimeUnit;
 use regex::Regex;
 
 use super::{Certainty, Column, ColumnProfile, Samples, ValueFamily};
-use crate::lexicon::WordSplitter;
+use crate::lexicon::{WORDS, WordSplitter};
 
 #[derive(Clone, Debug)]
 pub struct Measure {
@@ -50,7 +50,7 @@ pub(super) fn quantity_of(column: &Column, reader: &WordSplitter<'_>) -> Option<
     let counts = reader
         .read(column.name())
         .iter()
-        .any(|word| matches!(word.text.as_str(), "count" | "id" | "number" | "code"));
+        .any(|word| WORDS.not_a_quantity.contains(&word.text.as_str()));
     own.or_else(|| named(names.next()?)).or_else(|| named(&column.doc)).filter(|_| !counts)
 }
 
@@ -70,13 +70,14 @@ pub(super) fn stated(
     let mut words = split(column.name());
     let mut unit = None;
     // The description of a `currency` or a `unit` names a unit that is the value itself.
-    let is_a_label = words
-        .last()
-        .is_some_and(|word| ["currency", "unit", "code"].contains(&word.to_lowercase().as_str()));
+    let is_a_label =
+        words.last().is_some_and(|word| WORDS.label.contains(&word.to_lowercase().as_str()));
     if column.is_number()
         || column.is_string() && !is_a_label && (samples.count == 0 || !samples.numbers.is_empty())
     {
+        // The `h` of `orig_h` is a unit only if the rest of the name says what is measured.
         let named = unit_in_name(&words, quantity)
+            .filter(|(_, span)| quantity.is_some() || words[span.clone()].concat().len() > 1)
             .filter(|_| !minima.contains(&column.name().to_lowercase()));
         if let Some((named, span)) = named {
             if span.len() < words.len() {
@@ -224,10 +225,13 @@ pub(super) fn share_units(fields: &mut [ColumnProfile], record_doc: &str) {
 
 /// The usual unit of a quantity, where the path or a description says "imperial" or "metric".
 fn in_system(field: &ColumnProfile, quantity: &Quantity, record_doc: &str) -> Option<Unit> {
-    const IMPERIAL: [&str; 9] = ["°F", "mph", "ft", "mile", "inch", "lb", "inHg", "gallon", "ft²"];
     let said = format!("{} {} {record_doc}", field.path(), field.column.parent_doc).to_lowercase();
-    match ["imperial", "us customary", "us units"].iter().any(|system| said.contains(system)) {
-        true => quantity.units.iter().find(|unit| IMPERIAL.contains(&unit.name.as_str())).cloned(),
+    match WORDS.imperial.iter().any(|system| said.contains(system)) {
+        true => quantity
+            .units
+            .iter()
+            .find(|unit| WORDS.imperial_units.contains(&unit.name.as_str()))
+            .cloned(),
         false => quantity
             .units
             .first()
@@ -309,7 +313,7 @@ impl NumberNotation {
             .and_then(|rest| rest.trim_start_matches("-?").strip_prefix(r"\d+"));
         let places =
             fraction.and_then(|rest| rest.strip_prefix(r"\.\d{")?.strip_suffix("}$")?.parse().ok());
-        let described = ["one", "two", "three", "four"].iter().zip(1..).find(|(word, count)| {
+        let described = WORDS.numerals.iter().zip(1..).find(|(word, count)| {
             doc.contains(&format!("{word} decimal")) || doc.contains(&format!("{count} decimal"))
         });
         let places = places.or(described.map(|(_, count)| count));

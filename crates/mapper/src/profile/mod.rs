@@ -3,6 +3,7 @@
 mod codes;
 mod column;
 mod measure;
+mod parts;
 mod samples;
 mod temporal;
 mod words;
@@ -14,6 +15,7 @@ use compound_schema::Path;
 use compound_schema::model::Kind;
 use foldhash::HashMap;
 pub(crate) use measure::{Measure, NumberNotation};
+pub(crate) use parts::{NumberParts, PartsForm};
 pub(crate) use samples::{Samples, plain_text};
 pub(crate) use temporal::{TemporalForm, TemporalFormat, TemporalPart};
 
@@ -49,6 +51,8 @@ pub struct ColumnProfile {
     /// How it writes a number, if it is known to hold one.
     pub notation: Option<NumberNotation>,
     pub range: (Option<f64>, Option<f64>),
+    /// Of each value, where it is a map or a nested array of scalars.
+    pub innermost: Option<Box<ColumnProfile>>,
 }
 
 /// What a value is to its readers, whatever its type: a long may be a moment, and text a number.
@@ -95,6 +99,7 @@ impl TableProfile {
 
 impl ColumnProfile {
     fn new(mut column: Column, entity: &str, maxima: &[String], reader: &WordSplitter<'_>) -> Self {
+        let innermost = column.innermost().map(|it| Self::new(it, entity, maxima, reader).into());
         column.look_up_in(reader.glossary);
         let samples = Samples::new(&column.values);
         let quantity = measure::quantity_of(&column, reader);
@@ -139,6 +144,7 @@ impl ColumnProfile {
             codes,
             measure,
             notation,
+            innermost,
         }
     }
 

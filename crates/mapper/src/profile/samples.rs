@@ -7,18 +7,7 @@ use foldhash::fast::FixedState;
 use regex::RegexSet;
 use serde_json::Value as Json;
 
-/// Shapes of text that say what a value is. The first that all values have is the field's.
-const CONTENTS: [(&str, &str); 9] = [
-    ("e-mail addresses", r"^[!-?A-~]+@[!-?A-~]+\.[A-Za-z]+$"),
-    ("URLs", r"^[a-z]+://[!-~]+$"),
-    ("UUIDs", r"^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"),
-    ("IP addresses", r"^([0-9]{1,3}(\.[0-9]{1,3}){3}|[0-9a-f:]*::[0-9a-f:]*)$"),
-    ("MAC addresses", r"^[0-9a-fA-F]{2}([:-][0-9a-fA-F]{2}){5}$"),
-    ("phone numbers", r"^(\+[0-9][0-9 ().-]{7,18}|\(?[0-9]{3}[) .-]+[0-9]{3}[ .-][0-9]{4})$"),
-    ("time zones", r"^(Africa|America|Asia|Atlantic|Australia|Europe|Pacific)/[A-Za-z_/]+$"),
-    ("file paths", r"^/[!-~]*$"),
-    ("hexadecimal codes", r"^(0x|#)?[0-9a-fA-F]{12,64}$"),
-];
+use crate::lexicon::WORDS;
 
 #[derive(Debug, Default)]
 pub struct Samples {
@@ -38,7 +27,8 @@ pub struct Samples {
 impl Samples {
     pub fn new(values: &[Json]) -> Self {
         static CONTENT: LazyLock<RegexSet> = LazyLock::new(|| {
-            RegexSet::new(CONTENTS.map(|(_, pattern)| pattern)).expect("constant patterns")
+            RegexSet::new(WORDS.contents.iter().map(|(_, pattern)| pattern))
+                .expect("constant patterns")
         });
         let texts: Vec<String> = values.iter().map(plain_text).collect();
         if texts.is_empty() {
@@ -53,7 +43,7 @@ impl Samples {
             .filter(|_| numbers.is_empty())
             .map(|text| CONTENT.matches(text))
             .collect();
-        let content = (0..CONTENTS.len())
+        let content = (0..WORDS.contents.len())
             .find(|&at| !matches.is_empty() && matches.iter().all(|found| found.matched(at)));
         let mut characters = [0.0; 5];
         texts
@@ -65,7 +55,7 @@ impl Samples {
             count: texts.len(),
             distinct: hashes(texts.iter().map(|text| hash_bare(text))),
             numbers,
-            content: content.map(|at| CONTENTS[at].0),
+            content: content.map(|at| WORDS.contents[at].0),
             shapes: hashes(texts.iter().map(|text| hash_shape(text))),
             characters: characters.map(|count| count / length.max(1.0)),
             mean_length: length / texts.len() as f32,
@@ -98,6 +88,13 @@ impl Samples {
     pub fn text_likeness(&self, other: &Self) -> f32 {
         (self.shape_overlap(other) + self.character_likeness(other) + self.length_likeness(other))
             / 3.0
+    }
+
+    /// From 0 to 1, how alike the numbers are in size or the texts in look. `None` without values.
+    pub fn resemblance(&self, other: &Self) -> Option<f32> {
+        let by_size = self.distance(other, |number| number).map(|apart| (-apart).exp() as f32);
+        (self.count.min(other.count) > 0)
+            .then(|| by_size.unwrap_or(self.text_likeness(other).powi(2)))
     }
 
     /// From 0 to 1, how alike the values are in their mix of characters.

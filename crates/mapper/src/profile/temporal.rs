@@ -9,7 +9,7 @@ use regex::Regex;
 
 use super::samples::plain_text;
 use super::{Certainty, Column, ColumnProfile, Measure, Samples};
-use crate::lexicon::{FieldWords, WordSource, WordTrait};
+use crate::lexicon::{FieldWords, WORDS, WordSource, WordTrait};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TemporalFormat {
@@ -24,8 +24,8 @@ pub enum TemporalForm {
     Typed,
     /// A count since 1970, or since midnight.
     Epoch(TimeUnit),
-    /// A count of days since 1970.
-    Days,
+    /// A count of days since this date.
+    Days(String),
     /// RFC 3339 in a plain string.
     Iso,
     /// Text, or digits, in this `strftime` layout.
@@ -41,57 +41,11 @@ pub enum TemporalPart {
     Time,
 }
 
-const DATES: [&str; 15] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%m/%d/%Y",
-    "%d/%m/%Y",
-    "%d.%m.%Y",
-    "%d-%m-%Y",
-    "%m-%d-%Y",
-    "%Y.%m.%d",
-    "%d-%b-%Y",
-    "%Y-%b-%d",
-    "%d %b %Y",
-    "%b %d, %Y",
-    "%d %B %Y",
-    "%B %d, %Y",
-    "%a, %d %b %Y",
-];
-const TIMES: [&str; 12] = [
-    "",
-    " %H:%M:%S",
-    "T%H:%M:%S",
-    " %H:%M:%S%.f",
-    "T%H:%M:%S%.f",
-    " %H:%M",
-    "T%H:%M",
-    " %H:%M:%S %z",
-    " %H:%M:%S UTC",
-    " %H:%M:%S GMT",
-    " %I:%M %p",
-    " %I:%M:%S %p",
-];
-const WHOLE: [&str; 15] = [
-    "%a %b %d %H:%M:%S %z %Y",
-    "%d/%b/%Y:%H:%M:%S %z",
-    "%Y-%m-%dT%H:%M:%S%.f%z",
-    "%Y-%m-%d %H:%M:%S%.f%:z",
-    "%Y%m%dT%H%M%SZ",
-    "%Y%m%dT%H%M%S",
-    "%Y%m%d%H%M%SZ",
-    "%Y%m%d-%H:%M:%S%.f",
-    "%Y:%m:%d %H:%M:%S",
-    "%m/%d/%y",
-    "%d/%m/%y",
-    "%H:%M:%S",
-    "%H:%M",
-    "%I:%M %p",
-    "%m/%Y",
-];
-/// These fit any long enough number, so only a field that is named like a time is tried with them.
-const DIGITS: [(usize, &str); 4] =
-    [(8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S"), (19, "%Y%m%d%H%M%S%z")];
+impl TemporalForm {
+    pub fn days_since_1970() -> Self {
+        Self::Days("1970-01-01".to_owned())
+    }
+}
 
 impl TemporalFormat {
     pub(super) fn of(
@@ -104,7 +58,7 @@ impl TemporalFormat {
         let counted = |form, part| Some(Self { form, part, basis: Certainty::Stated });
         match column.ty.logical {
             Some(Logical::Known(Kind::Date)) => {
-                return counted(TemporalForm::Days, TemporalPart::Date);
+                return counted(TemporalForm::days_since_1970(), TemporalPart::Date);
             }
             Some(Logical::Known(Kind::Time(unit))) => {
                 return counted(TemporalForm::Epoch(unit), TemporalPart::Time);
@@ -131,10 +85,33 @@ impl TemporalFormat {
         if measure.is_some() && unit.is_none() && layout_in_doc(&column.doc).is_none() {
             return None;
         }
-        (Self::written(column, named))
+        (Self::in_days(column, wording))
+            .or_else(|| Self::written(column, named))
             .or_else(|| Self::described(column))
             .or_else(|| Self::counted(column, wording, samples, unit, named))
             .or_else(|| Self::named(column, wording, ends_in_at, unit))
+    }
+
+    /// "Days since 2000-01-01", an `epoch_day`, or a modified Julian date.
+    fn in_days(column: &Column, wording: &FieldWords) -> Option<Self> {
+        static SINCE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[Dd]ays (?:since|from|after) ([0-9]{4}-[0-9]{2}-[0-9]{2})")
+                .expect("a constant pattern")
+        });
+        let says = |words: &[&str]| wording.says(&[WordSource::Name, WordSource::Doc], words);
+        let counts_days = column.doc.to_lowercase().contains("days ")
+            || column.name().to_lowercase().contains("day");
+        let form = match SINCE.captures(&column.doc) {
+            _ if !column.is_number() => return None,
+            Some(since) => TemporalForm::Days(since[1].to_owned()),
+            None if says(&["mjd"]) => TemporalForm::Days("1858-11-17".to_owned()),
+            None if counts_days && says(&WORDS.epoch) && !says(&["second", "millisecond"]) => {
+                TemporalForm::days_since_1970()
+            }
+            None => return None,
+        };
+        let part = if column.is_integer() { TemporalPart::Date } else { TemporalPart::Instant };
+        Some(Self { form, part, basis: Certainty::Stated })
     }
 
     /// By trying layouts on the samples.
@@ -155,17 +132,19 @@ impl TemporalFormat {
                 basis: Certainty::Sampled,
             });
         }
-        let digits = DIGITS.iter().filter(|&&(length, _)| {
+        let digits = WORDS.digit_layouts.iter().filter(|&&(length, _)| {
             named && first.len() == length && matches!(first.get(..2), Some("19" | "20"))
         });
         let mut layouts: Vec<String> = digits.map(|(_, layout)| (*layout).to_owned()).collect();
         if first.contains([':', '/', '-', ' ', 'T', 'Z']) || first.matches('.').count() == 2 {
             let short_year = |date: &str| first.len() < 10 && !date.contains('/');
-            let dates = DATES.iter().filter(|date| {
+            let dates = WORDS.date_layouts.iter().filter(|date| {
                 !short_year(date) && strtime::BrokenDownTime::parse_prefix(date, first).is_ok()
             });
-            layouts.extend(dates.flat_map(|date| TIMES.map(|time| format!("{date}{time}"))));
-            layouts.extend(WHOLE.map(str::to_owned));
+            layouts.extend(dates.flat_map(|date| {
+                WORDS.time_layouts.iter().map(move |time| format!("{date}{time}"))
+            }));
+            layouts.extend(WORDS.other_layouts.iter().map(ToString::to_string));
         }
         let reads = |layout: &String, text: &String| {
             strtime::parse(layout, text)
@@ -207,7 +186,7 @@ impl TemporalFormat {
                 Some(Self::in_layout("%Y-%m-%d".to_owned(), Certainty::Stated))
             }
             () if doc.contains("rfc3339") || doc.contains("iso8601") => stated(TemporalForm::Iso),
-            () if ["rfc2822", "rfc822", "rfc5322"].iter().any(|name| doc.contains(name)) => {
+            () if WORDS.mail_date.iter().any(|name| doc.contains(name)) => {
                 stated(TemporalForm::Layout("%a, %d %b %Y %H:%M:%S %z".to_owned()))
             }
             () => None,
@@ -224,18 +203,14 @@ impl TemporalFormat {
     ) -> Option<Self> {
         let says = |words: &[&str]| wording.says(&[WordSource::Name, WordSource::Doc], words);
         let stated = unit.and_then(Measure::time_unit);
-        let since_1970 = says(&["epoch", "unix", "posix", "1970"]);
+        let since_1970 = says(&WORDS.epoch);
         let temporal = |form, part, basis| Some(Self { form, part, basis });
-        if since_1970 && unit.is_some_and(|measure| measure.is("day")) {
-            return temporal(TemporalForm::Days, TemporalPart::Date, Certainty::Stated);
-        }
         if let Some(unit) = stated.filter(|_| says(&["midnight"])) {
             return temporal(TemporalForm::Epoch(unit), TemporalPart::Time, Certainty::Stated);
         }
         let typical =
             samples.median().or(column.ty.limits.minimum.filter(|&minimum| minimum > 0.0));
-        let is_id = column.is_string()
-            || wording.says(&[WordSource::Name], &["id", "number", "size", "count", "sequence"]);
+        let is_id = column.is_string() || wording.says(&[WordSource::Name], &WORDS.not_a_time);
         let within_years =
             samples.span().is_some_and(|(low, high)| high < low * 1.15) && samples.count > 2;
         let by_size = typical.and_then(epoch_unit).filter(|&size| {
@@ -269,7 +244,7 @@ impl TemporalFormat {
         ends_in_at: bool,
         unit: Option<&Measure>,
     ) -> Option<Self> {
-        let is_date = wording.says(&[WordSource::Name], &["date", "birthday"])
+        let is_date = wording.says(&[WordSource::Name], &WORDS.date)
             && !wording.says(&[WordSource::Name], &["time"]);
         let part =
             if is_date && column.is_string() { TemporalPart::Date } else { TemporalPart::Instant };
@@ -297,18 +272,14 @@ impl TemporalFormat {
 /// A `wait_time` is a duration, but a `timestamp` or a `start_time` is not.
 fn is_surely_a_moment(wording: &FieldWords) -> bool {
     let Some(last) = wording.words_in(&[WordSource::Name]).next_back() else { return false };
-    let event = wording.says(
-        &[WordSource::Name],
-        &["date", "start", "end", "event", "create", "creation", "update"],
-    );
+    let event = wording.says(&[WordSource::Name], &WORDS.event);
     matches!(last.lexeme.text.as_str(), "timestamp" | "date") || last.lexeme.text == "time" && event
 }
 
 /// What follows "such as" or "e.g." in a description.
 fn example_in(doc: &str) -> Option<&str> {
-    let start = ["uch as ", "e.g. ", "E.g. ", "e.g., ", "ike ", "or example ", "as in "]
-        .iter()
-        .find_map(|lead| Some(doc.find(lead)? + lead.len()))?;
+    let start =
+        WORDS.before_an_example.iter().find_map(|lead| Some(doc.find(lead)? + lead.len()))?;
     Some(doc[start..].split([';', ')']).next()?.trim_matches([' ', '.', '\'', '"', '`']))
 }
 

@@ -9,7 +9,9 @@ use foldhash::{HashMap, HashSet};
 use super::{
     CodeList, Column, ColumnProfile, Columns, Measure, TemporalFormat, TemporalPart, ValueFamily,
 };
-use crate::lexicon::{FieldWords, Lexeme, WordRelation, WordSource, WordSplitter, WordTrait};
+use crate::lexicon::{
+    FieldWords, Lexeme, WORDS, WordRelation, WordSource, WordSplitter, WordTrait,
+};
 
 const MAX_DOC_WORDS: usize = 16;
 
@@ -43,6 +45,9 @@ pub(super) fn of_field(
     let telling = |word: &Arc<Lexeme>| {
         !word.is(WordTrait::Filler) && !word.is_number() && word.text.len() > 1
     };
+    if column.has_parents_name() {
+        own.clear();
+    }
     let is_a_unit = has_unit && unit_named(column.name(), None).is_some();
     if (is_a_unit || !own.iter().any(telling))
         && let Some(parent) = around.pop()
@@ -60,7 +65,8 @@ pub(super) fn of_field(
         reader,
     );
     wording.push(&first_words(&column.doc, MAX_DOC_WORDS, reader), WordSource::Doc, 1.0, reader);
-    wording.push(&first_words(&column.parent_doc, 6, reader), WordSource::Doc, 0.0, reader);
+    let parent = format!("{} {}", column.parent_doc, column.parent_type);
+    wording.push(&first_words(&parent, 6, reader), WordSource::Doc, 0.0, reader);
     wording
 }
 
@@ -122,13 +128,12 @@ pub(super) fn kinds(wording: &FieldWords) -> Vec<(u32, u8)> {
 
 /// The record's id is named `id` or after the record, or failing that is the id that comes first.
 pub(super) fn find_the_id(fields: &mut [ColumnProfile], entity: &FieldWords) {
-    const IDS: [&str; 8] = ["id", "uuid", "guid", "key", "number", "no", "reference", "serial"];
     let is_id = |field: &ColumnProfile| {
         let is_scalar = matches!(field.family, ValueFamily::Text | ValueFamily::Number)
             && !field.column.is_list;
         is_scalar
             && field.path().loops().next().is_none()
-            && (field.is_named(&IDS) || field.column.name().ends_with("id"))
+            && (field.is_named(&WORDS.key) || field.column.name().ends_with("id"))
     };
     let is_own = |field: &ColumnProfile| {
         let words = field.wording.align(entity, false);
@@ -137,7 +142,7 @@ pub(super) fn find_the_id(fields: &mut [ColumnProfile], entity: &FieldWords) {
             found > 0.5
                 || word.lexeme.is(WordTrait::Generic)
                 || word.lexeme.is(WordTrait::Filler)
-                || IDS.contains(&word.lexeme.text.as_str())
+                || WORDS.key.contains(&word.lexeme.text.as_str())
         })
     };
     let named = fields.iter().take(64).position(|field| is_id(field) && is_own(field));

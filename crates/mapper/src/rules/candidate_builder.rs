@@ -8,42 +8,57 @@ use compound_schema::{Path, PathSegment};
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::{Command, Literal, TypeName};
 use compound_stl::value::Exact;
+use foldhash::HashSet;
 use heck::ToSnakeCase;
 use serde_json::Value as Json;
 
 use super::RuleContext;
-use crate::profile::ColumnProfile;
+use crate::profile::{ColumnProfile, NumberNotation};
 use crate::{Effect, FieldCandidate};
+
+/// Words that are less alike than this are no reason for a candidate.
+const LEAST_SUPPORT: f32 = 0.3;
 
 pub(crate) struct CandidateBuilder<'t> {
     pub context: &'t RuleContext<'t>,
+    /// The target leaf.
+    pub field: &'t ColumnProfile,
+    /// What the value is to be: that leaf, each of its values, or the number that it is a part of.
     pub target: &'t ColumnProfile,
     /// What the steps act on: the target field, or each of its elements.
     pub to: Path,
     /// The type of the value so far.
     pub held: TypeClass,
+    /// The most decimal places that it can have, if that is known.
+    pub places: Option<u32>,
     pub from: Vec<Path>,
-    lines: Vec<String>,
+    pub lines: Vec<String>,
     functions: usize,
     /// Whether every value that the target can hold comes through as it is.
     pub keeps_values: bool,
-    pub confidence: f32,
+    /// How far names and descriptions bear out what a generator has picked, from 0 to 1.
+    pub support: f32,
+    /// How many of the doubts are about what is assumed. The others are about what is lost.
+    pub assumptions: usize,
     pub evidence: Vec<String>,
     pub doubts: Vec<String>,
 }
 
 impl<'t> CandidateBuilder<'t> {
-    pub fn new(context: &'t RuleContext<'t>, target: &'t ColumnProfile) -> Self {
+    pub fn new(context: &'t RuleContext<'t>, field: &'t ColumnProfile) -> Self {
         Self {
             context,
-            target,
-            to: target.path().clone(),
+            field,
+            target: context.described_by(field),
+            to: field.path().clone(),
             held: TypeClass::Null,
+            places: None,
             from: Vec::new(),
             lines: Vec::new(),
             functions: 0,
             keeps_values: true,
-            confidence: 1.0,
+            support: 1.0,
+            assumptions: 0,
             evidence: Vec::new(),
             doubts: Vec::new(),
         }
@@ -53,8 +68,23 @@ impl<'t> CandidateBuilder<'t> {
         self.evidence.push(evidence.into());
     }
 
-    pub fn doubt(&mut self, doubt: impl Into<String>) {
+    /// States what the schemas do not prove.
+    pub fn assume(&mut self, doubt: impl Into<String>) {
+        self.assumptions += 1;
         self.doubts.push(doubt.into());
+    }
+
+    /// States how a value may be refused, rounded, merged or dropped.
+    pub fn lose(&mut self, doubt: impl Into<String>) {
+        self.doubts.push(doubt.into());
+    }
+
+    /// The best supported of `scored`, whose score the ranker then sees.
+    pub fn pick<T>(&mut self, scored: impl Iterator<Item = (T, f32)>) -> Option<T> {
+        let scored = scored.map(|(item, score)| ((item, score), score));
+        let (item, score) = super::context::best(scored, LEAST_SUPPORT)?;
+        self.support = self.support.min(score);
+        Some(item)
     }
 
     /// Binds the field to the source place `from`, whose values are as `source` describes.
@@ -62,21 +92,24 @@ impl<'t> CandidateBuilder<'t> {
         self.lines.push(Command::take(from.clone(), self.to.clone()).to_string());
         self.from = vec![from];
         self.held = TypeClass::of(&source.column.ty);
+        self.places = match source.notation {
+            Some(NumberNotation::Text { places, .. }) => places.map(|places| places as u32),
+            _ => self.held.scale(),
+        };
     }
 
-    /// Starts again, and binds the whole field where its elements turned out to need no step.
+    /// Binds the whole list instead, where its elements turned out to need no step.
     pub fn take_whole(&mut self, source: &ColumnProfile) {
-        self.to = self.target.path().clone();
+        self.to = self.field.path().clone();
         self.lines.clear();
         self.take(source.path().clone(), source);
     }
 
     /// Binds the field to a literal, or with `None` to null.
     pub fn add(&mut self, value: Option<&Json>) {
-        let ty = if self.target.column.is_list {
-            TypeName::Array
-        } else {
-            TypeName::of(self.target.kind())
+        let ty = match &self.field.column {
+            column if column.is_list => TypeName::Array,
+            column => TypeName::of(column.stored_kind()),
         };
         self.lines.push(Command::Add { to: self.to.clone(), ty }.to_string());
         value.into_iter().for_each(|value| self.default(value));
@@ -98,7 +131,7 @@ impl<'t> CandidateBuilder<'t> {
             });
         }
         let function = self.define(&names, body);
-        self.from = arguments.iter().copied().cloned().collect();
+        (self.from, self.places) = (arguments.iter().copied().cloned().collect(), held.scale());
         self.step(format!("APPLY {function}({}) TO {}", listed(&self.from), self.to), held);
     }
 
@@ -113,6 +146,20 @@ impl<'t> CandidateBuilder<'t> {
     }
 
     pub fn cast(&mut self, ty: TypeName, held: TypeClass) {
+        let is_narrower = match (&self.held, &held) {
+            (TypeClass::Integer(own), TypeClass::Integer(other)) => {
+                *own != IntegerType::Unbounded && own.range().end() > other.range().end()
+            }
+            _ => false,
+        };
+        let own_places = self.held.scale().filter(|_| self.places.is_none()).or(self.places);
+        let rounds = held.scale().is_some_and(|kept| own_places.is_none_or(|own| own > kept))
+            || (&self.held, &held) == (&TypeClass::Double, &TypeClass::Float);
+        if rounds && (self.held.is_number() || own_places.is_some()) {
+            self.lose(format!("it is rounded to {ty}"));
+        } else if is_narrower {
+            self.lose(format!("a value that does not fit in {ty} is refused"));
+        }
         self.command(Command::Cast { to: self.to.clone(), ty, epoch: None }, held);
     }
 
@@ -129,6 +176,8 @@ impl<'t> CandidateBuilder<'t> {
         self.shift(before.unwrap_or(0_i64.into()));
         if scale.numerator() != scale.denominator() {
             let by = shortest(scale);
+            let step = self.places.and_then(|places| Exact::decimal(1, places)?.checked_mul(by));
+            self.places = step.and_then(|step| shortest(step).scale());
             self.command(Command::Scale { to: self.to.clone(), by }, self.after_arithmetic(by));
         }
         if before.is_none() {
@@ -136,10 +185,13 @@ impl<'t> CandidateBuilder<'t> {
         }
     }
 
-    pub fn link(&mut self, pairs: Vec<(Json, Json)>, otherwise: Option<Json>) {
+    pub fn link(&mut self, pairs: Vec<(Json, Json)>) {
+        let mut results = HashSet::default();
+        if let Some((_, result)) = pairs.iter().find(|(_, result)| !results.insert(result)) {
+            self.lose(format!("several values become {result}"));
+        }
         let pairs = pairs.iter().map(|(key, result)| (key.into(), result.into())).collect();
-        let otherwise = otherwise.as_ref().map(Literal::from);
-        self.command(Command::Link { to: self.to.clone(), pairs, otherwise }, self.wanted());
+        self.command(Command::Link { to: self.to.clone(), pairs, otherwise: None }, self.wanted());
     }
 
     pub fn nulls(&mut self, values: &[Json]) {
@@ -148,7 +200,7 @@ impl<'t> CandidateBuilder<'t> {
     }
 
     pub fn default(&mut self, value: &Json) {
-        let to = self.target.path().clone();
+        let to = self.field.path().clone();
         self.lines.push(Command::Default { to, value: value.into() }.to_string());
     }
 
@@ -179,8 +231,8 @@ impl<'t> CandidateBuilder<'t> {
     }
 
     pub fn finish(self, effect: Effect) -> FieldCandidate {
-        let Self { from, lines, confidence, evidence, doubts, .. } = self;
-        FieldCandidate { from, lines, effect, confidence, evidence, doubts }
+        let Self { from, lines, evidence, doubts, .. } = self;
+        FieldCandidate { from, lines, effect, confidence: 1.0, evidence, doubts }
     }
 
     fn wanted(&self) -> TypeClass {
@@ -190,6 +242,7 @@ impl<'t> CandidateBuilder<'t> {
     fn shift(&mut self, by: Exact) {
         if by.numerator() != 0 {
             let by = shortest(by);
+            self.places = self.places.zip(by.scale()).map(|(own, added)| own.max(added));
             self.command(Command::Shift { to: self.to.clone(), by }, self.after_arithmetic(by));
         }
     }
@@ -209,7 +262,7 @@ impl<'t> CandidateBuilder<'t> {
 
     fn define(&mut self, parameters: &[String], body: &str) -> String {
         self.functions += 1;
-        let stem = self.context.function_stem(self.target);
+        let stem = self.context.function_stem(self.field);
         let name = match self.functions {
             1 => format!("{stem}_of"),
             count => format!("{stem}_of_{count}"),

@@ -3,42 +3,52 @@
 use std::sync::LazyLock;
 
 use compound_schema::PathSegment;
-use compound_schema::model::{Kind, Type};
+use compound_schema::model::{Kind, Limits, Type};
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::TypeName;
 use regex::Regex;
 use serde_json::Value as Json;
 
 use super::candidate_builder::quoted;
-use super::{CandidateBuilder, RuleContext, convert, logical_bytes};
+use super::{CandidateBuilder, RuleContext, convert, parts};
+use crate::lexicon::WORDS;
 use crate::profile::{ColumnProfile, ValueFamily};
 
 /// `None` where the source's values cannot become the target's.
 pub(crate) fn from_field<'t>(
     context: &'t RuleContext<'t>,
     source: &'t ColumnProfile,
-    target: &'t ColumnProfile,
+    field: &'t ColumnProfile,
 ) -> Option<CandidateBuilder<'t>> {
-    let mut builder = CandidateBuilder::new(context, target);
+    let mut builder = CandidateBuilder::new(context, field);
+    let target = builder.target;
     let each = if source.column.is_list {
         source.path().join(PathSegment::Element)
     } else {
         source.path().clone()
     };
     match (context.open_loops(&each, target), target.column.is_list) {
+        (0, false) if parts::copy(&mut builder, source).is_some() => return Some(builder),
         (0, false) => {
-            builder.take(each, source);
+            match &source.column.parts {
+                Some(held) => parts::read(&mut builder, held),
+                None if source.column.is_struct => {
+                    builder.compute(&[&each], "from_struct($1)", TypeClass::of(&source.column.ty));
+                }
+                None => builder.take(each, source),
+            }
             let markers = null_markers(source)
                 .filter(|_| target.column.optional && null_markers(target).is_none());
             if let Some(markers) = markers.filter(|_| !context.is_unchanged(source, target)) {
                 builder.nulls(&markers);
-                builder.doubt(format!(
+                builder.assume(format!(
                     "{} in the source is taken to mean that there is no value",
                     markers[0]
                 ));
             }
             convert(&mut builder, source)?;
         }
+        _ if source.column.parts.is_some() => return None,
         (0, true) => one_to_list(&mut builder, source)?,
         (1, false) => list_to_one(&mut builder, source)?,
         (1, true) => {
@@ -51,8 +61,28 @@ pub(crate) fn from_field<'t>(
         }
         _ => return None,
     }
+    let [from, to] = [source, target].map(|it| &it.column.ty.limits);
+    if builder.keeps_values && is_tighter(from, to, context.same_subject) {
+        builder.lose("a value that is outside the target's limits is refused");
+    }
     fill_nulls(&mut builder, source);
+    parts::write(&mut builder);
     Some(builder)
+}
+
+/// Another maker's schema that states no limit says nothing by that, and an earlier version does.
+fn is_tighter(from: &Limits, to: &Limits, same_subject: bool) -> bool {
+    let ceilings = |it: &Limits| {
+        let [shortest, longest] = [it.min_length, it.max_length].map(|it| it.map(|it| it as f64));
+        [it.maximum, it.minimum.map(|low| -low), longest, shortest.map(|low| -low)]
+    };
+    let is_lower = |(own, other): (Option<f64>, Option<f64>)| {
+        other.is_some_and(|other| own.map_or(same_subject, |own| own > other))
+    };
+    ceilings(from).into_iter().zip(ceilings(to)).any(is_lower)
+        || to.pattern.is_some()
+            && from.pattern != to.pattern
+            && (same_subject || from.pattern.is_some())
 }
 
 fn one_to_list<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
@@ -63,14 +93,13 @@ fn one_to_list<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile
     if let Some(separator) = separator.filter(|_| builder.target.column.is_string()) {
         builder.take(source.path().clone(), source);
         builder.apply(&format!("split($1, {})", quoted(separator)), TypeClass::Any);
-        builder.doubt(format!("the text is split at each {}", quoted(separator)));
+        builder.assume(format!("the text is split at each {}", quoted(separator)));
         return Some(());
     }
     builder.for_each(PathSegment::Element);
     builder.take(source.path().clone(), source);
     builder.keeps_values = false;
-    builder.confidence *= 0.8;
-    builder.doubt("the one value becomes a list of one");
+    builder.assume("the one value becomes a list of one");
     convert(builder, source)
 }
 
@@ -85,40 +114,29 @@ fn list_to_one<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile
             &format!("join($1, {})", quoted(separator)),
             TypeClass::Text,
         );
-        builder.doubt(format!("the values are joined with {}", quoted(separator)));
+        builder.assume(format!("the values are joined with {}", quoted(separator)));
         return Some(());
     }
-    let last = target.is_named(&["last", "latest", "final"])
-        && !source.is_named(&["last", "latest", "final"]);
+    let last = target.is_named(&WORDS.last) && !source.is_named(&WORDS.last);
     let (index, which) = if last { (-1, "last") } else { (1, "first") };
     builder.compute(&[source.path()], &format!("$1[{index}]"), TypeClass::of(&source.column.ty));
-    builder.confidence *= 0.55;
-    builder.doubt(format!("only the {which} of the source's values is kept"));
+    builder.assume(format!("only the {which} of the source's values is kept"));
     convert(builder, source)
 }
 
 /// What stands between the items of a list that is written as text.
 fn separator(field: &ColumnProfile) -> Option<&'static str> {
-    const MARKS: [(&str, &str); 7] = [
-        (", ", "comma and"),
-        (",", "comma"),
-        ("; ", "semicolon and"),
-        (";", "semicolon"),
-        ("|", "pipe"),
-        ("\n", "line"),
-        (" ", "space"),
-    ];
     let (doc, texts) = (field.column.doc.to_lowercase(), field.column.texts().unwrap_or_default());
-    let is_list = ["separated", "delimited", "joined"].iter().any(|word| doc.contains(word));
-    let sampled = MARKS[..6].iter().find(|(mark, _)| {
-        texts.iter().filter(|text| text.contains(mark)).count() * 4 > texts.len()
+    let is_list = WORDS.list.iter().any(|word| doc.contains(word));
+    let sampled = WORDS.separators.iter().find(|(mark, _)| {
+        mark != " " && texts.iter().filter(|text| text.contains(mark)).count() * 4 > texts.len()
     });
     let described = || {
-        MARKS.iter().find(|(mark, name)| {
+        WORDS.separators.iter().find(|(mark, name)| {
             is_list && (doc.contains(name) || doc.contains(&format!("'{mark}'")))
         })
     };
-    sampled.or_else(described).map(|(mark, _)| *mark).filter(|_| field.column.is_string())
+    sampled.or_else(described).map(|(mark, _)| mark.as_str()).filter(|_| field.column.is_string())
 }
 
 /// The value that a description gives for "none": "-1 if unknown", "empty when there is none".
@@ -146,11 +164,14 @@ fn null_markers(field: &ColumnProfile) -> Option<Vec<Json>> {
 /// Where the source has no value, the target's default stands in, or else what it writes for none.
 fn fill_nulls(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
     let (from, to) = (&source.column, &builder.target.column);
-    if !from.may_lack || to.optional && from.default == to.default {
+    if !from.may_lack || to.parts.is_some() || to.optional && from.default == to.default {
         return;
     }
     if let Some(default) = &to.default {
         builder.default(default);
+        if builder.context.same_subject && from.optional && from.default != to.default {
+            builder.lose(format!("no value becomes {default}"));
+        }
     } else if let Some(markers) =
         null_markers(builder.target).filter(|_| !to.optional && !to.is_list)
     {
@@ -160,36 +181,35 @@ fn fill_nulls(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
 }
 
 /// Maps, nested arrays and records that are carried whole.
-pub(super) fn structure(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
-    let (mut from, mut to): (&Type, &Type) = (&source.column.ty, &builder.target.column.ty);
+pub(super) fn structure<'t>(
+    builder: &mut CandidateBuilder<'t>,
+    source: &'t ColumnProfile,
+) -> Option<()> {
+    let target = builder.target;
+    let (mut from, mut to): (&Type, &Type) = (&source.column.ty, &target.column.ty);
     if source.family == ValueFamily::Structure && to.kind == Kind::String {
         builder.call("to_json", TypeClass::Text);
-        builder.doubt("the value is written as JSON text");
-        builder.confidence *= 0.6;
+        builder.assume("the value is written as JSON text");
         return Some(());
     }
-    let outer = builder.to.clone();
     while let (Kind::Array(own), Kind::Array(other)) | (Kind::Map(own), Kind::Map(other)) =
         (&from.kind, &to.kind)
     {
-        builder.for_each(if matches!(from.kind, Kind::Map(_)) {
-            PathSegment::Entry
-        } else {
-            PathSegment::Element
-        });
         (from, to) = (own, other);
     }
     let (held, wanted) = (TypeClass::of(from), TypeClass::of(to));
-    let widens = held.join(&wanted).as_ref() == Some(&wanted) || matches!(to.kind, Kind::Union(_));
-    if logical_bytes::applies(from, to) && !matches!(to.kind, Kind::Any | Kind::Union(_)) {
-        logical_bytes::convert(builder, from, to)?;
-    } else if !widens || held == TypeClass::Any && !matches!(to.kind, Kind::Any | Kind::Union(_)) {
-        (held.is_scalar() && wanted.is_scalar()).then_some(())?;
-        builder.cast(TypeName::of(&to.kind), wanted);
-        builder.doubt(format!("each value is cast from {} to {}", from.kind, to.kind));
+    match source.innermost.as_deref().zip(target.innermost.as_deref()) {
+        Some((each, inner)) if held.is_scalar() || held == TypeClass::Any => {
+            let outer = std::mem::replace(&mut builder.to, inner.path().clone());
+            (builder.target, builder.places, builder.held) = (inner, held.scale(), held);
+            convert(builder, each)?;
+            (builder.target, builder.to) = (target, outer);
+            Some(())
+        }
+        _ => {
+            (held.join(&wanted) == Some(wanted) || matches!(to.kind, Kind::Union(_))).then_some(())
+        }
     }
-    builder.to = outer;
-    Some(())
 }
 
 /// Unions of scalars, and values of any type.
@@ -205,7 +225,7 @@ pub(super) fn mixed(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) 
             if !branches.iter().any(|branch| takes(&branch.ty)) {
                 let kind = &branches.first()?.ty.kind;
                 builder.cast(TypeName::of(kind), TypeClass::Any);
-                builder.doubt(format!(
+                builder.assume(format!(
                     "no branch of the target is {}, so it is cast to {kind}",
                     source.kind()
                 ));
@@ -213,7 +233,7 @@ pub(super) fn mixed(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) 
         }
         _ => {
             builder.fit();
-            builder.doubt(format!(
+            builder.assume(format!(
                 "the source is {}, and is cast to {}",
                 source.kind(),
                 target.kind()

@@ -2,15 +2,14 @@
 
 use compound_schema::model::Kind;
 use compound_stl::checked::TypeClass;
-use compound_stl::syntax::TypeName;
 use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 
-use super::candidate_builder::{listed, quoted};
+use super::candidate_builder::listed;
 use super::context::best;
 use super::text::LetterCase;
 use super::{CandidateBuilder, number, text};
-use crate::lexicon::WordSource;
+use crate::lexicon::{WORDS, WordSource};
 use crate::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily, plain_text};
 use crate::score::{FieldPair, assign};
 
@@ -49,8 +48,7 @@ pub(super) fn convert<'t>(
         _ => None,
     };
     let unknown = to.values.iter().find(|code| code.is_unknown()).map(|code| code.value.clone());
-    let none = fallback.clone().or(unknown).or(target.column.default.clone()).unwrap_or(Json::Null);
-    let fills_target = links.iter().flatten().count() == to.values.len();
+    let none = fallback.or(unknown).or(target.column.default.clone()).unwrap_or(Json::Null);
     let (mut pairs, mut unsure) = (Vec::<(Json, Json)>::new(), Vec::new());
     for (code, link) in from.values.iter().zip(&links) {
         let (result, sure) = match *link {
@@ -66,7 +64,7 @@ pub(super) fn convert<'t>(
             {
                 (Json::clone(before), false)
             }
-            None => (none.clone(), fallback.is_some() && fills_target),
+            None => (none.clone(), false),
         };
         unsure.extend((!sure).then(|| format!("{} to {result}", code.value)));
         pairs.push((code.value.clone(), result));
@@ -81,19 +79,15 @@ pub(super) fn convert<'t>(
         return Some(());
     }
     if !unsure.is_empty() {
-        builder.doubt(format!("these are guesses: {}", listed(unsure.iter().take(8))));
+        builder.assume(format!("these are guesses: {}", listed(unsure.iter().take(8))));
     }
-    let only_defaults = unsure.is_empty()
-        && pairs.iter().all(|(key, result)| key == result || Some(result) == fallback.as_ref());
-    let kept = builder.keeps_values && only_defaults;
     let results = HashSet::from_iter(pairs.iter().map(|(_, result)| result));
     let unlinked: Vec<&CodeValue> = to
         .values
         .iter()
         .filter(|code| !code.is_unknown() && !results.contains(&code.value))
         .collect();
-    builder.link(pairs, None);
-    builder.keeps_values = kept;
+    builder.link(pairs);
     if let [only] = unlinked[..]
         && source.column.optional
         && !target.column.optional
@@ -101,7 +95,7 @@ pub(super) fn convert<'t>(
         && !target.column.is_list
     {
         builder.default(&only.value);
-        builder.doubt(format!("no value is taken to mean {}", only.value));
+        builder.assume(format!("no value is taken to mean {}", only.value));
     }
     Some(())
 }
@@ -231,9 +225,6 @@ fn by_order(links: &mut [CodeMatch], fields: [&ColumnProfile; 2], from: &CodeLis
 
 /// Whether a scale is listed from its top down, if its labels or its description say.
 fn starts_high(field: &ColumnProfile, codes: &CodeList) -> Option<bool> {
-    const HIGH: [&str; 9] =
-        ["most", "highest", "high", "critical", "urgent", "emergency", "severe", "fatal", "top"];
-    const LOW: [&str; 7] = ["least", "lowest", "low", "minor", "trivial", "debug", "routine"];
     let doc = field.column.doc.to_lowercase();
     let level = |code: &CodeValue| {
         let after = doc
@@ -243,7 +234,11 @@ fn starts_high(field: &ColumnProfile, codes: &CodeList) -> Option<bool> {
         let mut words =
             label.split(['_', ' ']).chain(after.split([' ', ',', ';', '(', ')']).take(4));
         words.find_map(|word| {
-            HIGH.contains(&word).then_some(true).or(LOW.contains(&word).then_some(false))
+            WORDS
+                .top_of_scale
+                .contains(&word)
+                .then_some(true)
+                .or(WORDS.bottom_of_scale.contains(&word).then_some(false))
         })
     };
     let mut known = codes.values.iter().filter(|code| !code.is_unknown());
@@ -262,7 +257,7 @@ fn from_samples(
             case.map_or(plain_text(key), |case| case.apply(&plain_text(key))) == plain_text(result)
         })
     };
-    builder.doubt("the source does not list its values, so its samples may have missed some");
+    builder.assume("the source does not list its values, so its samples may have missed some");
     if let Some(case) = [None, Some(LetterCase::Upper), Some(LetterCase::Lower)]
         .into_iter()
         .find(|&case| follows(case))
@@ -283,7 +278,7 @@ fn from_samples(
             pairs.push((key, code.value.clone()));
         }
     }
-    builder.link(pairs, None);
+    builder.link(pairs);
     Some(())
 }
 
@@ -304,9 +299,8 @@ fn one_sided<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) 
                     .iter()
                     .map(|code| (code.value.clone(), code.label.as_str().into()))
                     .collect(),
-                None,
             );
-            builder.doubt("each code is replaced by its description");
+            builder.assume("each code is replaced by its description");
             Some(())
         }
         (Some(from), _) if target.column.is_number() => {
@@ -323,8 +317,8 @@ fn one_sided<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) 
                 .iter()
                 .zip(first..)
                 .map(|(code, at)| (code.value.clone(), digits(code).unwrap_or(at).into()));
-            builder.link(numbered.collect(), None);
-            builder.doubt("the symbols are numbered in their order");
+            builder.link(numbered.collect());
+            builder.assume("the symbols are numbered in their order");
             Some(())
         }
         (Some(_), _) => text::convert(builder, source),
@@ -339,41 +333,20 @@ fn one_sided<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) 
             }
             builder.fit();
             builder
-                .doubt("the source does not list its values, which are taken to be the target's");
+                .assume("the source does not list its values, which are taken to be the target's");
             Some(())
         }
     }
 }
 
-/// A bearing as a point of the compass, or a number as a step of a scale.
+/// A number as a step of a scale.
 fn from_number(
     builder: &mut CandidateBuilder<'_>,
     source: &ColumnProfile,
     to: &CodeList,
 ) -> Option<()> {
-    const POINTS: [&str; 16] = [
-        "N", "NNE", "NE", "ENE", "E", "ESE", "SE", "SSE", "S", "SSW", "SW", "WSW", "W", "WNW",
-        "NW", "NNW",
-    ];
     let known: Vec<&CodeValue> = to.values.iter().filter(|code| !code.is_unknown()).collect();
     let count = known.len();
-    if [4, 8, 16].contains(&count) && known.iter().all(|code| POINTS.contains(&code.label.as_str()))
-    {
-        let point = |label: &&str| {
-            known
-                .iter()
-                .find(|code| code.label == *label)
-                .map(|code| quoted(&plain_text(&code.value)))
-        };
-        let points = listed(POINTS.iter().filter_map(point));
-        builder.apply(
-            &format!("element([{points}], round($1 * {count} / 360) % {count} + 1)"),
-            TypeClass::Text,
-        );
-        builder.cast(TypeName::Enum, TypeClass::Text);
-        builder.doubt("degrees are rounded to the nearest point of the compass");
-        return Some(());
-    }
     let first =
         source.range.0.or(source.samples.span().map(|(low, _)| low.min(1.0))).unwrap_or(0.0) as i64;
     let last = source.range.1.or(source.samples.span().map(|(_, high)| high));
@@ -382,7 +355,7 @@ fn from_number(
     let mut steps: Vec<Json> = known.iter().map(|code| code.value.clone()).collect();
     let doc = source.column.doc.to_lowercase();
     let first_is_high =
-        ["highest", "most"].iter().find_map(|word| doc.split_once(word)).map(|(before, _)| {
+        WORDS.top_of_scale.iter().find_map(|word| doc.split_once(word)).map(|(before, _)| {
             before
                 .rfind(|c: char| c.is_ascii_digit())
                 .is_some_and(|at| before[at..].starts_with(&first.to_string()))
@@ -390,8 +363,8 @@ fn from_number(
     if first_is_high.zip(starts_high(builder.target, to)).is_some_and(|(own, other)| own != other) {
         steps.reverse();
     }
-    builder.link((first..).map(Json::from).zip(steps).collect(), None);
-    builder.doubt("the numbers are taken to count the symbols in their order");
+    builder.link((first..).map(Json::from).zip(steps).collect());
+    builder.assume("the numbers are taken to count the symbols in their order");
     Some(())
 }
 

@@ -1,7 +1,7 @@
 //! What a rule may know beyond its two fields: both tables, and how their fields were paired.
 
 use compound_schema::{Path, PathSegment};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::candidate_builder::identifier;
 use crate::lexicon::{FieldWords, WordSource, WordSplitter};
@@ -15,10 +15,10 @@ pub(crate) struct RuleContext<'t> {
     pub same_subject: bool,
     /// The assigned pairs, as (source, target).
     pub pairs: Vec<(&'t ColumnProfile, &'t ColumnProfile)>,
-    used: HashSet<&'t Path>,
     /// The source array or map that each one of the target iterates.
     loops: HashMap<Path, Path>,
     function_stems: HashMap<&'t Path, String>,
+    targets: HashMap<&'t Path, usize>,
 }
 
 impl<'t> RuleContext<'t> {
@@ -31,7 +31,6 @@ impl<'t> RuleContext<'t> {
         let [source, target] = tables;
         let ends = |pair: &FieldPair| (&source.fields[pair.source], &target.fields[pair.target]);
         let pairs: Vec<_> = assigned.iter().map(ends).collect();
-        let used = pairs.iter().map(|(source, _)| source.path()).collect();
         let loops = elect_loops(assigned.iter().map(|pair| (ends(pair), pair.probability)));
         Self {
             source,
@@ -39,25 +38,25 @@ impl<'t> RuleContext<'t> {
             reader,
             same_subject,
             pairs,
-            used,
             loops,
             function_stems: function_stems(target),
+            targets: target.positions(),
         }
     }
 
-    pub fn is_used(&self, source: &ColumnProfile) -> bool {
-        self.used.contains(source.path())
+    /// The position of the field that describes the value of a target leaf.
+    pub fn position_of(&self, leaf: &ColumnProfile) -> Option<usize> {
+        let first_part = leaf.column.parts.as_ref().map(|parts| &parts.fields[0]);
+        self.targets.get(first_part.unwrap_or(leaf.path())).copied()
     }
 
-    pub fn partner_of(&self, target: &ColumnProfile) -> Option<&'t ColumnProfile> {
-        self.pairs
-            .iter()
-            .find(|(_, other)| other.path() == target.path())
-            .map(|(source, _)| *source)
+    pub fn described_by(&self, leaf: &'t ColumnProfile) -> &'t ColumnProfile {
+        self.position_of(leaf).map_or(leaf, |at| &self.target.fields[at])
     }
 
-    pub fn is_paired(&self, source: &ColumnProfile, target: &ColumnProfile) -> bool {
-        self.partner_of(target).is_some_and(|partner| partner.path() == source.path())
+    /// Whether each map around `target` has a source map to take its keys from.
+    pub fn has_keys(&self, target: &ColumnProfile) -> bool {
+        target.path().loops().all(|own| !is_entry(&own) || self.loops.contains_key(&own))
     }
 
     /// Whether the two are declared alike, and nothing suggests that their values differ in form.
@@ -97,13 +96,8 @@ impl<'t> RuleContext<'t> {
     ) -> Option<&'t ColumnProfile> {
         let closeness = |field: &ColumnProfile| {
             let words = field.wording.align(&anchor.wording, false);
-            let beside = |(source, other): &(&ColumnProfile, &ColumnProfile)| {
-                source.path().parent() == field.path().parent()
-                    && other.path().parent() == anchor.path().parent()
-            };
             words.right.share(WordSource::PATH, WordSource::ALL)
                 + words.left.share(WordSource::PATH, WordSource::ALL)
-                + 0.3 * f32::from(self.pairs.iter().take(256).any(beside))
                 + 0.3 * f32::from(field.path().parent() == anchor.path().parent())
                 - f32::from(clash(&field.roles, &anchor.roles))
         };
@@ -147,14 +141,19 @@ impl<'t> RuleContext<'t> {
     fn is_single(&self, source: &ColumnProfile, target: &ColumnProfile) -> bool {
         compound_budget::check();
         let repeats = source.path().steps().iter().any(PathSegment::repeats);
-        !source.column.is_list && (!repeats || self.open_loops(source.path(), target) == 0)
+        let is_one_field = !source.column.is_list && source.column.parts.is_none();
+        is_one_field && (!repeats || self.open_loops(source.path(), target) == 0)
     }
 }
 
 /// The first of those with the highest score, if that is above `floor`.
-pub(super) fn best<T>(scored: impl Iterator<Item = (T, f32)>, floor: f32) -> Option<T> {
+pub(crate) fn best<T>(scored: impl Iterator<Item = (T, f32)>, floor: f32) -> Option<T> {
     let higher = |best: (T, f32), next: (T, f32)| if next.1 > best.1 { next } else { best };
     scored.filter(|(_, score)| *score > floor).reduce(higher).map(|(item, _)| item)
+}
+
+fn is_entry(path: &Path) -> bool {
+    path.steps().last() == Some(&PathSegment::Entry)
 }
 
 /// Each pair of fields votes for pairing the arrays around them, outermost with outermost.
@@ -166,6 +165,9 @@ fn elect_loops<'t>(
         let elements = (source.column.is_list && !target.column.is_list)
             .then(|| source.path().join(PathSegment::Element));
         for (own, over) in target.path().loops().zip(source.path().loops().chain(elements)) {
+            if is_entry(&own) && !is_entry(&over) {
+                continue;
+            }
             let tally = votes.entry(own).or_default();
             match tally.iter_mut().find(|(known, _)| *known == over) {
                 Some((_, total)) => *total += weight,

@@ -6,7 +6,9 @@ use serde_json::Value as Json;
 
 use super::context::best;
 use super::{CandidateBuilder, codes};
-use crate::lexicon::{Alignment, FieldWords, WordCoverage, WordRelation, WordSource, WordTrait};
+use crate::lexicon::{
+    Alignment, FieldWords, WORDS, WordCoverage, WordRelation, WordSource, WordTrait,
+};
 use crate::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily};
 
 const NAME: &[WordSource] = &[WordSource::Name];
@@ -32,7 +34,7 @@ pub(super) fn is_bare(field: &ColumnProfile) -> bool {
     let bare = |code: &CodeValue| {
         code.is_unknown()
             || code.label.len() < 2
-            || ["true", "false", "yes", "no"].contains(&code.label.to_lowercase().as_str())
+            || WORDS.truth.contains(&code.label.to_lowercase().as_str())
     };
     field.family == ValueFamily::Flag
         && field.codes.iter().flat_map(|codes| &codes.values).all(bare)
@@ -42,12 +44,10 @@ pub(super) fn is_bare(field: &ColumnProfile) -> bool {
 fn uncoded(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
     let target = builder.target;
     let plain = if source.codes.is_none() { source } else { target };
-    let zero_or_one = plain.column.is_integer() && plain.range == (Some(0.0), Some(1.0));
-    (plain.samples.count == 0
-        && plain.dimension().is_none()
-        && (zero_or_one || plain.range.1.is_none())
-        && (plain.column.is_string() || plain.column.is_integer()))
-    .then_some(())?;
+    let zero_or_one = plain.column.is_number() && plain.range == (Some(0.0), Some(1.0));
+    let is_unknown = plain.dimension().is_none() && plain.range.1.is_none();
+    let is_scalar = plain.column.is_string() || plain.column.is_number();
+    (plain.samples.count == 0 && (zero_or_one || is_unknown) && is_scalar).then_some(())?;
     let inverts = inverts(builder, source);
     if inverts && *source.kind() == Kind::Boolean {
         builder.call("negate", TypeClass::Boolean);
@@ -56,8 +56,8 @@ fn uncoded(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option
     if inverts && *target.kind() == Kind::Boolean {
         builder.call("negate", TypeClass::Boolean);
     }
-    if !zero_or_one {
-        builder.doubt(format!("{} is taken to hold true or false", plain.path()));
+    if !zero_or_one || !plain.column.is_integer() && source.codes.is_none() {
+        builder.assume(format!("{} is taken to hold only true or false", plain.path()));
     }
     Some(())
 }
@@ -83,7 +83,7 @@ fn inverts(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> bool {
         builder.note("one is true where the other is false");
     }
     if !related || both_described && described != named {
-        builder.doubt(format!(
+        builder.assume(format!(
             "the two are taken to have {} sense",
             if inverts { "opposite" } else { "the same" }
         ));
@@ -141,7 +141,7 @@ fn to_symbols(
         || scores.iter().all(|score| score.abs() < 0.89)
         || !to.closed
     {
-        builder.doubt(format!("true is taken to be {} and false {}", yes.value, no.value));
+        builder.assume(format!("true is taken to be {} and false {}", yes.value, no.value));
     }
     link(builder, from, |code| code.truth().map(|truth| if truth { yes } else { no }.value.clone()))
 }
@@ -166,7 +166,7 @@ fn from_symbols(
     {
         let yes =
             from.values.iter().enumerate().filter(|(at, code)| truth(*at) && !code.is_unknown());
-        builder.doubt(format!(
+        builder.assume(format!(
             "it is taken to be true for {}",
             super::candidate_builder::listed(yes.map(|(_, code)| &code.value))
         ));
@@ -219,7 +219,7 @@ fn link(
     if pairs.iter().all(|(key, result)| key == result) {
         builder.fit();
     } else {
-        builder.link(pairs, None);
+        builder.link(pairs);
     }
     Some(())
 }

@@ -30,8 +30,8 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, from: &Type, to: &Type
         if to.kind != Kind::Double {
             builder.cast(TypeName::of(&to.kind), wanted);
         }
-        if to.kind != Kind::String {
-            builder.doubt("a big-decimal may have more digits than the target holds");
+        if to.kind == Kind::Double {
+            builder.lose("a big-decimal may have more digits than the target holds");
         }
     } else {
         return None;

@@ -1,4 +1,4 @@
-//! Works out the STL that turns source values into a target field's.
+//! The generators, which write the STL for each way to fill a target field. They rank nothing.
 
 mod candidate_builder;
 mod cardinality;
@@ -9,6 +9,7 @@ mod flag;
 mod logical_bytes;
 mod notation;
 mod number;
+mod parts;
 mod text;
 mod time;
 mod unit;
@@ -18,7 +19,7 @@ pub(super) use candidate_builder::CandidateBuilder;
 pub(super) use cardinality::from_field;
 use compound_schema::model::Kind;
 pub(super) use context::RuleContext;
-pub(super) use derive::derivations;
+pub(super) use derive::{GENERATORS, derivations};
 pub(super) use unsourced::{constant, without_source};
 
 use super::profile::{ColumnProfile, ValueFamily};
@@ -42,6 +43,12 @@ fn convert<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) ->
         _ if families.contains(&ValueFamily::Moment) => time::convert(builder, source),
         _ if families.contains(&ValueFamily::Flag) => flag::convert(builder, source),
         _ if has_codes(source) || has_codes(target) => codes::convert(builder, source),
+        _ if source.column.is_integer()
+            && target.column.is_string()
+            && text::is_hexadecimal(target) =>
+        {
+            text::hexadecimal(builder, source)
+        }
         _ if number::applies(source, target) => number::convert(builder, source),
         _ => text::convert(builder, source),
     }

@@ -28,8 +28,7 @@ pub(super) fn read(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, a
         }
         Some(_) => {}
         None => {
-            builder.doubt("the source is text, and is taken to spell a number");
-            builder.confidence *= if source.key == builder.target.key { 1.0 } else { 0.75 };
+            builder.assume("the source is text, and is taken to spell a number");
         }
     }
     if arithmetic || !builder.target.column.is_number() {
@@ -95,7 +94,7 @@ pub(super) fn write(builder: &mut CandidateBuilder<'_>) -> Option<()> {
                 format!("concat('PT', {parts}, {seconds})")
             };
             builder.apply(&body, TypeClass::Text);
-            builder.doubt("it is written as an ISO 8601 duration in whole seconds");
+            builder.assume("it is written as an ISO 8601 duration in whole seconds");
         }
         &Some(NumberNotation::Stopwatch { parts }) => {
             builder.cast(TypeName::Long, TypeClass::LONG);
@@ -112,7 +111,7 @@ pub(super) fn write(builder: &mut CandidateBuilder<'_>) -> Option<()> {
                 vec![first(minutes), sixty("$1")]
             };
             builder.apply(&parts.join(" || ':' || "), TypeClass::Text);
-            builder.doubt("it is written as on a stopwatch, in whole seconds");
+            builder.assume("it is written as on a stopwatch, in whole seconds");
         }
         Some(NumberNotation::Text { prefix, suffix, places }) => {
             digits(builder, *places);
@@ -142,7 +141,7 @@ fn digits(builder: &mut CandidateBuilder<'_>, places: Option<usize>) {
             TypeClass::Exact { scale: Some(scale) },
         ),
         None if builder.held.scale().is_none() => {
-            builder.doubt("the target does not say how many decimal places it has")
+            builder.assume("the target does not say how many decimal places it has")
         }
         None => {}
     }

@@ -5,13 +5,8 @@ use compound_stl::checked::TypeClass;
 
 use super::candidate_builder::quoted;
 use super::{CandidateBuilder, notation, unit};
+use crate::lexicon::WORDS;
 use crate::profile::{ColumnProfile, Measure, NumberNotation, ValueFamily};
-
-/// ISO 4217's currencies whose minor unit is not a hundredth, by their number of decimal places.
-const UNUSUAL_CURRENCIES: [(u32, &str); 2] = [
-    (0, "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF"),
-    (3, "BHD IQD JOD KWD LYD OMR TND"),
-];
 
 /// Digits in text on both sides, such as postal codes, are numbers only if they measure something.
 pub(super) fn applies(source: &ColumnProfile, target: &ColumnProfile) -> bool {
@@ -55,13 +50,8 @@ pub(super) fn convert<'t>(
     match conversion {
         Some(unit::UnitChange::Linear(conversion)) => builder.scale(conversion),
         Some(unit::UnitChange::Inverse(constant)) => {
-            builder.apply(&format!("{} / $1", constant.to_double()), TypeClass::Double)
-        }
-        None if target.column.is_integer()
-            && !source.column.is_integer()
-            && source.samples.count == 0 =>
-        {
-            builder.doubt("fractions are rounded");
+            builder.apply(&format!("{} / $1", constant.to_double()), TypeClass::Double);
+            builder.places = None;
         }
         None => {}
     }
@@ -80,7 +70,7 @@ pub(super) fn write_in(builder: &mut CandidateBuilder<'_>, unit: Option<&Unit>) 
 fn by_sibling<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
     let (sibling, body, doubt) =
         by_unit_field(builder, source).or_else(|| by_currency(builder, source))?;
-    let mut computed = CandidateBuilder::new(builder.context, builder.target);
+    let mut computed = CandidateBuilder::new(builder.context, builder.field);
     (builder.to == computed.to).then_some(())?;
     let held = if builder.held.scale().is_some() {
         TypeClass::Exact { scale: None }
@@ -88,7 +78,7 @@ fn by_sibling<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile)
         TypeClass::Double
     };
     computed.compute(&[source.path(), sibling.path()], &body, held);
-    computed.doubt(doubt);
+    computed.assume(doubt);
 
     *builder = computed;
     Some(())
@@ -113,9 +103,8 @@ fn by_unit_field<'t>(
         };
         known.map(branch).collect::<Option<Vec<String>>>().filter(|branches| !branches.is_empty())
     };
-    let names_units = |field: &ColumnProfile| {
-        field.is_named(&["unit", "scale", "measure"]) && branches(field).is_some()
-    };
+    let names_units =
+        |field: &ColumnProfile| field.is_named(&WORDS.unit) && branches(field).is_some();
     let field = context.nearest(source, target, names_units)?;
     let body = format!("CASE $2 {} END", branches(field)?.join(" "));
     Some((field, body, format!("it is converted to {wanted} from the unit in {}", field.path())))
@@ -142,7 +131,7 @@ fn by_currency<'t>(
         () => return None,
     };
     let field = context.nearest(source, target, |field| {
-        field.is_named(&["currency"]) && TypeClass::of(&field.column.ty).is_text()
+        field.is_named(&WORDS.currency) && TypeClass::of(&field.column.ty).is_text()
     })?;
     let listed = field.codes.as_ref().filter(|codes| codes.closed);
     let may_be = |currency: &&str| {
@@ -156,7 +145,7 @@ fn by_currency<'t>(
             format!("WHEN upper($2) IN ({}) THEN {}", currencies.join(", "), 10_u32.pow(*places))
         })
     };
-    let branches: Vec<String> = UNUSUAL_CURRENCIES.iter().filter_map(branch).collect();
+    let branches: Vec<String> = WORDS.currencies_by_places.iter().filter_map(branch).collect();
     let doubt = format!("the size of a minor unit is taken from {}, by ISO 4217", field.path());
     (!branches.is_empty())
         .then(|| (field, format!("$1 {operator} CASE {} ELSE 100 END", branches.join(" ")), doubt))

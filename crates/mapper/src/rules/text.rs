@@ -1,11 +1,15 @@
 //! Text: the case, prefix, separators and padding that the target's values have.
 
+use std::sync::LazyLock;
+
 use compound_schema::model::{Encoding, Kind};
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::TypeName;
+use regex::Regex;
 
 use super::CandidateBuilder;
 use super::candidate_builder::quoted;
+use crate::lexicon::{WORDS, WordSource};
 use crate::profile::{ColumnProfile, Samples, plain_text};
 
 /// Fewer samples than this show no habit.
@@ -40,13 +44,13 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile
     {
         builder
             .apply(&format!("substring($1, {})", own_prefix.chars().count() + 1), TypeClass::Text);
-        builder.doubt(format!("the prefix {} is dropped", quoted(own_prefix)));
+        builder.assume(format!("the prefix {} is dropped", quoted(own_prefix)));
     } else if target.column.is_number()
         && source.column.is_string()
         && source.samples.numbers.is_empty()
     {
-        own.is_empty().then_some(())?;
-        builder.doubt("the source is text, and is taken to spell a number");
+        (own.is_empty() && !is_hexadecimal(source)).then_some(())?;
+        builder.assume("the source is text, and is taken to spell a number");
     }
     if !target.column.is_string() {
         builder.fit();
@@ -54,20 +58,55 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile
     }
     if !builder.held.is_text() {
         builder.cast(TypeName::String, TypeClass::Text);
+        if builder.context.same_subject && target.is_named(&WORDS.identifier) {
+            builder.assume("the id is written in decimal digits");
+        }
     }
     pad(builder, source, &others);
     recase(builder, source, &own, &others);
     remark(builder, &own, &others);
     if differs && is_label(prefix) && own_prefix.is_empty() && like(&others, prefix, &own) {
         builder.apply(&format!("{} || $1", quoted(prefix)), TypeClass::Text);
-        builder.doubt(format!(
+        builder.assume(format!(
             "the prefix {} is added, as the target's samples have it",
             quoted(prefix)
         ));
     }
-    if builder.keeps_values {
-        doubt_form(builder, source);
+    let has_template = |field: &&ColumnProfile| field.column.doc.contains(['<', '{']);
+    if source.column.doc != target.column.doc && [source, target].iter().any(has_template) {
+        builder.assume("a description gives a template, which the other side may not follow");
     }
+    Some(())
+}
+
+pub(super) fn is_hexadecimal(field: &ColumnProfile) -> bool {
+    let pattern = field.column.ty.limits.pattern.as_deref().unwrap_or_default();
+    field.wording.says(&[WordSource::Name, WordSource::Doc], &WORDS.hexadecimal)
+        || pattern.to_lowercase().contains("a-f")
+        || field.samples.content == Some("hexadecimal codes") && field.samples.numbers.is_empty()
+}
+
+/// With as many digits as the target shows, or else as the source's type holds.
+pub(super) fn hexadecimal(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+) -> Option<()> {
+    static WIDTH: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\{([0-9]+)\}|([0-9]+)[- ](?:[a-z-]+ )?(?:hex|char|digit)")
+            .expect("a constant pattern")
+    });
+    let (target, limits) = (builder.target, &builder.target.column.ty.limits);
+    let said = format!("{} {}", limits.pattern.as_deref().unwrap_or_default(), target.column.doc);
+    let stated =
+        WIDTH.captures(&said).and_then(|it| it.get(1).or(it.get(2))?.as_str().parse().ok());
+    let sampled = texts(target).first().map(|text| text.len() as u64);
+    let held = if TypeClass::of(&source.column.ty) == TypeClass::INT { 8 } else { 16 };
+    let width = stated.or(limits.max_length).or(sampled).unwrap_or(held);
+    builder.apply(&format!("integer_hex($1, {width})"), TypeClass::Text);
+    if LetterCase::stated(target).or(LetterCase::of(&texts(target))) == Some(LetterCase::Upper) {
+        builder.call("upper", TypeClass::Text);
+    }
+    builder.assume(format!("it is written as {width} hexadecimal digits"));
     Some(())
 }
 
@@ -79,18 +118,21 @@ fn bytes(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<(
         (Kind::String, Kind::Bytes) => (source, "from", TypeClass::Bytes),
         _ => return None,
     };
-    let said = format!("{} {}", text.column.name(), text.column.doc).to_lowercase();
-    match ["base64", "hex"].into_iter().find(|encoding| said.contains(encoding)) {
-        Some(encoding) => builder.call(&format!("{function}_{encoding}"), held),
-        // In JSON both are the same text.
-        None if [source, target].iter().all(|it| it.column.ty.encoding == Encoding::Json) => {
-            builder.call(&format!("{function}_base64"), held)
-        }
-        None if source.path() == target.path() && builder.context.same_subject => builder.fit(),
-        None => {
-            builder.call(&format!("{function}_base64"), held);
-            builder.doubt("the text is taken to be base64");
-        }
+    let is_base64 =
+        format!("{}{}", text.column.name(), text.column.doc).to_lowercase().contains("base64");
+    // In JSON, bytes are base64 text already.
+    let is_json = [source, target].iter().all(|it| it.column.ty.encoding == Encoding::Json);
+    let is_retyped = source.path() == target.path() && builder.context.same_subject;
+    if is_retyped && !(is_hexadecimal(text) || is_base64 || is_json) {
+        builder.fit();
+        builder.assume("the bytes are taken to be the text in UTF-8");
+        return Some(());
+    }
+    let is_an_id = text.is_named(&WORDS.identifier) && !is_base64 && !is_json;
+    let encoding = if is_hexadecimal(text) || is_an_id { "hex" } else { "base64" };
+    builder.call(&format!("{function}_{encoding}"), held);
+    if !(is_hexadecimal(text) || is_base64 || is_json) {
+        builder.assume(format!("the text is taken to be {encoding}"));
     }
     Some(())
 }
@@ -133,7 +175,7 @@ fn pad(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, others: &[Str
         && others.iter().all(digits)
     {
         builder.apply(&format!("lpad($1, {}, '0')", others[0].len()), TypeClass::Text);
-        builder.doubt("it is padded with zeros, as the target's samples are");
+        builder.assume("it is padded with zeros, as the target's samples are");
     }
 }
 
@@ -160,7 +202,7 @@ fn recase(
         builder.call(to.function(), TypeClass::Text);
         match stated {
             Some(_) => builder.note("the target states its case"),
-            None => builder.doubt("the case is changed to that of the target's samples"),
+            None => builder.assume("the case is changed to that of the target's samples"),
         }
     }
 }
@@ -196,31 +238,7 @@ fn remark(builder: &mut CandidateBuilder<'_>, own: &[String], others: &[String])
         _ => return,
     };
     builder.apply(&format!("replace($1, '{from}', '{to}')"), TypeClass::Text);
-    builder.doubt(format!("'{from}' becomes '{to}', as in the target's samples"));
-}
-
-/// Text is copied, but there are signs that the two write it differently.
-fn doubt_form(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
-    let target = builder.target;
-    let (own, others) = (&source.samples, &target.samples);
-    let (from, to) = (&source.column.ty.limits, &target.column.ty.limits);
-    if own.count.min(others.count) >= FEWEST
-        && (own.shape_overlap(others) == 0.0 || own.length_likeness(others) < 0.5)
-    {
-        builder.doubt("the samples of the two look different");
-        builder.confidence *= 0.85;
-    } else if own.count == 0
-        && to.pattern.is_some()
-        && from.pattern.is_some()
-        && from.pattern != to.pattern
-    {
-        builder.doubt("the two have different patterns");
-    } else if own.count.min(others.count) == 0
-        && source.column.doc != target.column.doc
-        && [source, target].iter().any(|field| field.column.doc.contains(['<', '{']))
-    {
-        builder.doubt("a description gives a template, which the other side may not follow");
-    }
+    builder.assume(format!("'{from}' becomes '{to}', as in the target's samples"));
 }
 
 impl LetterCase {

@@ -9,7 +9,7 @@ use compound_stl::value::Exact;
 use super::CandidateBuilder;
 use super::candidate_builder::quoted;
 use crate::profile::{
-    Certainty, ColumnProfile, TemporalForm, TemporalFormat, TemporalPart, ValueFamily,
+    Certainty, ColumnProfile, Measure, TemporalForm, TemporalFormat, TemporalPart, ValueFamily,
 };
 
 pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<()> {
@@ -22,26 +22,31 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile
             && source.path() == target.path()
             && (both_unknown || builder.context.same_subject);
         if temporal.basis == Certainty::Assumed && !same_field {
-            builder.confidence *=
-                if field.temporal.is_none() && source.key != target.key { 0.6 } else { 1.0 };
-            builder.doubt(format!("the {side} is taken to be {}", described(field, temporal)));
+            builder.assume(format!("the {side} is taken to be {}", described(field, temporal)));
         }
     }
     if is_local(source) != is_local(target) {
-        builder.doubt("one is a local time in no stated zone, which is taken to be UTC");
+        builder.assume("one is a local time in no stated zone, which is taken to be UTC");
+    }
+    let kept = places(target, &to).filter(|_| from.part == to.part);
+    let cut = kept.filter(|&kept| places(source, &from).is_some_and(|own| own > kept));
+    if let Some(kept) = cut.filter(|&kept| may_be_finer(source, kept)) {
+        builder.lose(format!("it is cut off after {kept} decimal places of a second"));
     }
     match (&from.form, &to.form) {
-        _ if one_form && from.form != TemporalForm::Typed => {}
+        _ if one_form && from.form != TemporalForm::Typed && cut.is_none() => {}
         (&TemporalForm::Epoch(own), &TemporalForm::Epoch(other))
             if source.column.is_number() && target.column.is_number() =>
         {
-            builder.scale(Conversion::scaling(Exact::ratio(
-                own.nanos().into(),
-                other.nanos().into(),
-            )?));
+            let ratio = Exact::ratio(own.nanos().into(), other.nanos().into())?;
+            builder.scale(Conversion::scaling(ratio));
+            if cut.is_some() {
+                builder.call("floor", TypeClass::Exact { scale: Some(0) });
+                builder.places = Some(0);
+            }
         }
         _ => {
-            read(builder, &from);
+            read(builder, source, &from, cut);
             write_as(builder, from.part, &to)?;
         }
     }
@@ -50,6 +55,28 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile
     }
     builder.fit();
     Some(())
+}
+
+/// How many decimal places of a second the field holds, unless it holds only days.
+fn places(field: &ColumnProfile, temporal: &TemporalFormat) -> Option<u32> {
+    let unit = match (&temporal.form, field.kind()) {
+        _ if temporal.part == TemporalPart::Date => return None,
+        (_, &Kind::Timestamp { unit, .. } | &Kind::Time(unit)) => unit,
+        (&TemporalForm::Epoch(unit), _) if !is_fractional(field) => unit,
+        (TemporalForm::Layout(layout), _) if layout.contains("%3f") => TimeUnit::Millis,
+        (TemporalForm::Layout(layout), _) if !layout.contains('f') => TimeUnit::Seconds,
+        _ => TimeUnit::Nanos,
+    };
+    Some(TimeUnit::Seconds.nanos().ilog10() - unit.nanos().ilog10())
+}
+
+/// Text allows any number of places, so its samples say how many it has.
+fn may_be_finer(source: &ColumnProfile, kept: u32) -> bool {
+    let is_finer = |text: &&str| {
+        let fraction = text.rsplit_once('.').map_or("", |(_, fraction)| fraction);
+        fraction.bytes().take_while(u8::is_ascii_digit).count() > kept as usize
+    };
+    source.column.texts().is_none_or(|texts| texts.iter().any(is_finer))
 }
 
 /// Writes a moment that has been computed as the target has it.
@@ -62,20 +89,26 @@ pub(super) fn write(builder: &mut CandidateBuilder<'_>, part: TemporalPart) -> O
 
 /// An expression for the moment that `source` holds, where `value` is one for its value.
 pub(super) fn moment(source: &ColumnProfile, value: &str) -> Option<String> {
-    let temporal = temporal_of(source, source)?;
+    Some(expression(source, &temporal_of(source, source)?, value))
+}
+
+fn expression(source: &ColumnProfile, temporal: &TemporalFormat, value: &str) -> String {
     let ty = type_name(temporal.part);
-    Some(match &temporal.form {
+    match &temporal.form {
         TemporalForm::Typed => value.to_owned(),
         TemporalForm::Iso | TemporalForm::Unknown => format!("CAST({value} AS {ty})"),
         TemporalForm::Epoch(unit) => format!("CAST({value} AS {ty} FROM epoch({}))", unit.symbol()),
-        TemporalForm::Days => format!("add_days('1970-01-01', {value})"),
+        TemporalForm::Days(origin) if temporal.part == TemporalPart::Date => {
+            format!("add_days('{origin}', {value})")
+        }
+        TemporalForm::Days(origin) => format!("add_seconds('{origin}', {value} * 86400)"),
         TemporalForm::Layout(layout) if source.column.is_string() => {
             format!("parse_{ty}({value}, {})", quoted(layout))
         }
         TemporalForm::Layout(layout) => {
             format!("parse_{ty}(CAST({value} AS string), {})", quoted(layout))
         }
-    })
+    }
 }
 
 pub(super) fn class(part: TemporalPart) -> TypeClass {
@@ -86,26 +119,32 @@ pub(super) fn class(part: TemporalPart) -> TypeClass {
     })
 }
 
-fn read(builder: &mut CandidateBuilder<'_>, from: &TemporalFormat) {
+/// With `cut`, only so many places of a second are kept: to round would move a time into the next day.
+fn read(
+    builder: &mut CandidateBuilder<'_>,
+    source: &ColumnProfile,
+    from: &TemporalFormat,
+    cut: Option<u32>,
+) {
     let (ty, held) = (type_name(from.part), class(from.part));
     // Without a stated precision, a cast gives that of the target.
     let cast = match TypeClass::of(&builder.target.column.ty).moment() {
         Some(wanted) if Some(wanted.finest()) == held.moment() => TypeClass::Moment(wanted),
         _ => held.clone(),
     };
-    match &from.form {
+    if let Some(kept) = cut {
+        // A cast that names no precision would round to the target's.
+        let exact =
+            expression(source, from, "$1").replace(&format!("AS {ty}"), &format!("AS {ty}(ns)"));
+        return builder.apply(&format!("truncate_time({exact}, {kept})"), held);
+    }
+    match from.form {
         TemporalForm::Typed => {}
         TemporalForm::Iso | TemporalForm::Unknown => builder.cast(ty, cast),
-        &TemporalForm::Epoch(unit) => {
+        TemporalForm::Epoch(unit) => {
             builder.command(Command::Cast { to: builder.to.clone(), ty, epoch: Some(unit) }, cast)
         }
-        TemporalForm::Days => builder.apply("add_days('1970-01-01', $1)", held),
-        TemporalForm::Layout(layout) => {
-            if !builder.held.is_text() {
-                builder.cast(TypeName::String, TypeClass::Text);
-            }
-            builder.apply(&format!("parse_{ty}($1, {})", quoted(layout)), held);
-        }
+        _ => builder.apply(&expression(source, from, "$1"), held),
     }
 }
 
@@ -114,11 +153,12 @@ fn write_as(
     part: TemporalPart,
     to: &TemporalFormat,
 ) -> Option<()> {
+    builder.places = None;
     if part != to.part {
         (part == TemporalPart::Instant
             || part == TemporalPart::Date && to.part == TemporalPart::Instant)
             .then_some(())?;
-        builder.doubt(match to.part {
+        builder.assume(match to.part {
             TemporalPart::Instant => "the date is taken at midnight UTC",
             _ => "only a part of the timestamp is kept, as it is in UTC",
         });
@@ -130,10 +170,17 @@ fn write_as(
         TemporalForm::Typed | TemporalForm::Iso | TemporalForm::Unknown => {}
         &TemporalForm::Epoch(unit) if is_fractional(builder.target) => {
             builder.cast(TypeName::Epoch(TimeUnit::Micros), TypeClass::LONG);
+            builder.places = Some(0);
             builder.scale(Conversion::scaling(Exact::ratio(1_000, unit.nanos().into())?));
         }
         &TemporalForm::Epoch(unit) => builder.cast(TypeName::Epoch(unit), TypeClass::LONG),
-        TemporalForm::Days => builder.apply("days_between('1970-01-01', $1)", TypeClass::LONG),
+        TemporalForm::Days(origin) if to.part == TemporalPart::Date => {
+            builder.apply(&format!("days_between('{origin}', $1)"), TypeClass::INT)
+        }
+        TemporalForm::Days(origin) => {
+            let days = format!("seconds_between('{origin}', $1) / 86400");
+            builder.apply(&days, TypeClass::Exact { scale: None })
+        }
         TemporalForm::Layout(layout) => {
             builder.apply(&format!("format_time($1, {})", quoted(layout)), TypeClass::Text)
         }
@@ -146,8 +193,8 @@ fn temporal_of(field: &ColumnProfile, other: &ColumnProfile) -> Option<TemporalF
     if is_known(field) {
         return field.temporal.clone();
     }
-    if field.may_be_an_epoch() {
-        let form = TemporalForm::Epoch(field.measure.as_ref()?.time_unit()?);
+    let unit = field.measure.as_ref().and_then(Measure::time_unit);
+    if let Some(form) = unit.filter(|_| field.may_be_an_epoch()).map(TemporalForm::Epoch) {
         return Some(TemporalFormat {
             form,
             part: TemporalPart::Instant,
@@ -156,7 +203,7 @@ fn temporal_of(field: &ColumnProfile, other: &ColumnProfile) -> Option<TemporalF
     }
     let is_plain =
         matches!(field.family, ValueFamily::Moment | ValueFamily::Text | ValueFamily::Number)
-            && field.measure.is_none();
+            && field.measure.as_ref().is_none_or(|it| it.is("day") && *other.kind() == Kind::Date);
     let part = other
         .temporal
         .as_ref()
@@ -170,8 +217,8 @@ fn temporal_of(field: &ColumnProfile, other: &ColumnProfile) -> Option<TemporalF
         }
         _ if field.column.is_string() => TemporalForm::Iso,
         _ if !field.column.is_number() => return None,
-        (Some(counted @ (TemporalForm::Epoch(_) | TemporalForm::Days)), _) => counted.clone(),
-        (_, Kind::Date) => TemporalForm::Days,
+        (Some(counted @ (TemporalForm::Epoch(_) | TemporalForm::Days(_))), _) => counted.clone(),
+        (_, Kind::Date) => TemporalForm::days_since_1970(),
         (_, &Kind::Timestamp { unit, .. } | &Kind::Time(unit)) if unit != TimeUnit::Nanos => {
             TemporalForm::Epoch(unit)
         }
@@ -218,7 +265,7 @@ fn described(field: &ColumnProfile, temporal: &TemporalFormat) -> String {
             format!("{} since midnight", plural(unit))
         }
         &TemporalForm::Epoch(unit) => format!("{} since 1970", plural(unit)),
-        TemporalForm::Days => "days since 1970".to_owned(),
+        TemporalForm::Days(origin) => format!("days since {origin}"),
         TemporalForm::Iso | TemporalForm::Unknown => "RFC 3339 text".to_owned(),
         TemporalForm::Layout(layout) => format!("{} in the layout {layout}", field.kind()),
     }

@@ -2,16 +2,14 @@
 
 use std::sync::LazyLock;
 
-use compound_gate::units::{
-    Conversion, Dimension, Unit, homonym, quantity_measured_in, unit_named,
-};
+use compound_gate::units::{Conversion, Dimension, homonym, quantity_measured_in, unit_named};
 use compound_stl::value::Exact;
 use heck::ToSnakeCase;
 use regex::Regex;
 
 use super::CandidateBuilder;
 use super::context::best;
-use crate::lexicon::WordSource;
+use crate::lexicon::{WORDS, WordSource};
 use crate::profile::{Certainty, ColumnProfile, Measure, TableProfile};
 
 /// Samples that lie further apart than this are not in one unit.
@@ -53,13 +51,10 @@ pub(super) fn between(
         return None;
     }
     let apart = conversion.and_then(|conversion| distance(source, target, conversion));
-    if apart.is_some_and(|apart| apart > 2.0 * FAR) {
-        builder.doubt("the samples of the two differ greatly in size");
-    }
     if conversion.is_some_and(Conversion::is_identity) {
         let one_assumed = (from.basis == Certainty::Assumed) != (to.basis == Certainty::Assumed);
         if one_assumed && !apart.is_some_and(|apart| apart < FAR / 2.0) {
-            builder.doubt(format!(
+            builder.assume(format!(
                 "one side does not state its unit, and is taken to be in {} too",
                 to.unit
             ));
@@ -71,18 +66,18 @@ pub(super) fn between(
         .or_else(|| from.unit.inverse_to(&to.unit).map(UnitChange::Inverse));
     let detail = format!("{} became {}", from.unit, to.unit);
     match &change {
-        None => builder.doubt(format!("{} cannot be converted to {}", from.unit, to.unit)),
+        None => builder.assume(format!("{} cannot be converted to {}", from.unit, to.unit)),
         Some(_) if from.basis.min(to.basis) == Certainty::Assumed => {
-            builder.doubt(format!("by the fields around them, {detail}"))
+            builder.assume(format!("by the fields around them, {detail}"))
         }
         Some(_) if from.basis.min(to.basis) == Certainty::Sampled => {
-            builder.doubt(format!("by the sizes of the samples, {detail}"))
+            builder.assume(format!("by the sizes of the samples, {detail}"))
         }
         Some(_)
             if [&from.unit, &to.unit].iter().any(|unit| unit.is_ambiguous())
                 && !(from.unit.is_ambiguous() && to.unit.is_ambiguous()) =>
         {
-            builder.doubt(format!("{detail}, and one of these has more than one definition"));
+            builder.assume(format!("{detail}, and one of these has more than one definition"));
         }
         Some(_) => builder.note(detail),
     }
@@ -93,21 +88,20 @@ pub(super) fn between(
 /// "Positive while charging" and "positive while discharging" are one number with two signs.
 fn doubt_sense(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
     let (fields, doc) = ([source, builder.target], &[WordSource::Doc]);
-    let has_a_sign =
-        |field: &&ColumnProfile| field.wording.says(doc, &["positive", "negative", "sign"]);
+    let has_a_sign = |field: &&ColumnProfile| field.wording.says(doc, &WORDS.sign);
     let has_an_offset = |field: &&ColumnProfile| {
         let doc = field.column.doc.to_lowercase();
         let after = |word| doc.split(word).skip(1).any(|rest| rest.starts_with(char::is_numeric));
-        ["plus ", "minus ", "offset by ", "offset of "].into_iter().any(after)
+        WORDS.offset.iter().copied().any(after)
     };
     if source.column.doc == builder.target.column.doc {
         return;
     }
     if fields.iter().any(has_a_sign) {
-        builder.doubt("a description speaks of the sign, which the two may use differently");
+        builder.assume("a description speaks of the sign, which the two may use differently");
     }
     if fields.iter().any(has_an_offset) {
-        builder.doubt("a description speaks of an offset, which the other may lack");
+        builder.assume("a description speaks of an offset, which the other may lack");
     }
 }
 
@@ -156,7 +150,6 @@ fn guess(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<C
     let guessed = by_origins(source, target)
         .or_else(|| by_endings(source, target))
         .or_else(|| by_multiples(source, target))
-        .or_else(|| by_periods(source, target))
         .or_else(|| by_ranges(source, target))
         .or_else(|| by_samples(source, target, unconverted?))
         .or_else(|| by_steps(source, target).filter(|_| unconverted.is_none()))
@@ -166,19 +159,16 @@ fn guess(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<C
     let quantity = source.quantity.or(target.quantity);
     match (guessed, known) {
         (Some((conversion, reason)), _) => {
-            builder.doubt(reason);
+            builder.assume(reason);
             return Some(conversion);
         }
-        (None, Some(unit)) if !same_field && (types_differ || !is_the_only_usual(unit)) => {
+        (None, Some(unit))
+            if !same_field && (types_differ || unit.dimension != Dimension::ANGLE) =>
+        {
             let side = if source.measure.is_some() { "target" } else { "source" };
-            builder.doubt(format!(
+            builder.assume(format!(
                 "the {side} does not state its unit, and is taken to be in {unit} too"
             ));
-        }
-        (None, None)
-            if unconverted.is_some_and(|apart| apart > FAR) && !target.is_named(&["id"]) =>
-        {
-            builder.doubt("the samples of the two differ greatly in size");
         }
         (None, None)
             if quantity.is_some_and(|quantity| quantity.dimension != Dimension::ANGLE)
@@ -186,7 +176,7 @@ fn guess(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<C
                 && !same_field
                 && !unconverted.is_some_and(|apart| apart < FAR / 2.0) =>
         {
-            builder.doubt("neither states its unit, and only one is a whole number");
+            builder.assume("neither states its unit, and only one is a whole number");
         }
         _ => {}
     }
@@ -195,13 +185,9 @@ fn guess(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<C
         && (has_figures(source) || has_figures(target))
         && !same_field
     {
-        builder.doubt("a description has figures, which may call for a conversion");
+        builder.assume("a description has figures, which may call for a conversion");
     }
     None
-}
-
-fn is_the_only_usual(unit: &Unit) -> bool {
-    unit.name == "degree"
 }
 
 /// Positions that count from 0 on one side and from 1 on the other.
@@ -238,10 +224,7 @@ fn by_multiples(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conve
             field.measure.is_none()
                 && field.wording.says(&[WordSource::Name, WordSource::Doc], &[word])
         };
-        ["thousands", "millions", "billions"]
-            .into_iter()
-            .position(said)
-            .map_or(1, |at| 1000_i128.pow(at as u32 + 1))
+        WORDS.multiples.iter().copied().position(said).map_or(1, |at| 1000_i128.pow(at as u32 + 1))
     };
     let (own, other) =
         Some((multiple(source), multiple(target))).filter(|(own, other)| own != other)?;
@@ -249,17 +232,6 @@ fn by_multiples(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conve
         Conversion::scaling(Exact::ratio(own, other)?),
         format!("multiples of {own} became multiples of {other}"),
     ))
-}
-
-/// A monthly rent and an annual one.
-fn by_periods(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
-    const IN_A_YEAR: [(&str, i128); 5] =
-        [("annual", 1), ("yearly", 1), ("quarterly", 4), ("monthly", 12), ("weekly", 52)];
-    let period = |field: &ColumnProfile| IN_A_YEAR.iter().find(|(word, _)| field.is_named(&[word]));
-    let (own, other) =
-        period(source).zip(period(target)).filter(|(own, other)| own.1 != other.1)?;
-    let conversion = Conversion::scaling(Exact::ratio(own.1, other.1)?);
-    Some((conversion, format!("{} became {}", own.0, other.0)))
 }
 
 /// Whole tenths, millionths or percent on one side stand for a number with a fraction on the other.

@@ -10,10 +10,10 @@ use crate::profile::ColumnProfile;
 use crate::{Effect, FieldCandidate};
 
 /// For a field that must have one particular value.
-pub(crate) fn constant(
-    context: &RuleContext<'_>,
-    target: &ColumnProfile,
-) -> Option<FieldCandidate> {
+pub(crate) fn constant<'t>(
+    context: &'t RuleContext<'t>,
+    target: &'t ColumnProfile,
+) -> Option<CandidateBuilder<'t>> {
     let column = &target.column;
     let always = column.default.clone().filter(|_| column.doc.to_lowercase().starts_with("always"));
     let value = column
@@ -23,7 +23,7 @@ pub(crate) fn constant(
     let mut builder = CandidateBuilder::new(context, target);
     builder.add(Some(&value));
     builder.note(format!("the target allows only {value}"));
-    Some(builder.finish(Effect::Defaulted))
+    Some(builder)
 }
 
 /// `fed` has every target place that gets a value from the source, or holds one that does.
@@ -55,7 +55,7 @@ pub(crate) fn without_source(
         builder.note("it has no source, and is optional");
     } else {
         builder.missing("no source field supplies it");
-        builder.doubt("it is required, and no source field supplies it");
+        builder.assume("it is required, and no source field supplies it");
         return builder.finish(Effect::Missing);
     }
     builder.finish(Effect::Defaulted)

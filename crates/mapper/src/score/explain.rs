@@ -4,17 +4,26 @@ use super::comparison::{align, clash, contrast, lone_role, numbers_differ};
 use crate::lexicon::{WordCoverage, WordSource, WordTrait};
 use crate::profile::{ColumnProfile, ValueFamily};
 
+const MOST_WORDS: f32 = 0.7;
+
 #[derive(Debug, Default)]
 pub(crate) struct Explanation {
     pub evidence: Vec<String>,
-    /// Each is reason enough for a review, however likely the pair.
     pub objections: Vec<String>,
-    /// A word that only one has. It is a reason for a review unless all else is certain.
+    /// A word that only one has.
     pub stray_word: Option<String>,
     /// Whether they take different sides, as a start and an end do.
     pub contrasts: bool,
     /// How far the words alone bear the pair out, from 0 to 1.
     pub wording: f32,
+    /// Another field that has a claim on one of the two.
+    pub contest: Option<String>,
+}
+
+impl Explanation {
+    pub fn shares_most_words(&self) -> bool {
+        self.wording >= MOST_WORDS
+    }
 }
 
 pub(crate) fn explain(source: &ColumnProfile, target: &ColumnProfile) -> Explanation {
@@ -63,7 +72,7 @@ pub(crate) fn explain(source: &ColumnProfile, target: &ColumnProfile) -> Explana
     let wording = (least(name, WordSource::ALL) + most(name, WordSource::ALL))
         .max(2.0 * least(doc, doc))
         / 2.0;
-    Explanation { evidence, objections, stray_word, contrasts, wording }
+    Explanation { evidence, objections, stray_word, contrasts, wording, contest: None }
 }
 
 fn names(source: &ColumnProfile, target: &ColumnProfile) -> Vec<String> {

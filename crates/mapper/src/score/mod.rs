@@ -19,7 +19,9 @@ pub(crate) use assign::assign;
 pub(crate) use comparison::clash;
 pub(crate) use declared::{declaration, declared};
 pub(crate) use entity::compare_entities;
-pub(crate) use explain::{explain, mention, says_more};
+pub(crate) use explain::{Explanation, explain, mention, says_more};
+pub(crate) use rank::log_odds;
+pub(crate) use regression::{Choice, Sign};
 pub(crate) use weights::LabelledTables;
 pub use weights::Weights;
 

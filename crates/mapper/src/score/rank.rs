@@ -10,6 +10,8 @@ use crate::profile::{ColumnProfile, TableProfile, ValueFamily};
 
 /// A field counts as taken by another from this probability on.
 const TAKEN: f32 = 0.5;
+/// How many fields on either side of one show its place in the order.
+const NEAR: usize = 4;
 
 pub(super) type RankFeature = (&'static str, Sign, fn(&PairRank<'_>) -> f32);
 
@@ -37,7 +39,13 @@ pub(super) const ALL: &[RankFeature] = &[
     ("siblings_disagree", Against, |s| s.siblings(SOURCE).1 + s.siblings(TARGET).1),
     ("same_substitution", For, |s| s.echo.min(1.0)),
     ("renamed_among_kept_names", Against, |s| s.field.kept * (1.0 - s.wording)),
+    ("beside_a_pair", For, |s| s.beside(-1).max(s.beside(1))),
+    ("between_pairs", For, |s| s.beside(-1).min(s.beside(1))),
+    ("in_order", For, |s| s.order()),
 ];
+
+/// So many features, at the end of [`ALL`], are not in a weights file of version 1.
+pub(super) const SINCE_VERSION_2: usize = 3;
 
 /// Fields of one group can stand in for each other, as far as their values go.
 type ValueGroup = (ValueFamily, Option<Dimension>, Option<&'static str>, bool);
@@ -94,7 +102,7 @@ fn ends(pair: &FieldPair) -> [usize; 2] {
     [pair.source, pair.target]
 }
 
-fn log_odds(probability: f32) -> f32 {
+pub(crate) fn log_odds(probability: f32) -> f32 {
     ((probability + 1e-4) / (1.0 - probability + 1e-4)).ln() / 4.0
 }
 
@@ -168,6 +176,24 @@ impl PairRank<'_> {
         ranked
             .find(|rival| **rival != self.pair && !(free && has_better(rival)))
             .map_or(0.0, |rival| rival.probability)
+    }
+
+    /// The probability with which the fields that are declared one `step` on are assigned to each other.
+    fn beside(&self, step: isize) -> f32 {
+        let [source, target] = ends(&self.pair).map(|at| at.checked_add_signed(step));
+        let next = source.and_then(|at| *self.field.partners[SOURCE].get(at)?);
+        next.filter(|it| Some(it.target) == target).map_or(0.0, |it| it.probability)
+    }
+
+    /// From -1 to 1, how far it stands in both tables on the same side of the pairs near it.
+    fn order(&self) -> f32 {
+        let FieldPair { source, target, .. } = self.pair;
+        let near =
+            self.field.partners[TARGET].iter().skip(target.saturating_sub(NEAR)).take(2 * NEAR + 1);
+        let others = near.flatten().filter(|it| it.source != source && it.target != target);
+        let agrees = |it: &FieldPair| (it.source < source) == (it.target < target);
+        let votes = others.map(|it| if agrees(it) { it.probability } else { -it.probability });
+        votes.sum::<f32>() / (2 * NEAR) as f32
     }
 
     fn lead(&self, rival: f32) -> f32 {

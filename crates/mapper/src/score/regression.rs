@@ -1,4 +1,4 @@
-//! Logistic regression with a ridge penalty, by Newton's method.
+//! Multinomial logistic regression with a ridge penalty, by Newton's method.
 
 /// The size that a weight has until the cases say otherwise.
 const PRIOR: f64 = 0.3;
@@ -13,40 +13,52 @@ const STRIDE: usize = 16;
 
 /// Which way a feature may count. A few hundred cases would otherwise teach some of them backwards.
 #[derive(Clone, Copy)]
-pub(super) enum Sign {
+pub(crate) enum Sign {
     For = 1,
     Either = 0,
     Against = -1,
 }
 
-/// The features that are not zero, by position, and the label.
-type RegressionRow = (Vec<(usize, f64)>, f64);
+/// Options that exclude each other, of which none may be right. With one option, it is a yes or a no.
+pub(crate) struct Choice {
+    /// For each, its features that are not zero, by position, and whether it is right.
+    options: Vec<(Vec<(usize, f64)>, bool)>,
+}
 
-/// A row without a label is skipped. The first feature is the constant one.
-pub(super) fn regress(
-    rows: impl Iterator<Item = Vec<f32>>,
-    labels: &[Option<bool>],
-    signs: &[Sign],
-) -> Vec<f32> {
-    let sparse = |row: Vec<f32>| {
-        Vec::from_iter(
-            row.into_iter().map(f64::from).enumerate().filter(|(_, feature)| *feature != 0.0),
-        )
-    };
-    let rows: Vec<RegressionRow> = rows
-        .zip(labels)
-        .filter_map(|(row, label)| Some((sparse(row), f64::from(u8::from((*label)?)))))
-        .collect();
+impl Choice {
+    pub fn new<'r>(options: impl IntoIterator<Item = (&'r [f32], bool)>) -> Self {
+        let sparse = |(row, is_right): (&[f32], bool)| {
+            let features = row.iter().copied().map(f64::from).enumerate();
+            (features.filter(|(_, feature)| *feature != 0.0).collect(), is_right)
+        };
+        Self { options: options.into_iter().map(sparse).collect() }
+    }
+
+    /// Puts each option's odds against "none" in `odds`, and gives those of all that is right and of all.
+    fn odds(&self, weights: &[f64], odds: &mut Vec<f64>) -> (f64, f64) {
+        odds.clear();
+        let (mut right, mut all) = (0.0, 1.0);
+        for (row, is_right) in &self.options {
+            let own = row.iter().map(|&(at, feature)| weights[at] * feature).sum::<f64>().exp();
+            odds.push(own);
+            (right, all) = (right + if *is_right { own } else { 0.0 }, all + own);
+        }
+        (if right > 0.0 { right } else { 1.0 }, all)
+    }
+}
+
+/// The first feature is a constant one.
+pub(super) fn regress(rows: &[&Choice], signs: &[Sign]) -> Vec<f32> {
     let signs: Vec<f64> = signs.iter().map(|&sign| f64::from(sign as i8)).collect();
     let mut weights: Vec<f64> = signs.iter().map(|sign| sign * PRIOR).collect();
     weights[0] = -4.0;
-    let mut cost = loss(&rows, &weights, &signs);
+    let mut cost = loss(rows, &weights, &signs);
     for _ in 0..MOST_STEPS {
-        let step = step_within_signs(newton_system(&rows, &weights, &signs), &weights, &signs);
+        let step = step_within_signs(newton_system(rows, &weights, &signs), &weights, &signs);
         // Far from the best weights, a whole step overshoots.
         let mut tries = (0..MOST_HALVINGS).map(|halvings| {
             let moved = moved(&weights, &step, 0.5_f64.powi(halvings), &signs);
-            (loss(&rows, &moved, &signs), moved)
+            (loss(rows, &moved, &signs), moved)
         });
         let Some(better) = tries.find(|(tried, _)| *tried < cost - LEAST_GAIN) else { break };
         (cost, weights) = better;
@@ -54,13 +66,12 @@ pub(super) fn regress(
     weights.into_iter().map(|weight| ((weight * 100.0).round() / 100.0) as f32).collect()
 }
 
-fn odds(row: &[(usize, f64)], weights: &[f64]) -> f64 {
-    row.iter().map(|&(at, feature)| weights[at] * feature).sum()
-}
-
-fn loss(rows: &[RegressionRow], weights: &[f64], signs: &[f64]) -> f64 {
-    let misfit =
-        |(row, label): &RegressionRow| (odds(row, weights) * (1.0 - 2.0 * label)).exp().ln_1p();
+fn loss(rows: &[&Choice], weights: &[f64], signs: &[f64]) -> f64 {
+    let mut odds = Vec::new();
+    let misfit = |choice: &&Choice| {
+        let (right, all) = choice.odds(weights, &mut odds);
+        (all / right).ln()
+    };
     let pull = |(weight, sign): (&f64, &f64)| RIDGE / 2.0 * (weight - sign * PRIOR).powi(2);
     rows.iter().map(misfit).chain(weights.iter().zip(signs).map(pull)).sum()
 }
@@ -87,26 +98,31 @@ fn step_within_signs(mut system: Vec<Vec<f64>>, weights: &[f64], signs: &[f64]) 
 }
 
 /// The Hessian, with the gradient as its last column.
-fn newton_system(rows: &[RegressionRow], weights: &[f64], signs: &[f64]) -> Vec<Vec<f64>> {
+fn newton_system(rows: &[&Choice], weights: &[f64], signs: &[f64]) -> Vec<Vec<f64>> {
     let width = weights.len();
     let mut system = vec![vec![0.0; width + 1]; width];
     for (at, equation) in system.iter_mut().enumerate() {
         (equation[at], equation[width]) = (RIDGE, RIDGE * (weights[at] - signs[at] * PRIOR));
     }
-    for (number, (row, label)) in rows.iter().enumerate() {
-        let predicted = 1.0 / (1.0 + (-odds(row, weights)).exp());
+    let mut odds = Vec::new();
+    for (number, choice) in rows.iter().enumerate() {
+        let (right, all) = choice.odds(weights, &mut odds);
         let stands_for = match () {
-            () if *label == 1.0 || predicted > 0.06 => 1,
+            () if right != 1.0 || all > 1.06 => 1,
             () if number % STRIDE == 0 => STRIDE,
             () => 0,
         };
-        let curvature = predicted * (1.0 - predicted) * stands_for as f64;
-        for &(at, feature) in row {
-            let equation = &mut system[at];
-            equation[width] += (predicted - label) * feature;
-            if stands_for > 0 {
-                row.iter()
-                    .for_each(|&(column, other)| equation[column] += curvature * feature * other);
+        for (own, ((row, is_right), own_odds)) in choice.options.iter().zip(&odds).enumerate() {
+            let excess = own_odds / all - if *is_right { own_odds / right } else { 0.0 };
+            row.iter().for_each(|&(at, feature)| system[at][width] += excess * feature);
+            let others = choice.options.iter().zip(&odds).enumerate().filter(|_| stands_for > 0);
+            for (other, ((columns, _), others_odds)) in others {
+                let curvature = own_odds / all * (f64::from(own == other) - others_odds / all);
+                for &(at, feature) in row {
+                    let (equation, share) =
+                        (&mut system[at], curvature * stands_for as f64 * feature);
+                    columns.iter().for_each(|&(column, other)| equation[column] += share * other);
+                }
             }
         }
     }

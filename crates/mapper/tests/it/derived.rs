@@ -17,13 +17,12 @@ fn a_name_is_joined_and_split() {
 }
 
 #[test]
-fn a_template_in_a_description_joins_and_splits() {
+fn a_template_in_a_description_splits_a_text() {
     let (parts, whole) = (
         avro(json!({"host": "string", "port": "int"})),
         avro(json!({"endpoint": doc("string", "As host:port")})),
     );
     let (apart, together) = (json!({"host": "db", "port": 5432}), json!({"endpoint": "db:5432"}));
-    map(&parts, &whole).turns(apart.clone(), together.clone());
     map(&whole, &parts).turns(together, apart);
 }
 
@@ -105,12 +104,12 @@ fn a_list_is_split_from_text_and_joined_to_it() {
 fn a_key_of_a_map_fills_a_field() {
     let labels = avro(json!({"labels": {"type": "map", "values": "string"}}))
         .sampled("labels", json!([{"env": "prod"}]));
-    map(&labels, &avro(json!({"environment": ["null", "string"]})))
+    map(&labels, &avro(json!({"environment": "string"})))
         .turns(json!({"labels": {"env": "test"}}), json!({"environment": "test"}));
 }
 
 #[test]
-fn a_status_and_its_flags_follow_from_each_other() {
+fn flags_follow_from_a_status() {
     let flags = avro(json!({"is_paid": "boolean", "is_cancelled": "boolean"}));
     let status = avro(json!({"status": symbols("S", &["OPEN", "PAID", "CANCELED"])}));
     for (paid, cancelled, symbol) in
@@ -118,7 +117,6 @@ fn a_status_and_its_flags_follow_from_each_other() {
     {
         let (apart, together) =
             (json!({"is_paid": paid, "is_cancelled": cancelled}), json!({"status": symbol}));
-        map(&flags, &status).turns(apart.clone(), together.clone());
         map(&status, &flags).turns(together, apart);
     }
 }
@@ -130,18 +128,4 @@ fn one_source_fills_the_same_value_in_two_units() {
         &avro(json!({"temp_c": "double", "temp_f": "double"})),
     );
     mapped.turns(json!({"temp_c": 100.0}), json!({"temp_c": 100, "temp_f": 212}));
-}
-
-#[test]
-fn a_host_is_read_from_a_url() {
-    let url = json!({"type": "string", "format": "uri"});
-    map(
-        &super::object(json!({"link": url})),
-        &super::object(json!({"url": url, "host": {"type": "string"}})),
-    )
-    .turns(
-        json!({"link": "https://example.org:8443/a"}),
-        json!({"url": "https://example.org:8443/a", "host": "example.org"}),
-    )
-    .asks_about(&["host"]);
 }

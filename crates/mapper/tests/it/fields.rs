@@ -3,7 +3,7 @@
 use compound_schema::Format;
 use serde_json::{Value, json};
 
-use super::{Side, avro, doc, map, map_unrelated};
+use super::{Side, array, avro, doc, map, map_unrelated, record};
 
 fn strings(names: &[&str]) -> Side {
     avro(names.iter().map(|name| (*name, json!("string"))).collect::<Value>())
@@ -151,4 +151,24 @@ fn a_namesake_is_a_doubt_if_another_source_has_the_targets_samples() {
         target.samples.push(json!({"isbn": format!("i{isbn}"), "series": other}));
     }
     map_unrelated(&source, &target).asks_about(&["series"]);
+}
+
+#[test]
+fn a_new_field_gets_no_source_without_evidence() {
+    let lines = array(record("Line", json!({"product_id": "long"})));
+    let source = avro(json!({"id": "long", "lines": lines, "legacy_code": "string"}));
+    let target =
+        avro(json!({"id": "long", "total": ["null", "long"], "region": ["null", "string"]}));
+    map(&source, &target).turns(
+        json!({"id": 1, "lines": [{"product_id": 5}], "legacy_code": "x"}),
+        json!({"id": 1}),
+    );
+}
+
+#[test]
+fn a_leftover_is_offered_to_one_field_only() {
+    let text = json!(["null", "string"]);
+    let target = avro(json!({"id": "string", "genre": text, "shelf": text, "binding": text}));
+    let mapped = map(&strings(&["id", "zq"]), &target);
+    assert_eq!(mapped.stl().matches("zq may be its source").count(), 1, "{}", mapped.stl());
 }

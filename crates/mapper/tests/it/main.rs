@@ -2,9 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod cases;
 mod derived;
 mod fields;
+mod losses;
 mod properties;
+mod repeated_types;
 mod structure;
 mod values;
 mod weights;
@@ -59,6 +62,20 @@ fn object(properties: Value) -> Side {
 
 fn proto(body: &str) -> Side {
     Side::new(Format::Protobuf, format!("syntax = \"proto3\";\nmessage Thing {{\n{body}\n}}"))
+}
+
+fn record(name: &str, fields: Value) -> Value {
+    let fields: Vec<Value> = fields
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(name, ty)| json!({"name": name, "type": ty}))
+        .collect();
+    json!({"type": "record", "name": name, "fields": fields})
+}
+
+fn array(items: impl Into<Value>) -> Value {
+    json!({"type": "array", "items": items.into()})
 }
 
 fn doc(ty: impl Into<Value>, doc: &str) -> Value {

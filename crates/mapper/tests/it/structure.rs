@@ -1,23 +1,9 @@
 //! Records, arrays, maps, unions, recursion, and what has no source.
 
 use compound_schema::Format;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Side, avro, map, object, proto};
-
-fn record(name: &str, fields: Value) -> Value {
-    let fields: Vec<Value> = fields
-        .as_object()
-        .unwrap()
-        .iter()
-        .map(|(name, ty)| json!({"name": name, "type": ty}))
-        .collect();
-    json!({"type": "record", "name": name, "fields": fields})
-}
-
-fn array(items: impl Into<Value>) -> Value {
-    json!({"type": "array", "items": items.into()})
-}
+use super::{Side, array, avro, map, object, proto, record, symbols};
 
 #[test]
 fn fields_nest_and_flatten_by_their_roles() {
@@ -116,7 +102,9 @@ fn a_required_field_refuses_a_record_whose_source_is_null() {
 #[test]
 fn undeclared_properties_are_deleted_only_for_a_closed_target() {
     let open = object(json!({"id": {"type": "integer"}}));
-    map(&open, &avro(json!({"id": "long"}))).turns(json!({"id": 1, "more": 2}), json!({"id": 1}));
+    let closed = map(&open, &avro(json!({"id": "long"})));
+    closed.turns(json!({"id": 1, "more": 2}), json!({"id": 1}));
+    assert!(closed.report["warnings"].to_string().contains("DELETE *"));
     map(&open, &open).turns(json!({"id": 1, "more": 2}), json!({"id": 1, "more": 2}));
 }
 
@@ -132,4 +120,78 @@ fn the_trial_flags_a_field_that_fails_on_a_record_that_the_source_allows() {
     let level =
         |top: u32| object(json!({"floor": {"type": "integer", "minimum": 0, "maximum": top}}));
     assert!(map(&level(90), &level(40)).stl().contains("fails on a record that the source allows"));
+}
+
+#[test]
+fn a_recursive_record_is_renamed_at_every_depth() {
+    let tree = |name: &str, parts: &str| avro(json!({name: "string", parts: array("Thing")}));
+    map(&tree("node_name", "child_nodes"), &tree("name", "children")).turns(
+        json!({"node_name": "a", "child_nodes": [{"node_name": "b", "child_nodes": []}]}),
+        json!({"name": "a", "children": [{"name": "b", "children": []}]}),
+    );
+}
+
+#[test]
+fn an_array_that_becomes_a_map_gets_a_proposal() {
+    let probe = json!({"type": "object", "properties": {"serial": {"type": "string"}}});
+    let source = object(json!({"probes": array(probe.clone())}));
+    let target = object(json!({"probes": {"type": "object", "additionalProperties": probe}}));
+    assert_eq!(map(&source, &target).field("probes{}.serial")["review"], true);
+}
+
+#[test]
+fn a_map_of_records_moves_with_its_keys() {
+    let probes = json!({"type": "map", "values": record("Probe", json!({"serial": "string"}))});
+    let moved = avro(json!({"rig": record("Rig", json!({"probes": probes}))}));
+    let value = json!({"probes": {"a": {"serial": "1"}}});
+    map(&avro(json!({"probes": probes})), &moved).turns(value.clone(), json!({"rig": value}));
+}
+
+#[test]
+fn a_union_that_gains_a_branch_keeps_the_others() {
+    let [card, bank, gift] = [("Card", "last4"), ("Bank", "iban"), ("Gift", "code")]
+        .map(|(name, field)| record(name, json!({field: "string"})));
+    let value = json!({"payment": {"iban": "NO93"}});
+    map(&avro(json!({"payment": [card, bank]})), &avro(json!({"payment": [gift, card, bank]})))
+        .turns(value.clone(), value)
+        .asks_about(&[]);
+}
+
+#[test]
+fn symbols_are_kept_when_their_list_or_map_is_renamed() {
+    let side = |list: &str, by_key: &str, [red, green]: [&str; 2]| {
+        let colour = format!("enum C {{ C_UNSPECIFIED = 0; {red} = 1; {green} = 2; }}");
+        proto(&format!("{colour} repeated C {list} = 1; map<string, C> {by_key} = 2;"))
+    };
+    let old = side("colour", "part_colour", ["RED", "GREEN"]);
+    for [red, green] in [["RED", "GREEN"], ["C_RED", "C_GREEN"]] {
+        map(&old, &side("colours", "part_colours", [red, green])).turns(
+            json!({"colour": ["GREEN", "RED"], "part_colour": {"lid": "GREEN"}}),
+            json!({"colours": [green, red], "part_colours": {"lid": green}}),
+        );
+    }
+    let tags = |name: &str| avro(json!({name: array(symbols("Tag", &["A", "B"]))}));
+    map(&tags("tag_list"), &tags("tags")).turns(json!({"tag_list": ["B"]}), json!({"tags": ["B"]}));
+}
+
+#[test]
+fn protobufs_struct_becomes_an_object() {
+    let text = r#"syntax = "proto3"; import "google/protobuf/struct.proto";
+        message Thing { string id = 1; google.protobuf.Struct labels = 2; }"#;
+    let message = Side::new(Format::Protobuf, text);
+    let plain = object(json!({"id": {"type": "string"}, "labels": {"type": "object"}}));
+    let value = json!({"id": "a", "labels": {"n": 1.5, "all": [true, null]}});
+    let items = json!([{"bool_value": true}, {"null_value": "NULL_VALUE"}]);
+    let fields = json!({"n": {"number_value": 1.5}, "all": {"list_value": {"values": items}}});
+    map(&message, &plain).turns(json!({"id": "a", "labels": {"fields": fields}}), value);
+}
+
+#[test]
+fn a_property_that_is_newly_declared_is_not_deleted_with_the_undeclared_ones() {
+    let closed = json!({"type": "object", "additionalProperties": false, "properties": {
+        "id": {"type": "integer"}, "note": {"type": "string"},
+    }});
+    let value = json!({"id": 1, "note": "kept"});
+    map(&object(json!({"id": {"type": "integer"}})), &Side::new(Format::Json, closed))
+        .turns(value.clone(), value);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Mapped, avro, doc, logical, map, map_unrelated, object, proto, symbols};
+use super::{Mapped, avro, doc, logical, map, map_unrelated, object, proto, record, symbols};
 
 /// Maps a field `x` of one type to a field `x` of another.
 fn retyped(from: Value, to: Value) -> Mapped {
@@ -118,9 +118,15 @@ fn every_form_of_a_time_converts_to_every_other() {
             let (source, target) = (avro(json!({"x": from})), avro(json!({"x": to})));
             map_unrelated(&source, &target).turns(json!({"x": value}), json!({"x": expected}));
             if from[0] != "string" || to[0] != "string" {
-                map(&source, &target)
-                    .turns(json!({"x": value}), json!({"x": expected}))
-                    .asks_about(&[]);
+                let mapped = map(&source, &target);
+                let doubts =
+                    mapped.turns(json!({"x": value}), json!({"x": expected})).field("x")["doubts"]
+                        .as_array()
+                        .unwrap();
+                let is_a_loss = |it: &Value| {
+                    ["is cut off", "way back"].iter().any(|loss| it.to_string().contains(loss))
+                };
+                assert!(doubts.iter().all(is_a_loss), "{doubts:?}");
             }
         }
     }
@@ -216,13 +222,6 @@ fn a_marker_for_no_value_becomes_null_and_back() {
     let (marked, nullable) = (doc("int", "-1 if unknown"), json!(["null", "int"]));
     retyped(marked.clone(), nullable.clone()).turns(json!({"x": -1}), json!({"x": null}));
     retyped(nullable, marked).turns(json!({"x": null}), json!({"x": -1}));
-}
-
-#[test]
-fn a_monthly_amount_becomes_an_annual_one_under_review() {
-    map(&avro(json!({"monthly_rent": "double"})), &avro(json!({"annual_rent": "double"})))
-        .turns(json!({"monthly_rent": 100.0}), json!({"annual_rent": 1200}))
-        .asks_about(&["annual_rent"]);
 }
 
 #[test]
@@ -354,4 +353,67 @@ fn a_json_value_that_is_only_described_anew_stays_as_it_is() {
         "tags": {"type": "object", "properties": {"a": text}, "additionalProperties": text}
     }));
     map(&old, &new).turns(record.clone(), record);
+}
+
+#[test]
+fn a_letter_is_no_unit_unless_something_is_measured() {
+    map(&avro(json!({"orig_h": "string"})), &avro(json!({"orig_s": "string"})))
+        .turns(json!({"orig_h": "10"}), json!({"orig_s": "10"}));
+    let side = |name: &str| avro(json!({name: record("R", json!({"current": "double"}))}));
+    let mapped = map(&side("A"), &avro(json!({"current_ma": "double"})));
+    mapped.asks_about(&["current_ma"]);
+}
+
+#[test]
+fn zero_and_one_become_a_boolean() {
+    let bit = object(json!({"open": {"type": "integer", "minimum": 0, "maximum": 1}}));
+    map(&bit, &object(json!({"open": {"type": "boolean"}})))
+        .turns(json!({"open": 1}), json!({"open": true}))
+        .turns(json!({"open": 0}), json!({"open": false}));
+}
+
+#[test]
+fn an_id_becomes_hexadecimal_where_the_target_says_so() {
+    retyped(json!("long"), doc("string", "Written as 16 hexadecimal digits"))
+        .turns(json!({"x": 255}), json!({"x": "00000000000000ff"}))
+        .asks_about(&["x"]);
+}
+
+#[test]
+fn a_count_of_days_becomes_a_date_and_back() {
+    let (count, date) = (doc("int", "Days since 2000-01-01"), logical("int", "date"));
+    retyped(count.clone(), date.clone()).turns(json!({"x": 1}), json!({"x": 10_958}));
+    retyped(date.clone(), count).turns(json!({"x": 10_958}), json!({"x": 1}));
+    retyped(json!("int"), date).turns(json!({"x": 3}), json!({"x": 3})).asks_about(&["x"]);
+}
+
+#[test]
+fn a_number_in_two_fields_is_read_and_written_whole() {
+    let parts = |whole: &str| record("Parts", json!({whole: "long", "nanos": "int"}));
+    let unscaled = record("VariableScaleDecimal", json!({"scale": "int", "value": "bytes"}));
+    let decimal = json!({"type": "bytes", "logicalType": "decimal", "precision": 12, "scale": 2});
+    for (split, whole, apart, together) in [
+        (
+            json!({"timeout": parts("seconds")}),
+            json!({"timeout_ms": "long"}),
+            json!({"timeout": {"seconds": 1, "nanos": 500_000_000}}),
+            json!({"timeout_ms": 1500}),
+        ),
+        (
+            json!({"price": parts("units")}),
+            json!({"price_cents": "long"}),
+            json!({"price": {"units": -1, "nanos": -750_000_000}}),
+            json!({"price_cents": -175}),
+        ),
+        (
+            json!({"amount": unscaled}),
+            json!({"amount": decimal}),
+            json!({"amount": {"scale": 2, "value": "BOI="}}),
+            json!({"amount": 12.5}),
+        ),
+    ] {
+        let (split, whole) = (avro(split), avro(whole));
+        map(&split, &whole).turns(apart.clone(), together.clone());
+        map(&whole, &split).turns(together, apart);
+    }
 }

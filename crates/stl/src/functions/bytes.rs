@@ -109,6 +109,32 @@ pub(super) const ALL: &[Builtin] = &[
         ..Builtin::USUAL
     },
     Builtin {
+        name: "from_unscaled",
+        parameters: &[Bytes, Integer],
+        summary: "The number in a big-endian two's complement that has so many decimal places, as in Debezium's `VariableScaleDecimal`.",
+        example: ("from_unscaled(from_hex('04e2'), 2)", "12.50"),
+        returns: |_| always(TypeClass::Exact { scale: None }),
+        run: |call| Value::from_unscaled(bytes(&call)?, call.integer(1)?)?.computable(),
+        ..Builtin::USUAL
+    },
+    Builtin {
+        name: "to_unscaled",
+        parameters: &[Number, Integer],
+        summary: "The reverse of `from_unscaled`. A number with more decimal places is an error.",
+        example: ("to_hex(to_unscaled(12.5, 2))", r#""04e2""#),
+        returns: |_| always(TypeClass::Bytes),
+        run: |call| {
+            let number = Digits::parse(&call.value(0).borrowed().into_text()?);
+            let scale = u8::try_from(call.integer(1)?).ok();
+            let fitting =
+                number.zip(scale).filter(|(it, scale)| it.fits(u32::MAX, (*scale).into()));
+            let (number, scale) =
+                fitting.ok_or_else(|| refused(&call, "does not fit so many decimal places"))?;
+            Ok(Value::Bytes(number.unscaled(scale.into()).into()))
+        },
+        ..Builtin::USUAL
+    },
+    Builtin {
         name: "make_duration",
         parameters: &[Integer, Integer, Integer],
         summary: "Avro's `duration` of so many months, days and milliseconds.",

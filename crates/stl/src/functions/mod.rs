@@ -6,6 +6,7 @@ mod general;
 mod native;
 mod number;
 mod pattern;
+mod protobuf_struct;
 mod spelling;
 #[cfg(test)]
 mod tests;
@@ -89,6 +90,7 @@ pub(super) fn all() -> impl Iterator<Item = &'static Builtin> {
         spelling::ALL,
         general::ALL,
         bytes::ALL,
+        protobuf_struct::ALL,
     ]
     .into_iter()
     .flatten()

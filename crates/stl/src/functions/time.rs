@@ -141,6 +141,25 @@ pub(super) const ALL: &[Builtin] = &[
         ..Builtin::USUAL
     },
     Builtin {
+        name: "truncate_time",
+        parameters: &[Parameter::Moment, Integer],
+        summary: "A timestamp or a time with at most so many decimal places of a second. The rest is cut off, where CAST would round.",
+        example: ("truncate_time('2023-12-31T23:59:59.9999Z', 3)", r#""2023-12-31T23:59:59.999Z""#),
+        returns: |arguments| match arguments.first()?.class.moment() {
+            Some(time @ TemporalKind::Time(_)) => always(TypeClass::Moment(time)),
+            _ => always(TIMESTAMP),
+        },
+        run: |call| {
+            let step = 10_i64.pow(9 - call.integer(1)?.clamp(0, 9) as u32);
+            if let Value::Time(Time(nanos)) = call.value(0) {
+                return Ok(Value::Time(Time(nanos.saturating_sub(nanos.rem_euclid(step)))));
+            }
+            let moment = instant(&call, 0)?;
+            later(moment, -moment.nanos.rem_euclid(step.into()))
+        },
+        ..Builtin::USUAL
+    },
+    Builtin {
         name: "days_between",
         parameters: &[Parameter::Moment, Parameter::Moment],
         summary: "The days from the first one's date to the second's.",

@@ -40,6 +40,15 @@ pub(super) fn call(call: &Call<'_, '_>) -> ExportedCode<Option<Typed>> {
         "add_days" => {
             Count { code: cx.add(&days(0)?, &call.integer(1)?), unit: DAY }.moment(Sort::Date)
         }
+        "truncate_time" => {
+            let (moment, unit) = (call.value(0)?, 10_i64.pow(9 - call.constant_count(1)?.min(9)));
+            let is_time = matches!(moment.repr, Repr::Moment(Sort::Time, _));
+            Count { code: cx.floor(&moment, unit)?, unit }.moment(if is_time {
+                Sort::Time
+            } else {
+                INSTANT
+            })
+        }
         "days_between" => Repr::integer().of(cx.subtract(&days(1)?, &days(0)?)),
         "seconds_between" => {
             let whole_seconds = cx.moment_at(0, INSTANT)?;

@@ -6,45 +6,9 @@ use compound_gate::units::{Unit, unit_named};
 use compound_stl::checked::TypeClass;
 use regex::Regex;
 
-use crate::lexicon::WordSource;
+use crate::lexicon::{WORDS, WordSource};
 use crate::profile::{ColumnProfile, ValueFamily};
-use crate::rules::context::best;
 use crate::rules::{CandidateBuilder, notation, number};
-
-type OperandWords = &'static [&'static str];
-
-/// What a name says of how its value comes about: (result, left, operator, right).
-const IDENTITIES: [(OperandWords, OperandWords, char, OperandWords); 9] = [
-    (
-        &["available", "free"],
-        &["hand", "stock", "physical", "total"],
-        '-',
-        &["reserved", "allocated", "committed"],
-    ),
-    (&["paid"], &["total"], '-', &["balance", "outstanding", "remaining"]),
-    (
-        &["net"],
-        &["gross", "total", "amount"],
-        '-',
-        &["fee", "tax", "tare", "deduction", "discount"],
-    ),
-    (
-        &["remaining", "outstanding", "free", "available"],
-        &["total", "capacity", "limit", "due", "ordered"],
-        '-',
-        &["used", "paid", "occupied", "filled"],
-    ),
-    (
-        &["used", "occupied"],
-        &["total", "capacity", "limit"],
-        '-',
-        &["free", "available", "remaining"],
-    ),
-    (&["good", "passed", "successful"], &["total"], '-', &["scrap", "failed", "rejected", "bad"]),
-    (&["total", "subtotal", "extended", "notional"], &["price"], '*', &["quantity"]),
-    (&["gross", "total"], &["net", "subtotal"], '+', &["tax", "tare"]),
-    (&["total", "capacity"], &["used"], '+', &["free", "available"]),
-];
 
 /// The target's description is a formula: "Gross less the fee".
 pub(super) fn described<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
@@ -75,46 +39,29 @@ pub(super) fn described<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
         "divided by" | "over" | "/" => '/',
         _ => '-',
     });
-    if context.partner_of(target).is_none_or(|source| is_among(source, &operands)) {
-        builder.confidence = 1.0;
-    }
     calculate(builder, &operands, operators)
 }
 
 pub(super) fn named<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
     (target.family == ValueFamily::Number && !target.column.is_list).then_some(())?;
-    let says = |field: &ColumnProfile, words| {
-        let is_cryptic = field.column.name().len() < 3;
-        field.wording.says(if is_cryptic { WordSource::ALL } else { WordSource::PATH }, words)
-    };
-    let operand = |anchor, own: OperandWords, others: OperandWords| {
+    let says = |field: &ColumnProfile, words: &[&str]| field.wording.says(WordSource::PATH, words);
+    let operand = |anchor, own: &[&str], others: &[&str]| {
         context.nearest(anchor, target, |field| {
             field.family == ValueFamily::Number && says(field, own) && !says(field, others)
         })
     };
     let (result, operands, operator) =
-        IDENTITIES.iter().find_map(|&(result, left, operator, right)| {
+        WORDS.identities.iter().find_map(|(result, left, operator, right)| {
             target.is_named(result).then_some(())?;
             let second = operand(target, right, &[])?;
             let first = operand(second, left, right)?;
-            let depth = |field: &ColumnProfile| field.path().loops().count();
-            let on_one_line =
-                first.path().parent() == second.path().parent() && depth(first) == depth(target);
-            (operator != '*' || on_one_line).then_some((result, [first, second], operator))
+            let on_one_line = first.path().parent() == second.path().parent();
+            (*operator != '*' || on_one_line).then_some((result, [first, second], *operator))
         })?;
-    // A price is not the total of its line, however alike they look.
-    if context
-        .partner_of(target)
-        .is_some_and(|source| is_among(source, &operands) && !source.is_named(result))
-    {
-        builder.confidence = 1.0;
-    }
+    // An operand that has the result's name may be the result already.
+    builder.support = f32::from(!operands.iter().any(|it| it.is_named(result)));
     calculate(builder, &operands, [operator].into_iter())
-}
-
-fn is_among(field: &ColumnProfile, operands: &[&ColumnProfile]) -> bool {
-    operands.iter().any(|operand| operand.path() == field.path())
 }
 
 fn calculate<'t>(
@@ -159,27 +106,7 @@ fn calculate<'t>(
             TypeClass::Double
         },
     );
-    builder.doubt(format!("it is computed as {said}"));
+    builder.assume(format!("it is computed as {said}"));
     let target_unit = builder.target.measure.as_ref().map(|measure| measure.unit.dimension);
     number::write_in(builder, unit.as_ref().filter(|unit| Some(unit.dimension) == target_unit))
-}
-
-/// The target names the unit of a value beside it, and the source states that unit once and for all.
-pub(super) fn unit_name(builder: &mut CandidateBuilder<'_>) -> Option<()> {
-    let (context, target) = (builder.context, builder.target);
-    let codes = target.codes.as_ref().filter(|_| builder.is_for(&["unit"]))?;
-    let beside = context.pairs.iter().filter(|(_, other)| {
-        other.measure.is_none() && other.path().parent() == target.path().parent()
-    });
-    let named = beside.filter_map(|(source, other)| {
-        let stated = &source.measure.as_ref()?.unit;
-        let code = codes.values.iter().find(|code| {
-            unit_named(&code.label, source.quantity).is_some_and(|unit| unit.equals(stated))
-        })?;
-        Some(((source, code), other.wording.align(&target.wording, false).likeness()))
-    });
-    let (source, code) = best(named, -1.0)?;
-    builder.add(Some(&code.value));
-    builder.doubt(format!("it is the unit that {} is in", source.path()));
-    Some(())
 }

@@ -5,23 +5,13 @@ use compound_schema::PathSegment;
 use compound_schema::model::Kind;
 use compound_stl::checked::TypeClass;
 
-use crate::lexicon::{FieldWords, WordSource};
+use crate::lexicon::{FieldWords, WORDS, WordSource};
 use crate::profile::{ColumnProfile, ValueFamily};
 use crate::rules::candidate_builder::{listed, quoted};
 use crate::rules::context::best;
 use crate::rules::{CandidateBuilder, RuleContext, convert, notation};
 
 const NAME: &[WordSource] = &[WordSource::Name];
-/// The usual order of the parts of a position, a range or a size.
-const TUPLES: [&[&str]; 7] = [
-    &["year", "month", "day"],
-    &["longitude", "latitude", "altitude"],
-    &["x", "y", "z"],
-    &["start", "end"],
-    &["minimum", "maximum"],
-    &["width", "height"],
-    &["red", "green", "blue"],
-];
 
 /// The source fields that hold many values for each of `target`'s.
 fn many<'t>(
@@ -39,7 +29,7 @@ fn many<'t>(
 pub(super) fn count(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
     let counts =
-        builder.is_for(&["count"]) || target.column.name().to_lowercase().starts_with("num");
+        builder.is_for(&WORDS.count) || target.column.name().to_lowercase().starts_with("num");
     (counts && target.column.is_integer()).then_some(())?;
     let scored = many(context, target).filter_map(|field| {
         let array = if field.column.is_list {
@@ -49,44 +39,32 @@ pub(super) fn count(builder: &mut CandidateBuilder<'_>) -> Option<()> {
         };
         let name = FieldWords::of(array.names().next_back()?, context.reader);
         let words = name.align(&target.wording, false);
-        let score = words.left.share(NAME, NAME).max(0.8 * words.left.share(NAME, WordSource::ALL))
-            * (0.7 + 0.6 * words.right.share(NAME, NAME));
-        Some(((field, array), score))
+        let named = words.left.share(NAME, WordSource::ALL) + words.right.share(NAME, NAME);
+        Some(((field, array), (1.0 + named) / 3.0))
     });
-    let ((field, array), score) = best(scored.map(|(found, score)| ((found, score), score)), -1.0)?;
-    // With no word in common it is only offered, which is enough to ask about an empty count.
-    builder.confidence *= if score > 0.4 { 1.0 } else { 0.1 };
+    let (field, array) = builder.pick(scored)?;
     let counted = if field.column.may_lack { &array } else { field.path() };
     builder.compute(&[counted], "count($1)", TypeClass::LONG);
     builder.fit();
-    builder.doubt(format!("it is the number of elements of {array}"));
+    builder.assume(format!("it is the number of elements of {array}"));
     Some(())
 }
 
 pub(super) fn aggregate<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
-    const FUNCTIONS: [(&str, &[&str]); 4] = [
-        ("max", &["maximum", "peak", "highest"]),
-        ("min", &["minimum", "lowest"]),
-        ("avg", &["average", "mean"]),
-        ("sum", &["total", "sum", "subtotal", "all"]),
-    ];
     let (context, target) = (builder.context, builder.target);
     (target.family == ValueFamily::Number && !target.column.is_list).then_some(())?;
     let said = |zones: &[WordSource]| {
-        FUNCTIONS.iter().find(|(_, words)| target.wording.says(zones, words))
+        WORDS.aggregates.iter().find(|(_, words)| target.wording.says(zones, words))
     };
     let (function, _) = said(NAME).or_else(|| said(&[WordSource::Doc]))?;
     let scored = many(context, target).filter(|field| field.column.is_number()).map(|field| {
         let words = field.wording.align(&target.wording, false);
-        let named = words
-            .left
-            .share(NAME, WordSource::ALL)
-            .max(words.left.share(WordSource::PATH, WordSource::ALL) * 1.2);
+        let named = words.left.share(WordSource::PATH, WordSource::ALL)
+            + words.right.share(NAME, WordSource::ALL);
         let measures_alike = field.measure.is_some() && field.dimension() == target.dimension();
-        let score = named * (0.5 + words.right.share(NAME, WordSource::ALL));
-        (field, score.max(0.46 * f32::from(measures_alike)))
+        (field, (named + f32::from(measures_alike)) / 2.0)
     });
-    let source = best(scored, 0.45)?;
+    let source = builder.pick(scored)?;
     let held = if *function == "avg" {
         TypeClass::Double
     } else if source.column.is_integer() {
@@ -95,7 +73,7 @@ pub(super) fn aggregate<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
         TypeClass::of(&source.column.ty)
     };
     builder.compute(&[source.path()], &format!("{function}($1)"), held);
-    builder.doubt(format!("it is the {function} of {}", source.path()));
+    builder.assume(format!("it is the {function} of {}", source.path()));
     convert(builder, source)
 }
 
@@ -113,17 +91,11 @@ pub(super) fn element<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
             .share(NAME, WordSource::ALL)
             .max(words.right.share(WordSource::PATH, WordSource::ALL));
         let (at, sure) = position(context, list, target)?;
-        Some(((list, at), related + if sure { 0.4 } else { 0.0 }))
+        Some(((list, at), (related + f32::from(sure)) / 2.0))
     });
-    let (list, at) = best(scored, 0.3)?;
+    let (list, at) = builder.pick(scored)?;
     builder.compute(&[list.path()], &format!("$1[{at}]"), TypeClass::of(&list.column.ty));
-    builder.doubt(format!("it is element {at} of {}", list.path()));
-    builder.confidence = if context.partner_of(target).is_some_and(|source| !source.column.is_list)
-    {
-        0.5
-    } else {
-        1.0
-    };
+    builder.assume(format!("it is element {at} of {}", list.path()));
     // A unit in the description of a tuple may be that of another element.
     if list.column.is_number() && list.measure.is_some() && list.dimension() != target.dimension() {
         builder.fit();
@@ -180,7 +152,7 @@ fn tuple_names(
     wanted: impl Fn(&[&str]) -> bool,
 ) -> Option<Vec<&'static str>> {
     let mut names =
-        TUPLES.into_iter().find(|names| list.column.is_number() && wanted(names))?.to_vec();
+        WORDS.tuples.iter().find(|names| list.column.is_number() && wanted(names))?.to_vec();
     let said = |name: &&str| {
         let name = context.reader.term(name)?;
         let mut terms = list.wording.spans_in(&[WordSource::Name, WordSource::Doc]);
@@ -188,9 +160,7 @@ fn tuple_names(
     };
     if names[..2].iter().all(|name| said(name).is_some()) {
         names.sort_by_key(|name| said(name).unwrap_or(usize::MAX));
-    } else if !list.column.is_tuple
-        && !list.is_named(&["coordinate", "position", "location", "point", "range"])
-    {
+    } else if !list.column.is_tuple && !list.is_named(&WORDS.tuple) {
         return None;
     }
     Some(names)
@@ -253,81 +223,52 @@ pub(super) fn tuple(builder: &mut CandidateBuilder<'_>) -> Option<()> {
         },
         TypeClass::Any,
     );
-    builder.doubt(format!("its elements are {}", listed(&paths)));
-    builder.confidence = if context.partner_of(target).is_some_and(|source| source.column.is_list) {
-        0.3
-    } else {
-        1.0
-    };
+    builder.assume(format!("its elements are {}", listed(&paths)));
     Some(())
 }
 
-/// The value under one key of a map, which the samples or the map's description name.
+/// The value under one key of a map: a key of its samples, or the name of a field that succeeds it.
 pub(super) fn entry(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
-    (!target.column.is_list && target.family != ValueFamily::Structure).then_some(())?;
+    let name = target.column.name();
     let maps = context.singles(target).filter(|field| matches!(field.kind(), Kind::Map(_))).take(8);
     let keys = maps.flat_map(|map| {
-        let sampled = map
-            .column
-            .values
-            .iter()
-            .filter_map(|value| value.as_object())
-            .flat_map(|entries| entries.keys().map(String::as_str));
-        let described = map
-            .column
-            .doc
-            .split([' ', ',', ';', '\'', '"', '`', '(', ')'])
-            .filter(|word| *word == target.column.name());
-        sampled.take(64).chain(described).map(move |key| (map, key))
+        let entries = map.column.values.iter().filter_map(|value| value.as_object());
+        let sampled = entries.flat_map(|entries| entries.keys().map(String::as_str));
+        let is_declared = target.path().names().rev().nth(1) == Some(map.column.name())
+            || map
+                .column
+                .doc
+                .split(|it: char| !it.is_alphanumeric() && it != '_')
+                .any(|word| word == name);
+        sampled.take(64).chain(is_declared.then_some(name)).map(move |key| (map, key))
     });
-    let scored = keys.map(|(map, key)| {
-        let key_words = FieldWords::of(key, context.reader);
-        let words = key_words.align(&target.wording, false);
-        (
-            (map, key),
-            (words.left.share(NAME, WordSource::ALL) + words.right.share(NAME, NAME)) / 2.0,
-        )
-    });
-    let (map, key) = best(scored, 0.6)?;
+    let (map, key) = builder.pick(keys.map(|(map, key)| {
+        ((map, key), FieldWords::of(key, context.reader).align(&target.wording, false).likeness())
+    }))?;
     let Kind::Map(value) = map.kind() else { return None };
-    builder.compute(&[map.path()], &format!("$1[{}]", quoted(key)), TypeClass::of(value));
+    let entries = if map.column.is_struct { "from_struct($1)" } else { "$1" };
+    builder.compute(&[map.path()], &format!("{entries}[{}]", quoted(key)), TypeClass::of(value));
     builder.fit();
-    builder.doubt(format!("it is the value under {} in {}", quoted(key), map.path()));
+    builder.assume(format!("it is the value under {} in {}", quoted(key), map.path()));
     Some(())
 }
 
 /// A union of a number and text may have become two optional fields.
 pub(super) fn branch(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
-    (target.column.optional
-        && !target.column.is_list
-        && matches!(target.family, ValueFamily::Number | ValueFamily::Text))
-    .then_some(())?;
-    let is_related = |field: &ColumnProfile| {
-        field.wording.align(&target.wording, false).left.share(NAME, WordSource::PATH) > 0.7
-    };
-    let union = context.nearest(target, target, |field| {
-        matches!(field.kind(), Kind::Union(_)) && is_related(field)
-    })?;
+    (target.column.optional && !target.column.is_list && target.family != ValueFamily::Mixed)
+        .then_some(())?;
+    let unions = context.singles(target).filter(|field| matches!(field.kind(), Kind::Union(_)));
+    let union = builder.pick(unions.take(64).map(|field| {
+        (field, field.wording.align(&target.wording, false).left.share(NAME, WordSource::PATH))
+    }))?;
     let Kind::Union(branches) = union.kind() else { return None };
     let fits = |kind: &Kind| std::mem::discriminant(kind) == std::mem::discriminant(target.kind());
     let branch = branches.iter().find(|branch| fits(&branch.ty.kind))?;
-    let is_twin = |other: &ColumnProfile| {
-        other.path().parent() == target.path().parent()
-            && other.column.is_number() != target.column.is_number()
-            && union.wording.align(&other.wording, false).left.share(NAME, WordSource::PATH) > 0.7
-    };
-    context.target.fields.iter().any(is_twin).then_some(())?;
     builder.take(union.path().join(PathSegment::Branch(branch.name.clone())), union);
     builder.held = TypeClass::of(&branch.ty);
     builder.fit();
-    builder.doubt(format!("it has a value only where {} is {}", union.path(), branch.ty.kind));
-    builder.confidence =
-        if context.partner_of(target).is_some_and(|source| source.family != ValueFamily::Mixed) {
-            0.5
-        } else {
-            1.0
-        };
+    builder.assume(format!("it has a value only where {} is {}", union.path(), branch.ty.kind));
     Some(())
 }

@@ -7,51 +7,52 @@ mod states;
 mod strings;
 mod temporal;
 
-use super::{CandidateBuilder, RuleContext};
+use super::{CandidateBuilder, RuleContext, parts};
 use crate::profile::ColumnProfile;
 
-/// A rule fills in the builder, or gives `None` where it does not apply.
-type DerivationRule = for<'t> fn(&mut CandidateBuilder<'t>) -> Option<()>;
+/// It fills in the builder, or gives `None` where it does not apply.
+type Generator = for<'t> fn(&mut CandidateBuilder<'t>) -> Option<()>;
 
-/// Each rule, with how often it is right where it applies.
-const RULES: [(DerivationRule, f32); 24] = [
-    (strings::full_name, 0.85),
-    (strings::part_of_name, 0.7),
-    (strings::joined, 0.8),
-    (strings::part_of_text, 0.75),
-    (pieces::one_of_a_field, 0.6),
-    (pieces::from_fields, 0.6),
-    (pieces::domain, 0.7),
-    (temporal::from_parts, 0.85),
-    (temporal::part, 0.6),
-    (temporal::duration, 0.6),
-    (temporal::end, 0.6),
-    (arithmetic::described, 0.6),
-    (arithmetic::named, 0.5),
-    (arithmetic::unit_name, 0.6),
-    (collections::count, 0.7),
-    (collections::aggregate, 0.7),
-    (collections::element, 0.8),
-    (collections::tuple, 0.85),
-    (collections::entry, 0.8),
-    (collections::branch, 0.8),
-    (states::has_symbol, 0.6),
-    (states::has_value, 0.75),
-    (states::is_listed, 0.8),
-    (states::from_flags, 0.6),
+/// The ranker has a weight for each of these names.
+pub(crate) const GENERATORS: &[(&str, Generator)] = &[
+    ("full_name", strings::full_name),
+    ("part_of_name", strings::part_of_name),
+    ("part_of_template", strings::part_of_text),
+    ("piece", pieces::one_of_a_field),
+    ("joined_pieces", pieces::from_fields),
+    ("time_from_parts", temporal::from_parts),
+    ("part_of_time", temporal::part),
+    ("duration", temporal::duration),
+    ("end", temporal::end),
+    ("described_formula", arithmetic::described),
+    ("named_formula", arithmetic::named),
+    ("count", collections::count),
+    ("aggregate", collections::aggregate),
+    ("element", collections::element),
+    ("tuple", collections::tuple),
+    ("entry", collections::entry),
+    ("branch", collections::branch),
+    ("has_symbol", states::has_symbol),
+    ("has_value", states::has_value),
+    ("is_listed", states::is_listed),
 ];
 
-/// Every way to compute `target` that a rule finds. Each has a doubt, since none is declared.
+/// Every way to compute `field`, each after the position of its generator. All assume something.
 pub(crate) fn derivations<'t>(
     context: &'t RuleContext<'t>,
-    target: &'t ColumnProfile,
-) -> impl Iterator<Item = CandidateBuilder<'t>> {
-    RULES.into_iter().filter_map(move |(rule, confidence)| {
-        let mut builder = CandidateBuilder::new(context, target);
-        builder.confidence = confidence;
-        rule(&mut builder)?;
-        builder.keeps_values = false;
-        Some(builder)
+    field: &'t ColumnProfile,
+) -> impl Iterator<Item = (usize, CandidateBuilder<'t>)> {
+    GENERATORS.iter().enumerate().filter_map(move |(at, (_, generator))| {
+        let mut builder = CandidateBuilder::new(context, field);
+        generator(&mut builder)?;
+        // A computed value that may be null takes the target's default, as a copied one does.
+        let may_lack = |it: &ColumnProfile| it.column.may_lack && builder.from.contains(it.path());
+        let is_nullable = || context.source.fields.iter().any(may_lack);
+        if let Some(default) = field.column.default.as_ref().filter(|_| is_nullable()) {
+            builder.default(default);
+        }
+        parts::write(&mut builder);
+        Some((at, builder))
     })
 }
 

@@ -3,12 +3,11 @@
 use compound_gate::units::{Dimension, unit_named};
 use compound_stl::checked::TypeClass;
 
-use crate::lexicon::WordSource;
-use crate::profile::{Certainty, ColumnProfile, TemporalForm, TemporalPart, ValueFamily};
+use crate::lexicon::{WORDS, WordSource};
+use crate::profile::{ColumnProfile, TemporalForm, TemporalPart, ValueFamily};
 use crate::rules::{CandidateBuilder, notation, number, time};
 
 const NAME: &[WordSource] = &[WordSource::Name];
-const PARTS: [&str; 5] = ["year", "month", "day", "hour", "weekday"];
 
 fn part_of(field: &ColumnProfile) -> Option<TemporalPart> {
     field.temporal.as_ref().map(|temporal| temporal.part)
@@ -27,11 +26,7 @@ pub(super) fn from_parts(builder: &mut CandidateBuilder<'_>) -> Option<()> {
         let body =
             format!("make_timestamp({}, {})", time::moment(day, "$1")?, time::moment(hour, "$2")?);
         builder.compute(&[day.path(), hour.path()], &body, time::class(TemporalPart::Instant));
-        builder.doubt("it is put together from a date and a time, in UTC");
-        let has_its_own = |(source, other): &(&ColumnProfile, &ColumnProfile)| {
-            other.path() == target.path() && part_of(source) == Some(TemporalPart::Instant)
-        };
-        builder.confidence = if context.pairs.iter().any(has_its_own) { 0.3 } else { 1.0 };
+        builder.assume("it is put together from a date and a time, in UTC");
         return time::write(builder, TemporalPart::Instant);
     }
     let named = |anchor, part| {
@@ -50,33 +45,20 @@ pub(super) fn from_parts(builder: &mut CandidateBuilder<'_>) -> Option<()> {
         if day.is_some() { "make_date($1, $2, $3)" } else { "make_date($1, $2, 1)" },
         time::class(TemporalPart::Date),
     );
-    builder.doubt("it is put together from the parts of a date");
-    builder.confidence =
-        if context.partner_of(target).is_some_and(|source| source.temporal.is_some()) {
-            0.3
-        } else {
-            0.85
-        };
+    builder.assume("it is put together from the parts of a date");
     time::write(builder, TemporalPart::Date)
 }
 
 /// The year, month, day or hour of a time, or its date or time of day.
 pub(super) fn part<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
-    if let Some(own @ (TemporalPart::Date | TemporalPart::Time)) = part_of(target) {
-        let is_other_half = |field: &ColumnProfile| {
-            part_of(field).is_some_and(|part| part != own && part != TemporalPart::Instant)
-        };
-        let halves = context.pairs.iter().filter(|(source, other)| {
-            part_of(source) == Some(TemporalPart::Instant) && is_other_half(other)
-        });
-        let source = context.nearest(target, target, |field| {
-            halves.clone().any(|(source, _)| source.path() == field.path())
-        })?;
+    if let Some(TemporalPart::Date | TemporalPart::Time) = part_of(target) {
+        let is_instant = |field: &ColumnProfile| part_of(field) == Some(TemporalPart::Instant);
+        let source = context.nearest(target, target, is_instant)?;
         builder.take(source.path().clone(), source);
         return time::convert(builder, source);
     }
-    let part = PARTS.into_iter().find(|part| {
+    let part = WORDS.parts_of_time.iter().copied().find(|part| {
         target.column.is_integer() && target.measure.is_none() && builder.is_for(&[part])
     })?;
     let has_part = |field: &ColumnProfile| {
@@ -85,25 +67,22 @@ pub(super) fn part<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
         })
     };
     let source = context.nearest(target, target, has_part)?;
-    let part = if target.is_named(&["week"]) { "weekday" } else { part };
     builder.compute(
         &[source.path()],
         &format!("{part}({})", time::moment(source, "$1")?),
         TypeClass::LONG,
     );
     builder.fit();
-    builder.doubt(format!("it is the {part} of {}, in UTC", source.path()));
+    builder.assume(format!("it is the {part} of {}, in UTC", source.path()));
     Some(())
 }
 
 pub(super) fn duration(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
-    let lasts = context.means(target, NAME, &["duration", "elapsed", "night"])
-        || target.is_named(&["length", "stay", "time"])
-            && is_duration(target)
-            && target.measure.as_ref().is_some_and(|measure| measure.basis == Certainty::Stated);
+    let lasts = context.means(target, NAME, &WORDS.duration) || is_duration(target);
+    builder.support = f32::from(context.means(target, NAME, &WORDS.duration));
     (lasts && target.family == ValueFamily::Number && !target.column.is_list).then_some(())?;
-    let (start, end) = (bound(builder, target, "start")?, bound(builder, target, "end")?);
+    let (start, end) = (bound(builder, target, &WORDS.start)?, bound(builder, target, &WORDS.end)?);
     let in_days = [start, end].iter().all(|field| part_of(field) == Some(TemporalPart::Date));
     let (function, unit) = if in_days { ("days_between", "day") } else { ("seconds_between", "s") };
     let body = format!("{function}({}, {})", time::moment(start, "$1")?, time::moment(end, "$2")?);
@@ -113,35 +92,24 @@ pub(super) fn duration(builder: &mut CandidateBuilder<'_>) -> Option<()> {
         &body,
         if in_days { TypeClass::LONG } else { TypeClass::Exact { scale: None } },
     );
-    builder.doubt(format!("it is the time from {} to {}", start.path(), end.path()));
+    builder.assume(format!("it is the time from {} to {}", start.path(), end.path()));
     number::write_in(builder, unit_named(unit, None).as_ref())
 }
 
 /// The end of something, from its start and its duration.
 pub(super) fn end(builder: &mut CandidateBuilder<'_>) -> Option<()> {
-    const ENDS: [&str; 3] = ["end", "expiry", "check out"];
-    const LENGTHS: [&str; 6] = ["duration", "elapsed", "length", "expiry", "lifetime", "night"];
     let (context, target) = (builder.context, builder.target);
-    (target.temporal.is_some() && !target.column.is_list && context.means(target, NAME, &ENDS))
-        .then_some(())?;
-    let is_named_alike = |field: &ColumnProfile| {
-        field.wording.align(&target.wording, false).left.share(NAME, NAME) > 0.8
-    };
-    let length = context.nearest(target, target, |field| {
-        is_duration(field) && (context.means(field, NAME, &LENGTHS) || is_named_alike(field))
-    });
-    let is_spare = |field: &&ColumnProfile| {
-        is_duration(field) && !field.may_be_an_epoch() && !context.is_used(field)
-    };
-    let length = length.or_else(|| context.singles(target).find(is_spare))?;
-    let is_an_end = |field: &ColumnProfile| {
-        field.temporal.is_some()
-            && context.means(field, NAME, &ENDS)
-            && !context.means(field, NAME, &["start"])
-    };
-    let start = bound(builder, length, "start")
-        .or_else(|| context.nearest(length, target, |field| field.temporal.is_some()));
-    let start = start.filter(|_| !context.singles(target).any(is_an_end))?;
+    (target.temporal.is_some()
+        && !target.column.is_list
+        && context.means(target, NAME, &WORDS.end))
+    .then_some(())?;
+    let lengths = context.singles(target).filter(|it| is_duration(it) && !it.may_be_an_epoch());
+    let length = builder.pick(lengths.take(64).map(|field| {
+        let named = field.wording.align(&target.wording, false).left.share(NAME, NAME);
+        (field, (1.0 + named.max(context.means(field, NAME, &WORDS.duration).into())) / 2.0)
+    }))?;
+    let start = bound(builder, length, &WORDS.start)
+        .or_else(|| context.nearest(length, target, |field| field.temporal.is_some()))?;
     let unit = &length.measure.as_ref()?.unit;
     let (function, step, part) = match part_of(start) {
         Some(TemporalPart::Date) if unit.name == "day" => ("add_days", "day", TemporalPart::Date),
@@ -152,9 +120,7 @@ pub(super) fn end(builder: &mut CandidateBuilder<'_>) -> Option<()> {
         .expression(&format!("({})", notation::expression(length, "$2")));
     let body = format!("{function}({}, {steps})", time::moment(start, "$1")?);
     builder.compute(&[start.path(), length.path()], &body, time::class(part));
-    builder.doubt(format!("it is {} after {}", length.path(), start.path()));
-    let is_named = context.means(length, NAME, &LENGTHS) || is_named_alike(length);
-    builder.confidence = if is_named { 0.95 } else { 0.45 };
+    builder.assume(format!("it is {} after {}", length.path(), start.path()));
     time::write(builder, part)
 }
 
@@ -165,11 +131,11 @@ fn is_duration(field: &ColumnProfile) -> bool {
 fn bound<'t>(
     builder: &CandidateBuilder<'t>,
     anchor: &ColumnProfile,
-    word: &str,
+    words: &[&str],
 ) -> Option<&'t ColumnProfile> {
     let context = builder.context;
     context.nearest(anchor, builder.target, |field| {
         let is_an_epoch = field.may_be_an_epoch() && builder.target.temporal.is_some();
-        (field.temporal.is_some() || is_an_epoch) && context.means(field, WordSource::PATH, &[word])
+        (field.temporal.is_some() || is_an_epoch) && context.means(field, WordSource::PATH, words)
     })
 }
