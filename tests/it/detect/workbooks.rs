@@ -67,3 +67,20 @@ s:007|s:9223372036854775807|n:None|b:False|s:1899-01-01|s:2024-03-01T00:00:00.00
     folder.run("clean t.xlsx --out again.xlsx");
     assert_eq!(folder.records("clean again.xlsx"), records);
 }
+
+#[test]
+fn a_number_that_was_typed_as_text_does_not_prove_its_point() {
+    let folder = with_avro(json!({"n": "double", "kg": "double"}));
+    folder.python(
+        "import openpyxl
+book = openpyxl.Workbook()
+book.active.append(['n', 'kg'])
+book.active.append(['1.500', 6.241])
+book.save('t.xlsx')",
+    );
+    for command in ["clean", COPY] {
+        assert_has(&folder.refusal(&format!("{command} t.xlsx")), "pass --decimal-mark");
+        let record = &folder.records(&format!("{command} t.xlsx --decimal-mark ,"))[0];
+        assert_eq!([&record["n"], &record["kg"]], [1500.0, 6.241]);
+    }
+}

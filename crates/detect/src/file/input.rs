@@ -9,6 +9,7 @@ use compound_dataflow::RecordFormat;
 
 use super::compression::{self, Compression};
 use super::parts::Parts;
+use super::workbook::SavedSheet;
 use crate::DataFileError;
 
 /// How much of a file its encoding and its layout are judged by.
@@ -22,8 +23,8 @@ pub struct FileInput {
     pub name: String,
     /// How much the records may come to once they are unpacked.
     pub(crate) max_bytes: u64,
-    /// A workbook's sheet as CSV, with a warning if it is one of several. It is made only once.
-    pub(crate) sheet: OnceLock<(Box<FileInput>, Option<String>)>,
+    /// It is made only once.
+    pub(crate) sheet: OnceLock<Box<SavedSheet>>,
 }
 
 enum InputSource {

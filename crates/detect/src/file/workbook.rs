@@ -3,9 +3,11 @@
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{
+    DataRef, DataType, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError,
+};
 use compound_dataflow::csv_text::{is_formula, push_cell};
-use compound_stl::spelling::DecimalMark;
+use compound_stl::spelling::{DecimalMark, WrittenNumber};
 use compound_stl::value::Time;
 
 use super::input::{PeekableStream, too_large};
@@ -22,32 +24,40 @@ const MILLIS_A_DAY: f64 = 86_400_000.0;
 /// The number of the day after 9999-12-31.
 const END_OF_DATES: f64 = 2_958_466.0;
 
+/// A sheet as CSV.
+pub(crate) struct SavedSheet {
+    csv: FileInput,
+    delimiter: u8,
+    /// That it is one of several.
+    warning: Option<String>,
+}
+
 pub(super) fn open(
     input: &FileInput,
     bytes: PeekableStream,
     options: &ReadOptions,
     known: &KnownColumns,
 ) -> Result<CsvTable, DataFileError> {
-    let (sheet, warning) = match input.sheet.get() {
+    let sheet = match input.sheet.get() {
         Some(saved) => saved,
         None => {
             let mut workbook = open_workbook(input.seekable(bytes)?, input.max_bytes)?;
             let (name, warning) = choose_sheet(&workbook, options)?;
-            let csv = save_as_csv(&mut workbook, &name, options, input.max_bytes)?;
-            let sheet = FileInput::spooled(&name, Box::new(io::empty()), csv);
-            input.sheet.get_or_init(|| (sheet.into(), warning))
+            let (csv, delimiter) = save_as_csv(&mut workbook, &name, options, input.max_bytes)?;
+            let csv = FileInput::spooled(&name, Box::new(io::empty()), csv);
+            input.sheet.get_or_init(|| SavedSheet { csv, delimiter, warning }.into())
         }
     };
     let options = ReadOptions {
         encoding: None,
-        delimiter: Some(b','),
+        delimiter: Some(sheet.delimiter),
         quote: Some(Quote(Some(b'"'))),
         escape: None,
         ..options.clone()
     };
-    let text = TextWindow::new(PeekableStream::new(sheet.stream()?)?, &options)?;
+    let text = TextWindow::new(PeekableStream::new(sheet.csv.stream()?)?, &options)?;
     let mut table = CsvTable::open(text, &options, known)?;
-    table.warnings.splice(..0, warning.clone());
+    table.warnings.splice(..0, sheet.warning.clone());
     Ok(table)
 }
 
@@ -91,16 +101,21 @@ fn choose_sheet(
     Ok((chosen.name.clone(), warning))
 }
 
-/// Each row is on the line of its number, unless a cell above it holds a line break.
+/// Each row is on the line of its number, unless a cell above it holds a line break. Also gives
+/// the delimiter.
 fn save_as_csv(
     workbook: &mut Workbook,
     sheet: &str,
     options: &ReadOptions,
     max_bytes: u64,
-) -> Result<File, DataFileError> {
+) -> Result<(File, u8), DataFileError> {
     // The size that a sheet states is often wrong.
-    let (mut first, mut last) = (u32::MAX, 0);
-    each_cell(workbook, sheet, |(_, column), _| {
+    let (mut first, mut last, mut delimiter) = (u32::MAX, 0, b',');
+    each_cell(workbook, sheet, |(_, column), value| {
+        // Typed as text, `1.500` may be thousands, as it may in a table with semicolons.
+        if value.get_string().is_some_and(|text| has_doubtful_point(text.trim())) {
+            delimiter = b';';
+        }
         (first, last) = (first.min(column), last.max(column));
         Ok(())
     })?;
@@ -112,11 +127,11 @@ fn save_as_csv(
             return Err(corrupt("a cell is out of place"));
         }
         if row > at.0 {
-            out.extend(repeated(b',', if is_begun { last - at.1 } else { 0 }));
+            out.extend(repeated(delimiter, if is_begun { last - at.1 } else { 0 }));
             out.extend(repeated(b'\n', row - at.0));
             at.1 = first;
         }
-        out.extend(repeated(b',', column - at.1));
+        out.extend(repeated(delimiter, column - at.1));
         (at, is_begun) = ((row, column), true);
         push_value(&mut out, value, options.decimal_mark.unwrap_or(DecimalMark::Point));
         left = left.checked_sub(out.len() as u64).ok_or_else(|| too_large(max_bytes))?;
@@ -124,8 +139,14 @@ fn save_as_csv(
         out.clear();
         Ok(())
     })?;
-    file.write_all(&Vec::from_iter(repeated(b',', last.saturating_sub(at.1)).chain(*b"\n")))?;
-    Ok(file.into_inner().map_err(io::IntoInnerError::into_error)?)
+    file.write_all(&Vec::from_iter(repeated(delimiter, last.saturating_sub(at.1)).chain(*b"\n")))?;
+    Ok((file.into_inner().map_err(io::IntoInnerError::into_error)?, delimiter))
+}
+
+fn has_doubtful_point(text: &str) -> bool {
+    text.contains('.')
+        && WrittenNumber::parse(text, DecimalMark::Point).is_some()
+        && WrittenNumber::parse_with(text, None).is_none()
 }
 
 /// Shows each cell that is not empty, with its row and its column.
@@ -164,7 +185,9 @@ fn push_value(out: &mut Vec<u8>, value: &DataRef<'_>, mark: DecimalMark) {
         // Reading takes one off.
         bytes if is_formula(bytes) => push_cell(out, format!("'{text}").as_bytes()),
         // Bare, so that it can be found to be a total or a comment.
-        bytes if !text.contains([',', '"', '\r', '\n']) && text.trim() == text => out.extend(bytes),
+        bytes if !text.contains([',', ';', '"', '\r', '\n']) && text.trim() == text => {
+            out.extend(bytes)
+        }
         bytes => push_cell(out, bytes),
     }
 }
