@@ -11,6 +11,11 @@ use super::score::Sign::{self, Against, Either, For};
 use super::score::{Explanation, FieldPair, clash, log_odds, mention, says_more};
 
 type Feature<T> = (&'static str, Sign, T);
+type OfTarget = fn(&Target<'_>) -> f32;
+type OfPair = fn(&Target<'_>, FieldPair, &Explanation) -> f32;
+/// Also takes the source fields that the generator reads.
+type OfOperands = fn(&Target<'_>, &[usize], &Candidate) -> f32;
+type OfCandidate = fn(&Candidate) -> f32;
 
 /// The target field, by its position, among all the others.
 struct Target<'p> {
@@ -20,7 +25,7 @@ struct Target<'p> {
     spare: Vec<&'p ColumnProfile>,
 }
 
-const OF_NO_SOURCE: &[Feature<fn(&Target<'_>) -> f32>] = &[
+const OF_NO_SOURCE: &[Feature<OfTarget>] = &[
     ("no_source", Either, |_| 1.0),
     ("no_source_between_versions", Either, |t| t.pairing.context.same_subject.into()),
     ("no_source_needed", Either, |t| (t.field.column.may_lack || t.field.column.implicit).into()),
@@ -32,7 +37,7 @@ const OF_NO_SOURCE: &[Feature<fn(&Target<'_>) -> f32>] = &[
     ("spare_source_mentions_it", Against, |t| t.best_mention(None)),
 ];
 
-const OF_A_FIELD: &[Feature<fn(&Target<'_>, FieldPair, &Explanation) -> f32>] = &[
+const OF_A_FIELD: &[Feature<OfPair>] = &[
     ("field", Either, |_, _, _| 1.0),
     ("pair_odds", For, |_, pair, _| log_odds(pair.probability)),
     ("assigned", For, |t, pair, _| (t.pairing.partner(t.at) == Some(pair)).into()),
@@ -57,8 +62,7 @@ const OF_A_FIELD: &[Feature<fn(&Target<'_>, FieldPair, &Explanation) -> f32>] = 
     ("words_bear_it_out", For, |_, _, why| why.shares_most_words().into()),
 ];
 
-/// These see the source fields that a generator reads.
-const OF_A_GENERATOR: &[Feature<fn(&Target<'_>, &[usize], &Candidate) -> f32>] = &[
+const OF_A_GENERATOR: &[Feature<OfOperands>] = &[
     ("generated", Either, |_, _, _| 1.0),
     ("generated_between_versions", Either, |t, _, _| t.pairing.context.same_subject.into()),
     ("support", For, |_, _, candidate| 2.0 * candidate.support.unwrap_or(0.0).min(1.0) - 2.0),
@@ -76,7 +80,7 @@ const OF_A_GENERATOR: &[Feature<fn(&Target<'_>, &[usize], &Candidate) -> f32>] =
     }),
 ];
 
-const OF_THE_RESULTS: &[Feature<fn(&Candidate) -> f32>] = &[
+const OF_THE_RESULTS: &[Feature<OfCandidate>] = &[
     ("assumptions", Against, |candidate| candidate.assumptions as f32),
     ("fails", Against, |candidate| candidate.fails.into()),
     ("like_the_samples", For, |candidate| candidate.resemblance.unwrap_or(0.0)),

@@ -31,7 +31,7 @@ const SAMPLE: i32 = 1000;
 pub enum Keys {
     Kept,
     /// Kept, for as long as their subject has one version.
-    Guarded(KeyGuard),
+    Guarded(Box<KeyGuard>),
     Converted(Box<Rewriter>, Partitioner),
 }
 

@@ -136,7 +136,7 @@ impl Bridge {
         }
         if self.key_target.is_empty() {
             let client = self.schemas.remote.client()?;
-            return KeyGuard::start(client, runtime, subject).map(Keys::Guarded);
+            return KeyGuard::start(client, runtime, subject).map(Box::new).map(Keys::Guarded);
         }
         let is_consumer = |it: &&String| {
             matches!(it.parse(), Ok(Target { reader: TargetReader::Consumer(_), .. }))

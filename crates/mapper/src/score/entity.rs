@@ -51,7 +51,7 @@ impl EntityLikeness {
     }
 
     pub fn is_match(self) -> bool {
-        self.score() >= 0.35
+        self.score() >= 0.37
     }
 }
 
