@@ -125,6 +125,7 @@ impl Column {
         self.is_valid.push(false);
     }
 
+    #[inline]
     fn push_scalar(&mut self, value: Value<'_>) -> Option<()> {
         const NANOS_A_DAY: i64 = 86_400 * 1_000_000_000;
         let digits = |scale: u32| {

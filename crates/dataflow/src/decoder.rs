@@ -83,11 +83,13 @@ impl<'a> Datum<'a> {
     }
 
     /// Whether it is null or absent, with no default in its place.
+    #[inline]
     pub fn is_null(self) -> bool {
         self.slot == Slot::Absent || self.slot == Slot::Null && !self.shape.has_default_when_null()
     }
 
     /// With all its digits. A number that an open enum does not name comes as its text.
+    #[inline]
     pub fn value(self) -> Result<Value<'a>, RecordError> {
         match (self.slot, &self.shape.ty.kind) {
             (Slot::Integer(number), Kind::Enum(_)) => Ok(Value::Text(number.to_string().into())),

@@ -29,7 +29,20 @@ impl<'a> DecodedRecord<'a> {
     /// With `exact`, a number that a double or an [`Exact`] would not hold comes as its digits.
     ///
     /// [`Exact`]: compound_stl::value::Exact
+    #[inline]
     pub fn value(&self, slot: Slot, shape: &'a ReadNode, exact: bool) -> RecordResult<Value<'a>> {
+        // The commonest values are made in place, since moving one costs more than making it.
+        match (slot, &shape.ty.kind) {
+            (Slot::Integer(integer), Kind::Integer(_)) => Ok(Value::Integer(integer)),
+            (Slot::Double(double), _) => Ok(Value::Double(double.get())),
+            (Slot::Text(span) | Slot::Plain(span), Kind::String) => {
+                Ok(text(span.of(self.input))?.into())
+            }
+            _ => self.interpreted(slot, shape, exact),
+        }
+    }
+
+    fn interpreted(&self, slot: Slot, shape: &'a ReadNode, exact: bool) -> RecordResult<Value<'a>> {
         let ty = &shape.ty;
         let value = match (self.uninterpreted(slot, shape, exact)?, &ty.kind) {
             (Value::Integer(count), _) if matches!(slot, Slot::Integer(_)) => {

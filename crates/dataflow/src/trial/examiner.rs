@@ -5,6 +5,7 @@ use std::sync::Arc;
 use compound_schema::model::Kind;
 use compound_schema::{Model, Path, PathSegment};
 use compound_stl::value::Value;
+use foldhash::HashMap;
 
 use super::counter::RecordCounter;
 use super::fate::{Fate, Occurrence};
@@ -15,6 +16,10 @@ use super::{LossKind, TrialPlan};
 use crate::error::{RecordError, RecordResult};
 use crate::read::{DecodedRecord, Items, Slot};
 use crate::write::SlotAddress;
+
+/// Codes and names recur, and a lookup costs far less than tracing a formula.
+const REMEMBERED_TEXTS: usize = 256;
+const REMEMBERED_BYTES: usize = 64;
 
 pub(crate) struct Examiner {
     plan: Arc<TrialPlan>,
@@ -35,6 +40,8 @@ struct ProbeNotes {
     /// What became of the values that have several uses.
     shared: Vec<SharedFate>,
     occurrences: Vec<Occurrence>,
+    /// What each formula with one input, by the address of its check, made of the first short texts.
+    fates_of_texts: HashMap<usize, HashMap<Box<[u8]>, Fate>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -238,14 +245,30 @@ impl<'a> Inspection<'a> {
             Slot::Null => None,
             _ => check.shortcut.fate(slot),
         };
-        match known {
-            Some(fate) => self.judge(check, first, is_null, fate),
-            None => self.trace(check),
+        match (known, slot) {
+            (Some(fate), _) => self.judge(check, first, is_null, fate),
+            (_, Slot::Text(span) | Slot::Plain(span))
+                if check.inputs.len() == 1 && span.len() <= REMEMBERED_BYTES =>
+            {
+                self.recall_or_trace(check, span.of(self.record.input));
+            }
+            _ => _ = self.trace(check),
         }
     }
 
+    fn recall_or_trace(&mut self, check: &'a FormulaCheck, text: &[u8]) {
+        let address = std::ptr::from_ref(check).addr();
+        if let Some(&fate) = self.notes.fates_of_texts.get(&address).and_then(|it| it.get(text)) {
+            self.judge(check, &check.inputs[0], false, fate);
+        } else if let Some(fate) = self.trace(check) {
+            let fates = self.notes.fates_of_texts.entry(address).or_default();
+            fates.extend((fates.len() < REMEMBERED_TEXTS).then(|| (text.into(), fate)));
+        }
+    }
+
+    /// Gives the fate of the last input that it judged and that is not null.
     #[inline(never)]
-    fn trace(&mut self, check: &'a FormulaCheck) {
+    fn trace(&mut self, check: &'a FormulaCheck) -> Option<Fate> {
         let value = |JudgedInput { input, .. }: &JudgedInput| {
             input.value(&self.record, self.slot(&input.address), [check.exact, check.computes])
         };
@@ -262,13 +285,15 @@ impl<'a> Inspection<'a> {
         };
         // An input that is no value is one that the plan copied as it was, or never came to.
         if values.is_empty() {
-            return;
+            return None;
         }
-        let mut occurrences = std::mem::take(&mut self.notes.occurrences);
+        let (mut occurrences, mut last) = (std::mem::take(&mut self.notes.occurrences), None);
         check.formula.trace(values, &mut occurrences, |at, fate| {
             self.judge(check, &check.inputs[at], values[at].is_null(), fate);
+            last = Some(fate).filter(|_| !values[at].is_null());
         });
         self.notes.occurrences = occurrences;
+        last
     }
 
     #[inline]

@@ -322,6 +322,7 @@ pub(super) fn is_same_number(one: &Value<'_>, other: &Value<'_>) -> bool {
         {
             *double == *integer as f64
         }
+        (Value::Text(text), Value::Integer(integer)) if text.parse() == Ok(*integer) => true,
         (Value::Integer(_) | Value::Exact(_), Value::Integer(_) | Value::Exact(_)) => {
             one.equals(other)
         }

@@ -127,7 +127,20 @@ impl<'a> Side<'a> {
         items
     }
 
+    /// Most values come back just as they went, and need not be interpreted.
+    #[inline]
+    fn is_written_as(self, other: Self) -> bool {
+        match (self.slot, other.slot) {
+            (Slot::Text(_) | Slot::Plain(_), Slot::Text(_) | Slot::Plain(_)) => {
+                self.record.text(self.slot) == other.record.text(other.slot)
+            }
+            (Slot::Integer(_) | Slot::Double(_) | Slot::Symbol(_), _) => self.slot == other.slot,
+            _ => false,
+        }
+    }
+
     /// What has no value, such as an unknown field, is compared as it is written.
+    #[inline]
     fn value(self) -> Value<'a> {
         match self.slot {
             Slot::Bytes(span) if self.shape.ty.kind == Kind::Any => {
@@ -165,6 +178,8 @@ impl Differences {
                 pairs.for_each(|(ours, theirs)| self.compare([ours.1, theirs.1]));
                 is_alike
             }
+            _ if before.is_written_as(after) => true,
+            (Slot::Integer(_), Slot::Integer(_)) => false,
             (ours, theirs) if has_value(ours) && has_value(theirs) => {
                 is_restored(&before.value(), &after.value(), kind)
             }

@@ -1,5 +1,7 @@
 //! What else is true of a field that turns out to be text: a format, or a few recurring symbols.
 
+use foldhash::HashMap;
+
 use crate::inferred_type::{InferredKind, TextFormat};
 
 const MAX_SYMBOLS: usize = 16;
@@ -16,12 +18,12 @@ pub(super) struct TextTally {
     /// The format of every value so far.
     format: Option<TextFormat>,
     /// Each distinct value with its count, for as long as they are few.
-    symbols: Option<Vec<(String, u64)>>,
+    symbols: Option<HashMap<String, u64>>,
 }
 
 impl Default for TextTally {
     fn default() -> Self {
-        Self { count: 0, first: None, format: None, symbols: Some(Vec::new()) }
+        Self { count: 0, first: None, format: None, symbols: Some(HashMap::default()) }
     }
 }
 
@@ -36,16 +38,18 @@ impl TextTally {
                 format_of(text).filter(|&format| self.format.is_none_or(|so_far| so_far == format));
         }
         self.count += 1;
-        self.add_symbol(text, 1);
+        if self.symbols.is_some() {
+            self.add_symbol(text, 1);
+        }
     }
 
     #[inline]
     fn add_symbol(&mut self, text: &str, count: u64) {
         let Some(symbols) = &mut self.symbols else { return };
-        if let Some((_, so_far)) = symbols.iter_mut().find(|(symbol, _)| symbol == text) {
+        if let Some(so_far) = symbols.get_mut(text) {
             *so_far += count;
         } else if symbols.len() < MAX_SYMBOLS && (1..=MAX_SYMBOL_BYTES).contains(&text.len()) {
-            symbols.push((text.to_owned(), count));
+            symbols.insert(text.to_owned(), count);
         } else {
             self.symbols = None;
         }
@@ -65,15 +69,15 @@ impl TextTally {
     }
 
     pub fn kind(&self, finds_enums: bool) -> InferredKind {
-        let symbols = self.symbols.as_deref().unwrap_or_default();
+        let symbols = Vec::from_iter(self.symbols.iter().flatten());
         // A value that was seen only once suggests that there are others, unseen.
         let is_closed = symbols.len() > 1
             && self.count >= MIN_ENUM_VALUES.max(VALUES_A_SYMBOL * symbols.len() as u64)
-            && symbols.iter().all(|&(_, count)| count > 1);
+            && symbols.iter().all(|&(_, &count)| count > 1);
         if !finds_enums || !is_closed || self.format.is_some() {
             return InferredKind::Text(self.format);
         }
-        let mut names: Vec<String> = symbols.iter().map(|(symbol, _)| symbol.clone()).collect();
+        let mut names: Vec<String> = symbols.iter().map(|&(symbol, _)| symbol.clone()).collect();
         names.sort();
         InferredKind::Enum(names)
     }

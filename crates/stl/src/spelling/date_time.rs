@@ -121,6 +121,36 @@ impl WrittenDateTime {
 
     #[inline]
     pub fn parse_in(text: &str, century: Century) -> Option<Self> {
+        Self::parse_usual(text.as_bytes()).or_else(|| Self::parse_any(text, century))
+    }
+
+    /// Most are like `2024-01-31` or `2024-01-31T14:05:09`, which have each digit in a fixed place.
+    #[inline]
+    fn parse_usual(text: &[u8]) -> Option<Self> {
+        let pair = |tens: u8, ones: u8| {
+            let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+            (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
+        };
+        let &[c1, c2, y1, y2, b'-', m1, m2, b'-', d1, d2, ref rest @ ..] = text else {
+            return None;
+        };
+        let year = i16::from(pair(c1, c2)?) * 100 + i16::from(pair(y1, y2)?);
+        let date = Date::new(year, pair(m1, m2)?, pair(d1, d2)?).ok().filter(|_| year > 0)?;
+        let (time, offset_minutes) = match *rest {
+            [] => (None, None),
+            [b'T' | b' ', h1, h2, b':', m1, m2, b':', s1, s2, ref zone @ ..]
+                if matches!(zone, [] | [b'Z']) =>
+            {
+                let time = Time::new(pair(h1, h2)?, pair(m1, m2)?, pair(s1, s2)?, 0).ok()?;
+                (Some(time), zone.first().map(|_| 0))
+            }
+            _ => return None,
+        };
+        let day = Some(WrittenDay::Certain(date));
+        Some(Self { day, time, offset_minutes, is_plain: true, has_short_year: false })
+    }
+
+    fn parse_any(text: &str, century: Century) -> Option<Self> {
         let mut cursor = TextCursor(text);
         if matches!(text.as_bytes(), [_, b':', ..] | [_, _, b':', ..]) {
             let (time, is_plain) = clock(&mut cursor)?;
@@ -348,6 +378,19 @@ mod tests {
             read("2024-01-31 14:05:09.50 +0530", "dmy").as_deref(),
             Some("2024-01-31T14:05:09.5+05:30")
         );
+    }
+
+    #[test]
+    fn the_usual_spellings_read_as_the_general_parser_has_them() {
+        for usual in ["2024-02-29", "0001-10-31 23:59:59", "2024-01-31T14:05:09Z"] {
+            assert!(WrittenDateTime::parse_usual(usual.as_bytes()).is_some());
+            for (at, other) in (0..usual.len()).flat_map(|at| (b' '..=b'z').map(move |it| (at, it)))
+            {
+                let text = format!("{}{}{}", &usual[..at], char::from(other), &usual[at + 1..]);
+                let general = WrittenDateTime::parse_any(&text, Century::POSIX);
+                assert_eq!(format!("{:?}", WrittenDateTime::parse(&text)), format!("{general:?}"));
+            }
+        }
     }
 
     #[test]

@@ -93,6 +93,9 @@ impl Exact {
     }
 
     pub fn reduced(self) -> Self {
+        if self.denominator == 1 {
+            return self;
+        }
         let divisor = self.numerator.unsigned_abs().gcd(&self.denominator.unsigned_abs()) as i128;
         Self { numerator: self.numerator / divisor, denominator: self.denominator / divisor }
     }

@@ -132,7 +132,8 @@ impl CsvTable {
         }
         // Files that were joined end to end have a header each. Quotes that it lacks mark a record.
         let is_header = |header: &CsvRow| {
-            header.cells().eq(row.cells()) && (header.is_quoted(0) || !row.is_quoted(0))
+            (0..header.len().max(row.len())).all(|at| header.cell(at) == row.cell(at))
+                && (header.is_quoted(0) || !row.is_quoted(0))
         };
         let repeats = width > 1 && self.header.as_ref().is_some_and(is_header);
         repeats.then_some("the header is repeated; here and later, that is skipped")

@@ -126,11 +126,11 @@ impl CsvRow {
         } else {
             self.text.push_str(&window[..stop]);
             let mut start = 0;
-            for cell in bytes[..stop].split(|&byte| byte == dialect.delimiter).take(MAX_COLUMNS + 1)
-            {
-                self.cells.push(trimmed(bytes, start..start + cell.len()));
-                start += cell.len() + 1;
-            }
+            positions(dialect.delimiter, &bytes[..stop]).take(MAX_COLUMNS).for_each(|end| {
+                self.cells.push(trimmed(bytes, start..end));
+                start = end + 1;
+            });
+            self.cells.push(trimmed(bytes, start..stop));
             stop
         };
         if self.len() > MAX_COLUMNS {
@@ -229,6 +229,19 @@ impl CsvRow {
             }
         }
     }
+}
+
+/// Where `wanted` is. Cells are so short that a search for each would spend its time starting.
+#[inline]
+fn positions(wanted: u8, bytes: &[u8]) -> impl Iterator<Item = usize> {
+    bytes.chunks(64).enumerate().flat_map(move |(number, block)| {
+        let mut found = block.iter().rfold(0_u64, |bits, &it| bits << 1 | u64::from(it == wanted));
+        std::iter::from_fn(move || {
+            let at = (found != 0).then(|| number * 64 + found.trailing_zeros() as usize)?;
+            found &= found - 1;
+            Some(at)
+        })
+    })
 }
 
 #[inline]
