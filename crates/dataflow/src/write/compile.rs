@@ -164,7 +164,9 @@ impl Compiler<'_> {
             _ => FastPath::default(),
         };
         let (exact, path) = (keeps_digits(&formula.term), target.path.clone());
-        Ok(Leaf { fast_path, formula: formula.clone(), inputs, sink, exact, computes, path })
+        let keeps_spelling = inputs.len() == 1 && super::leaf::keeps_spelling(&formula.term);
+        let formula = formula.clone();
+        Ok(Leaf { fast_path, formula, inputs, sink, exact, keeps_spelling, computes, path })
     }
 
     /// The copy of an array, a map or a union as the copies of its parts, which builds no value

@@ -1,8 +1,8 @@
 //! A formula, with its inputs resolved.
 
 use compound_schema::Path;
-use compound_stl::checked::{Formula, Op, Term};
-use compound_stl::value::{Cast, ValueError};
+use compound_stl::checked::{Formula, Op, Term, TypeClass};
+use compound_stl::value::{Cast, Value, ValueError};
 
 use super::fast_path::FastPath;
 use super::run::RecordWriter;
@@ -19,6 +19,8 @@ pub(super) struct Leaf {
     pub sink: ValueWriter,
     /// Whether a number in text keeps digits that a double would lose.
     pub exact: bool,
+    /// Whether a number in text is read as it is written.
+    pub keeps_spelling: bool,
     /// Whether an unset Protobuf field counts as its declared default.
     pub computes: bool,
     pub path: Path,
@@ -32,6 +34,25 @@ pub(crate) fn keeps_digits(term: &Term) -> bool {
             term.operands().into_iter().all(keeps_digits)
         }
         _ => term.unless_null().is_some_and(keeps_digits),
+    }
+}
+
+/// Whether a term hands its input to `lossless`, which has to see what a double would hide.
+pub(super) fn keeps_spelling(term: &Term) -> bool {
+    match &term.op {
+        Op::Call { function, arguments, .. } if function.name == "lossless" => {
+            arguments.first().is_some_and(is_input_as_text)
+        }
+        _ => term.operands().into_iter().any(keeps_spelling),
+    }
+}
+
+fn is_input_as_text(term: &Term) -> bool {
+    match &term.op {
+        Op::Input(_) => true,
+        Op::Cast(operand, Cast::Text) => is_input_as_text(operand),
+        Op::Link(operand, _) => operand.ty.class == TypeClass::Text && is_input_as_text(operand),
+        _ => term.unless_null().is_some_and(is_input_as_text),
     }
 }
 
@@ -61,6 +82,12 @@ impl<'a> RecordWriter<'a> {
         let value = leaf.formula.term.eval(&|position| {
             let input = &leaf.inputs[position];
             let slot = self.slot(&input.address);
+            if leaf.keeps_spelling
+                && let Slot::Number(span) | Slot::Json(span) = slot
+                && let numeral @ [b'-' | b'0'..=b'9', ..] = span.of(self.record.input)
+            {
+                return Ok(Value::Text(String::from_utf8_lossy(numeral)));
+            }
             let value = input.value(&self.record, slot, [leaf.exact, leaf.computes]);
             value.map_err(|error| ValueError::detailed(error.reason(), error.cause()))
         })?;

@@ -9,8 +9,8 @@ use crate::value::{Value, ValueError};
 pub(super) const ALL: &[Builtin] = &[Builtin {
     name: "from_struct",
     parameters: &[Parameter::Any],
-    summary: "The object that Protobuf's `Struct` stands for, as a map.",
-    example: ("from_struct({'fields': {'a': {'bool_value': true}}})", r#"{"a":true}"#),
+    summary: "The object that Protobuf's `Struct` stands for, as a map. The `Struct` may also be given as JSON text.",
+    example: (r#"from_struct('{"fields": {"a": {"bool_value": true}}}')"#, r#"{"a":true}"#),
     returns: |_| always(TypeClass::Map(ValueType::new(TypeClass::Any, true).into())),
     run: |call| {
         let object = from_struct(&json_of(call.value(0))?)
@@ -21,7 +21,8 @@ pub(super) const ALL: &[Builtin] = &[Builtin {
 }];
 
 fn json_of(value: &Value<'_>) -> Result<Json, ValueError> {
-    serde_json::from_str(&value.to_json_text())
+    let text = if let Value::Text(json) = value { json.to_string() } else { value.to_json_text() };
+    serde_json::from_str(&text)
         .map_err(|error| ValueError::detailed("the value is not JSON", error))
 }
 

@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use super::Parameter::{Scalar, Text};
+use super::Parameter::{Integer, Scalar, Text};
 use super::{Builtin, LastArity};
-use crate::spelling::{Century, DateOrder, WrittenDateTime, WrittenNumber};
-use crate::value::ValueError;
+use crate::spelling::{Century, DateOrder, WrittenDateTime, WrittenNumber, has_code_prefix};
+use crate::value::{Digits, Value, ValueError};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
@@ -57,7 +57,44 @@ pub(super) const ALL: &[Builtin] = &[
         },
         ..Builtin::USUAL
     },
+    Builtin {
+        name: "lossless",
+        parameters: &[Scalar, Text, Integer],
+        last: LastArity::Optional,
+        summary: "The value as it is written, for a CAST that must not change it. It is an error unless it is plainly of the type: `string`, `integer`, `double`, `decimal` with its places, `date`, `time`, `timestamp` or `local timestamp`.",
+        example: ("lossless('19.90', 'decimal', 2)", r#""19.90""#),
+        run: |mut call| {
+            let places = if call.has(2) { call.integer(2)? } else { 0 };
+            let (text, ty) = (call.take(0).into_text()?, call.text(1)?);
+            if is_plainly(text.trim(), ty, places)? {
+                return Ok(Value::Text(text));
+            }
+            let complaint = format_args!("would change as a value of type {ty}");
+            Err(ValueError::about(&Value::Text(text), complaint))
+        },
+        ..Builtin::USUAL
+    },
 ];
+
+fn is_plainly(text: &str, ty: &str, places: i64) -> Result<bool, ValueError> {
+    let number = || Digits::parse(text).filter(|_| !has_code_prefix(text));
+    let parts = || {
+        let moment = WrittenDateTime::parse(text)?;
+        Some((moment.day.is_some(), moment.time.is_some(), moment.offset_minutes.is_some()))
+    };
+    Ok(match ty {
+        "string" => true,
+        // `1.000` may be a thousand, and `2E5` an id.
+        "integer" => number().is_some() && !text.contains(['.', 'e', 'E']),
+        "double" => number().is_some_and(|it| it.is_double()),
+        "decimal" => number().is_some_and(|it| it.scale() <= places),
+        "date" => parts() == Some((true, false, false)),
+        "time" => parts() == Some((false, true, false)),
+        "timestamp" => parts() == Some((true, true, true)),
+        "local timestamp" => matches!(parts(), Some((true, _, false))),
+        _ => return Err(ValueError::about(&ty.into(), "is no type that lossless knows")),
+    })
+}
 
 fn convention<T: FromStr<Err = String>>(text: &str) -> Result<Option<T>, ValueError> {
     let invalid = |cause| ValueError::detailed("that is no decimal mark, order or century", cause);

@@ -4,7 +4,7 @@ mod date_time;
 mod number;
 
 pub use date_time::{Century, DateOrder, WrittenDateTime, WrittenDay};
-pub use number::{DecimalMark, WrittenNumber};
+pub use number::{DecimalMark, WrittenNumber, has_code_prefix};
 
 /// The unread part of a text.
 #[derive(Clone, Copy)]

@@ -102,6 +102,19 @@ impl<'t> WrittenNumber<'t> {
     }
 }
 
+/// The zeros of `007` are part of it, and so is the plus of a telephone number.
+#[inline]
+pub fn has_code_prefix(text: &str) -> bool {
+    const PHONE_DIGITS: usize = 8;
+    match text.as_bytes() {
+        [b'0', b'0'..=b'9', ..] | [b'-' | b'+' | b'(', b'0', b'0'..=b'9', ..] => true,
+        [b'+', digits @ ..] => {
+            digits.len() >= PHONE_DIGITS && !digits.iter().any(|it| b".,".contains(it))
+        }
+        _ => false,
+    }
+}
+
 /// Reads the groups after the first, of three digits or in the Indian way, and counts their digits.
 #[inline]
 fn later_groups(cursor: &mut TextCursor<'_>, mark: DecimalMark) -> Option<usize> {

@@ -51,6 +51,18 @@ impl Digits {
         (-self.exponent).max(0)
     }
 
+    /// Whether some printing of a double gives these digits.
+    pub fn is_double(&self) -> bool {
+        // The longest double has 767.
+        let places = self.digits.len().saturating_sub(1).min(800);
+        let sign = if self.is_negative { "-" } else { "" };
+        let double = format!("{sign}0{}e{}", self.digits, self.exponent).parse::<f64>();
+        double.is_ok_and(|double| {
+            let printings = [format!("{double:e}"), format!("{double:.places$e}")];
+            printings.iter().any(|text| Self::parse(text).as_ref() == Some(self))
+        })
+    }
+
     pub fn fits(&self, precision: u32, scale: u32) -> bool {
         let (precision, scale) = (i64::from(precision).min(MAX_DIGITS), i64::from(scale));
         let length = self.digits.len() as i64 + self.exponent + scale;
