@@ -1,11 +1,10 @@
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::{fs, io, thread};
 
 use anyhow::{Context, bail};
-use compound_columnar::TableFormat;
 use compound_dataflow::{RecordFormat, Stream, StreamError, TrainedModel};
 use compound_detect::CleaningMapping;
 use compound_schema::Format;
@@ -16,7 +15,6 @@ use super::destination::Destination;
 use super::failure::REFUSED;
 use super::models::ModelOptions;
 use super::schema_source::SchemaSource;
-use crate::choices::FileFormat;
 use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags};
 
 /// Write a data file's records in the types that `infer` detects
@@ -49,7 +47,7 @@ impl Clean {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let format = match self.destination.records()? {
             // Only Avro has all of their types.
-            _ if self.has_columns()? => Format::Avro,
+            _ if self.destination.has_columns() => Format::Avro,
             RecordFormat::Json | RecordFormat::Csv => Format::Json,
             RecordFormat::Avro | RecordFormat::AvroJson => Format::Avro,
             RecordFormat::Protobuf | RecordFormat::ProtobufJson => Format::Protobuf,
@@ -70,7 +68,12 @@ impl Clean {
             inference.cleaning(format, &self.naming.get(), fitted).context(name.clone())?;
         let (records, from) = inference.raw_records().context(name.clone())?;
         let stream = self.stream(cleaning, models, from)?;
-        let out: Box<dyn Write> = match self.destination.create(&self.file)? {
+        let read = [
+            ("input", Some(&*self.file)),
+            ("target", self.target.as_deref().map(Path::new)),
+            ("mapping", self.mapping.as_deref()),
+        ];
+        let out: Box<dyn Write> = match self.destination.create(&read)? {
             Some(file) => Box::new(file),
             None => Box::new(io::stdout().lock()),
         };
@@ -85,11 +88,6 @@ impl Clean {
             Err(error @ StreamError::Output(_)) => Err(error.into()),
             Err(error) => bail!("{name}, {error}"),
         }
-    }
-
-    fn has_columns(&self) -> anyhow::Result<bool> {
-        let format = self.destination.format()?;
-        Ok(matches!(format, FileFormat::Table(TableFormat::Parquet | TableFormat::Arrow)))
     }
 
     fn stream(
@@ -123,7 +121,8 @@ impl Clean {
         let checked =
             mapping.and_then(|mapping| mapping.check(&cleaning.raw, &target, &environment));
         let mut checked = checked.map_err(|error| error.in_file(name))?;
-        if self.has_columns()? && self.target.is_none() && !self.naming.get().plain_names {
+        if self.destination.has_columns() && self.target.is_none() && !self.naming.get().plain_names
+        {
             checked = CleaningMapping::with_written_names(checked);
         }
         let stream = Stream::new(self.destination.plan(vec![checked], from)?);

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use anyhow::Context;
 use compound_dataflow::RecordFormat;
-use compound_detect::{FileInput, Inference, InferenceScope, ReadOptions, tidy, tidy_files};
+use compound_detect::{
+    DataFileError, FileInput, Inference, InferenceScope, ReadOptions, tidy, tidy_files,
+};
 use compound_schema::{Format, Model};
 
 /// A file can have as many warnings as columns.
@@ -28,7 +30,24 @@ pub fn infer(
     Ok(inference)
 }
 
-/// For a file that stands for its schema, beside others that are read with the same options.
+/// For a file that stands for a schema. Other records may have other words, so it has no enums.
+pub fn infer_schema(path: &Path, options: &ReadOptions) -> anyhow::Result<Inference> {
+    let scope =
+        InferenceScope { shares_options: true, no_enums: true, ..InferenceScope::default() };
+    infer(path, options, &scope)
+}
+
+/// Says of an error in the target that the option which it names would not help.
+pub fn in_target(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref::<DataFileError>().and_then(DataFileError::option) {
+        Some(option) if option != "column-type" => error.context(format!(
+            "--{option} is for the source, so give the target as the schema that `compound infer --output json-schema` prints"
+        )),
+        _ => error,
+    }
+}
+
+/// For one of several files that are read with the same options.
 pub fn infer_whole(path: &Path, options: &ReadOptions) -> anyhow::Result<Inference> {
     infer(path, options, &InferenceScope { shares_options: true, ..InferenceScope::default() })
 }

@@ -64,6 +64,11 @@ impl Destination {
         })
     }
 
+    /// Whether it is Parquet or Arrow.
+    pub fn has_columns(&self) -> bool {
+        matches!(self.format(), Ok(FileFormat::Table(TableFormat::Parquet | TableFormat::Arrow)))
+    }
+
     pub fn holds_tombstones(&self) -> bool {
         matches!(self.format(), Ok(FileFormat::Records(format)) if format.holds_tombstones())
     }
@@ -90,9 +95,9 @@ impl Destination {
         })
     }
 
-    /// The file of `--out`, which must not be the `input`.
-    pub fn create(&self, input: &Path) -> anyhow::Result<Option<File>> {
-        self.out.as_deref().map(|out| create_apart_from(input, "--out", out)).transpose()
+    /// The file of `--out`, which must not be one that is `read`.
+    pub fn create(&self, read: &[NamedFile<'_>]) -> anyhow::Result<Option<File>> {
+        self.out.as_deref().map(|out| create_apart_from(read, "--out", out)).transpose()
     }
 
     /// What a prepared stream writes to.
@@ -114,13 +119,24 @@ impl Destination {
     }
 }
 
-/// Converting files again, with the same command, must not erase one or read its own output.
-pub fn create_apart_from(input: &Path, option: &str, path: &Path) -> anyhow::Result<File> {
-    let input = if input == "-" { Path::new("/dev/stdin") } else { input };
+/// What a file is to a command, and the file if there is one.
+pub type NamedFile<'a> = (&'static str, Option<&'a Path>);
+
+/// A command must not erase a file that it reads, or read its own output.
+pub fn create_apart_from(
+    read: &[NamedFile<'_>],
+    option: &str,
+    path: &Path,
+) -> anyhow::Result<File> {
     if let Ok(existing) = fs::canonicalize(path) {
         let is_it = |file: &PathBuf| fs::canonicalize(file).is_ok_and(|file| file == existing);
-        if FileInput::paths(input).iter().any(is_it) {
-            bail!("{option} {} is the input; name another file", path.display());
+        let holds_it = |file: &Path| {
+            FileInput::paths(if file == "-" { Path::new("/dev/stdin") } else { file })
+                .iter()
+                .any(is_it)
+        };
+        if let Some((name, _)) = read.iter().find(|(_, file)| file.is_some_and(holds_it)) {
+            bail!("{option} {} is the {name}; name another file", path.display());
         }
     }
     File::create(path).with_context(|| path.display().to_string())

@@ -6,6 +6,7 @@ use anyhow::ensure;
 use compound_api::{Completeness, MappingReport};
 use compound_mapper::MapperRequest;
 
+use super::data_file;
 use super::failure::REFUSED;
 use super::llm::LlmSettings;
 use super::mapper_options::MapperOptions;
@@ -61,11 +62,16 @@ impl Map {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mapper = self.mapper.mapper()?;
         let llm = self.llm.then(|| self.llm_settings.required()).transpose()?;
-        let load = |argument, samples: &Option<PathBuf>| {
-            SampledSchema::load(argument, samples.as_deref(), &self.schemas, &self.reading.get())
+        let load = |argument, samples: &Option<PathBuf>, reading: &_| {
+            SampledSchema::load(argument, samples.as_deref(), &self.schemas, reading)
         };
-        let (source, target) =
-            (load(&self.source, &self.source_samples)?, load(&self.target, &self.target_samples)?);
+        let reading = self.reading.get();
+        let source = load(&self.source, &self.source_samples, &reading)?;
+        let target = match source.is_inferred || self.source_samples.is_some() {
+            true => load(&self.target, &self.target_samples, &reading.for_target())
+                .map_err(data_file::in_target)?,
+            false => load(&self.target, &self.target_samples, &reading)?,
+        };
         let subjects = split_version(&self.source).zip(split_version(&self.target));
         let same_subject =
             self.same_subject || subjects.is_some_and(|(source, target)| source.0 == target.0);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use compound_converter::MessageSchema;
 use compound_dataflow::{RecordFormat, SchemaId};
-use compound_detect::{FileInput, Inference, ReadOptions};
+use compound_detect::{CleaningMapping, FileInput, Inference, ProvedSpellings, ReadOptions};
 use compound_schema::{Format, Model};
 use compound_stl::Checked;
 
@@ -24,13 +24,17 @@ pub fn load_schema(
     reading: &ReadOptions,
 ) -> anyhow::Result<(ConversionSchema, Option<Inference>)> {
     let path = Path::new(argument);
-    let is_data = (path.exists() || FileInput::names_several(path))
-        && !is_schema(split_message(argument).0)
-        && !(reading.records_at.is_empty() && is_one_json_object(path));
-    if !is_data {
+    let is_data =
+        (path.exists() || FileInput::names_several(path)) && !is_schema(split_message(argument).0);
+    let may_be_schema = is_data && reading.records_at.is_empty() && is_one_json_object(path);
+    if may_be_schema {
+        let warning = "it is one JSON object, so it is taken for a schema; if it is a record, name it .jsonl, or for records within it pass --records-at";
+        data_file::warn(argument, warning);
+    }
+    if !is_data || may_be_schema {
         return Ok((ConversionSchema::load(schemas, argument, id)?, None));
     }
-    let inference = data_file::infer_whole(path, reading)?;
+    let inference = data_file::infer_schema(path, reading)?;
     let cleaning =
         inference.cleaning(Format::Json, &Default::default(), &[]).context(argument.to_owned())?;
     let side = MessageSchema { model: cleaning.clean.model()?, schema: Arc::new(cleaning.clean) };
@@ -48,7 +52,10 @@ pub struct RecordSource {
 enum Reading {
     /// Messages that each name their schema.
     AsTheyAre,
-    FittedTo(Arc<Model>),
+    /// With what the data file that stands for the source has proved.
+    FittedTo(Arc<Model>, ProvedSpellings),
+    /// Other JSON than that data file, which goes through its cleaning.
+    CleanedAlike(Box<CleaningMapping>),
     /// The data file that stands for the source, which is read as `clean` reads it.
     Cleaned(Box<Inference>),
 }
@@ -59,9 +66,9 @@ impl RecordSource {
         file: Option<&Path>,
         from: Option<RecordFormat>,
         source: Option<&ConversionSchema>,
-        data: Option<Inference>,
+        mut data: Option<Inference>,
     ) -> anyhow::Result<Self> {
-        let is_own = |data: &Inference| match file {
+        let is_own = |data: &mut Inference| match file {
             Some(file) => {
                 let own = Path::new(data.file_name());
                 file == own
@@ -74,7 +81,7 @@ impl RecordSource {
                     || io::stdin().lock().fill_buf().is_ok_and(<[u8]>::is_empty)
             }
         };
-        if let Some(data) = data.filter(is_own) {
+        if let Some(data) = data.take_if(is_own) {
             data.ensure_unambiguous().context(data.file_name().to_owned())?;
             let (path, format) = (data.file_name().into(), data.raw_format());
             return Ok(Self { path, format, reading: Reading::Cleaned(data.into()) });
@@ -82,7 +89,17 @@ impl RecordSource {
         let source = source.map(|it| &it.side.model);
         let path = file.unwrap_or(Path::new("-")).to_owned();
         let format = from.or_else(|| Some(data_file::format(&path, source?))).unwrap_or_default();
-        let reading = source.cloned().map_or(Reading::AsTheyAre, Reading::FittedTo);
+        let reading = match (source, data) {
+            (None, _) => Reading::AsTheyAre,
+            (_, Some(data)) if format == RecordFormat::Json => {
+                data.ensure_unambiguous().context(data.file_name().to_owned())?;
+                Reading::CleanedAlike(data.json_cleaning()?.into())
+            }
+            (Some(source), data) => Reading::FittedTo(
+                source.clone(),
+                data.map(|it| it.proved_spellings()).unwrap_or_default(),
+            ),
+        };
         Ok(Self { path, format, reading })
     }
 
@@ -96,8 +113,11 @@ impl RecordSource {
 
     /// The mapping that has to run before any other.
     pub fn first_step(&self) -> anyhow::Result<Option<Checked>> {
-        let Reading::Cleaned(data) = &self.reading else { return Ok(None) };
-        let cleaning = data.cleaning(Format::Json, &Default::default(), &[])?;
+        let cleaning = match &self.reading {
+            Reading::Cleaned(data) => &data.cleaning(Format::Json, &Default::default(), &[])?,
+            Reading::CleanedAlike(cleaning) => &**cleaning,
+            _ => return Ok(None),
+        };
         Ok(Some(cleaning.mapping.check(
             &cleaning.raw,
             &cleaning.clean.model()?,
@@ -114,8 +134,13 @@ impl RecordSource {
     ) -> anyhow::Result<Box<dyn Read + Send>> {
         match &self.reading {
             Reading::AsTheyAre => Ok(watch(data_file::open(&self.path)?)),
-            Reading::FittedTo(source) => {
-                data_file::records(&self.path, watch, self.format, source, options, warn)
+            Reading::FittedTo(source, proved) => {
+                let options = ReadOptions { proved: proved.clone(), ..options.clone() };
+                data_file::records(&self.path, watch, self.format, source, &options, warn)
+            }
+            Reading::CleanedAlike(cleaning) => {
+                let options = options.without_spellings();
+                data_file::records(&self.path, watch, self.format, &cleaning.raw, &options, warn)
             }
             Reading::Cleaned(data) => Ok(Box::new(data.raw_records()?.0)),
         }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use compound_dataflow::{Plan, RecordFormat, Stream};
-use compound_detect::{FileInput, ReadOptions};
+use compound_detect::{FileInput, Inference, ReadOptions};
 use compound_mapper::MapperSchema;
 use compound_schema::{Format, Model};
 use compound_stl::{Environment, Mapping};
@@ -40,7 +40,7 @@ impl SampledSchema {
             true => {
                 Self { model: schemas.model(argument)?, samples: Vec::new(), is_inferred: false }
             }
-            false => Self::of_data(Path::new(argument), reading)?,
+            false => Self::inferred(&data_file::infer_schema(Path::new(argument), reading)?)?,
         };
         if let Some(file) = samples {
             loaded.samples = read_samples(file, &loaded.model, reading)
@@ -49,10 +49,24 @@ impl SampledSchema {
         Ok(loaded)
     }
 
+    /// For a table that is only compared, whose enums help with that.
+    pub fn to_match(
+        argument: &str,
+        schemas: &SchemaSource,
+        reading: &ReadOptions,
+    ) -> anyhow::Result<Self> {
+        match is_schema(split_message(argument).0) {
+            true => Self::load(argument, None, schemas, reading),
+            false => Self::of_data(Path::new(argument), reading),
+        }
+    }
+
     pub fn of_data(file: &Path, reading: &ReadOptions) -> anyhow::Result<Self> {
-        let (model, samples) = data_file::infer_whole(file, reading)?
-            .sample(MOST_SAMPLES)
-            .with_context(|| file.display().to_string())?;
+        Self::inferred(&data_file::infer_whole(file, reading)?)
+    }
+
+    fn inferred(data: &Inference) -> anyhow::Result<Self> {
+        let (model, samples) = data.sample(MOST_SAMPLES).context(data.file_name().to_owned())?;
         Ok(Self { model, samples, is_inferred: true })
     }
 

@@ -1,5 +1,7 @@
 //! How text stands in a cell of CSV, so that it reads back as it was and no spreadsheet runs it.
 
+use compound_stl::spelling::{DecimalMark, WrittenDateTime, WrittenNumber};
+
 const TOTAL_LABELS: [&str; 5] = ["total", "totals", "grand total", "sum", "total:"];
 
 /// Whether a reader could take the bare text for anything but itself.
@@ -15,6 +17,15 @@ pub fn needs_quotes(cell: &[u8]) -> bool {
     }
 }
 
+/// Whether a cell is a number, a date or a boolean. In a header, quotes show that it is a name.
+pub fn is_value(cell: &str) -> bool {
+    [DecimalMark::Point, DecimalMark::Comma]
+        .iter()
+        .any(|&mark| WrittenNumber::parse(cell, mark).is_some())
+        || WrittenDateTime::parse(cell).is_some()
+        || ["true", "false"].iter().any(|truth| cell.eq_ignore_ascii_case(truth))
+}
+
 /// Whether a row that starts so may hold the totals of the rows above it.
 #[inline]
 pub fn is_total_label(cell: &[u8]) -> bool {
@@ -24,9 +35,11 @@ pub fn is_total_label(cell: &[u8]) -> bool {
 /// Appends text as one cell.
 #[inline]
 pub fn push_cell(out: &mut Vec<u8>, cell: &[u8]) {
-    if !needs_quotes(cell) {
-        return out.extend_from_slice(cell);
-    }
+    if needs_quotes(cell) { push_quoted(out, cell) } else { out.extend_from_slice(cell) }
+}
+
+/// Appends text as one cell in quotes.
+pub fn push_quoted(out: &mut Vec<u8>, cell: &[u8]) {
     out.push(b'"');
     for run in cell.split_inclusive(|&byte| byte == b'"') {
         out.extend_from_slice(run);

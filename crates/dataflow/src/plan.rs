@@ -110,6 +110,13 @@ impl Plan {
         Ok(Self(CompiledPlan { next, ..CompiledPlan::new(mapping, from, between)? }.into()))
     }
 
+    /// Runs `first` on each record before this plan, which must read [`RecordFormat::Confluent`].
+    /// A trial of this plan does not count what `first` does.
+    pub fn after(self, first: &Checked, from: RecordFormat) -> Result<Self, PlanError> {
+        let first = CompiledPlan::new(first, from, RecordFormat::Confluent)?;
+        Ok(Self(CompiledPlan { next: Some(self), ..first }.into()))
+    }
+
     /// A plan from JSON to JSON that shows as much of each record as it can.
     ///
     /// A field that is MISSING or fails is left out, and a value past the target's limits is kept.
@@ -157,6 +164,11 @@ impl CompiledPlan {
         let (source, target) = (&mapping.source, mapping.target.clone());
         let (mut from, to) =
             (Codec::new(from, source, "source")?, Codec::new(to, &target, "target")?);
+        if to.syntax == OutputSyntax::Row
+            && let Some(name) = super::write::repeated_column(&target)
+        {
+            return Err(PlanError(format!("two columns would be named {name:?}; rename a field")));
+        }
         let dialect = match from.format {
             RecordFormat::AvroJson => JsonDialect::Avro,
             RecordFormat::ProtobufJson => JsonDialect::Protobuf,

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::sync::Arc;
 
 use compound_dataflow::{Plan, RecordFormat, Stream, TrainedModel};
-use compound_schema::model::Record;
+use compound_schema::model::{Kind, Record, Type};
 use compound_schema::{Format, Model, Path, PathSegment, Schema};
 use compound_stl::spelling::{Century, DateOrder, DecimalMark};
 use compound_stl::syntax::{Command, Literal, TypeName};
@@ -81,7 +81,58 @@ impl Inference {
         naming: &SchemaNames,
         models: &[TrainedModel],
     ) -> Result<CleaningMapping, DataFileError> {
-        let (name, mut shape) = (self.record_name(naming), self.shape_for(format, naming));
+        self.cleaning_of(
+            self.shape_for(format, naming),
+            CleaningBuilder::new(format),
+            naming,
+            models,
+        )
+    }
+
+    /// The cleaning for later files, which refuses a value that its type would change.
+    pub(super) fn saved_cleaning(
+        &self,
+        naming: &SchemaNames,
+    ) -> Result<CleaningMapping, DataFileError> {
+        self.cleaning_of(
+            self.shape_for(Format::Json, naming),
+            CleaningBuilder::checking(),
+            naming,
+            &[],
+        )
+    }
+
+    /// The cleaning of another file, which holds JSON.
+    pub fn json_cleaning(&self) -> Result<CleaningMapping, DataFileError> {
+        let mut shape = self.shape.clone();
+        // Only a table writes these as text.
+        shape.visit(&mut |it| {
+            if self.is_table && (it.kind.is_number() || it.kind == InferredKind::Boolean) {
+                *it = InferredType {
+                    nullable: it.nullable,
+                    ..InferredType::new(it.kind.clone(), RawForm::Typed)
+                };
+            }
+        });
+        self.cleaning_of(shape, CleaningBuilder::checking(), &SchemaNames::default(), &[])
+    }
+
+    /// `clean`, the model of its JSON Schema, with the decimals that such a schema cannot state.
+    pub fn with_decimals(&self, clean: &Model) -> Model {
+        let (mut root, mut records) = (clean.root.clone(), clean.records.clone());
+        restore_decimals(&self.shape, &mut root, &mut records);
+        let (format, name) = (clean.format, clean.name.clone());
+        Model { format, name, root, records, validation: None, footprint: Default::default() }
+    }
+
+    fn cleaning_of(
+        &self,
+        mut shape: InferredType,
+        mut script: CleaningBuilder,
+        naming: &SchemaNames,
+        models: &[TrainedModel],
+    ) -> Result<CleaningMapping, DataFileError> {
+        let (name, format) = (self.record_name(naming), script.format);
         let is_open = !self.scope.columns.is_empty() && !shape.fields().is_empty();
         let raw = Schema::parse(Format::Json, &raw_schema(&shape, name, is_open).to_string());
         let raw = raw.and_then(|raw| raw.model()).map_err(DataFileError::new)?;
@@ -93,7 +144,6 @@ impl Inference {
             model.clone().relocated(|feature| locate(feature, &shape)).add_to(&mut environment);
         }
 
-        let mut script = CleaningBuilder { format, definitions: Vec::new(), commands: Vec::new() };
         script.clean(&shape, &Path::root(), &Path::root());
         script.commands.extend(is_open.then(|| Command::DeleteUndeclared(Path::root())));
         script.commands.extend(imputations);
@@ -140,13 +190,42 @@ impl Inference {
     }
 }
 
+fn restore_decimals(shape: &InferredType, ty: &mut Type, records: &mut [Record]) {
+    match (&shape.kind, &mut ty.kind) {
+        (&InferredKind::Decimal { precision, scale }, kind) => {
+            *kind = Kind::Decimal { precision, scale }
+        }
+        (_, Kind::Array(item) | Kind::Map(item)) if let Some(inner) = shape.item() => {
+            restore_decimals(inner, item, records)
+        }
+        (_, Kind::Record(id)) => {
+            let mut fields = std::mem::take(&mut records[id.0].fields);
+            for (field, inferred) in fields.iter_mut().zip(shape.fields()) {
+                restore_decimals(&inferred.shape, &mut field.ty, records);
+            }
+            records[id.0].fields = fields;
+        }
+        _ => {}
+    }
+}
+
 struct CleaningBuilder {
     format: Format,
+    /// Whether it is for values that the survey has not seen.
+    checks_values: bool,
     definitions: Vec<String>,
     commands: Vec<Command>,
 }
 
 impl CleaningBuilder {
+    fn new(format: Format) -> Self {
+        Self { format, checks_values: false, definitions: Vec::new(), commands: Vec::new() }
+    }
+
+    fn checking() -> Self {
+        Self { checks_values: true, ..Self::new(Format::Json) }
+    }
+
     fn clean(&mut self, shape: &InferredType, from: &Path, to: &Path) {
         let holds_values = match &shape.kind {
             InferredKind::Record(fields) => {
@@ -191,8 +270,10 @@ impl CleaningBuilder {
             let values = shape.markers.iter().cloned().map(Literal::Text).collect();
             self.commands.push(Command::Nulls { to: to.clone(), values });
         }
-        if let Some(spelling) = shape.spelling {
-            let (name, definition) = reader(spelling);
+        // It also keeps the digits of a JSON number that becomes text.
+        let is_text = matches!(shape.kind, InferredKind::Text(_));
+        let check = check(shape).filter(|_| self.checks_values || is_text);
+        for (name, definition) in shape.spelling.map(reader).into_iter().chain(check) {
             self.definitions.extend(Some(definition).filter(|it| !self.definitions.contains(it)));
             self.commands.push(apply(&name));
         }
@@ -246,6 +327,24 @@ fn reader(spelling: RawSpelling) -> (String, String) {
     };
     let definition = format!("GEN {name}(x) AS {call}");
     (name, definition)
+}
+
+/// The name and the GEN line of the function that refuses what the CAST to a type would change.
+fn check(shape: &InferredType) -> Option<(String, String)> {
+    let (ty, places) = match (&shape.kind, shape.form) {
+        (&InferredKind::Decimal { scale: scale @ 1.., .. }, _) => ("decimal", Some(scale)),
+        (_, RawForm::Typed) => return None,
+        (InferredKind::Text(_), RawForm::Mixed) => ("string", None),
+        (InferredKind::Double, _) => ("double", None),
+        (InferredKind::Timestamp { local: true, .. }, _) => ("local timestamp", None),
+        (kind, _) if kind.is_number() || kind.is_moment() => (kind.name(), None),
+        _ => return None,
+    };
+    let [suffix, argument] =
+        ["_", ", "].map(|it| places.map(|places| format!("{it}{places}")).unwrap_or_default());
+    let name = format!("exact_{}{suffix}", ty.replace(' ', "_"));
+    let definition = format!("GEN {name}(x) AS lossless(x, '{ty}'{argument})");
+    Some((name, definition))
 }
 
 struct EachLine<F> {

@@ -27,12 +27,21 @@ impl Remedy {
         Self("escape", r"if that is how the file writes quotes, pass --escape '\'");
     pub const FOOTER: Self =
         Self("footer-rows", "pass --footer-rows N to skip the last N rows, or 0 to keep them");
+    pub const HEADER: Self =
+        Self("header-rows", "pass --header-rows N for a header of N rows, or 0 for none");
     pub const LAST_ROW: Self = Self("footer-rows", "if it is a note, pass --footer-rows 1");
     pub const NO_QUOTE: Self =
         Self("quote", "if the file's quotes are plain text, pass --quote none");
+    pub const NUMBER: Self = Self("column-type", "if it is one, pass --column-type COLUMN=number");
+    pub const ONE_COLUMN: Self = Self(
+        "skip-lines",
+        "pass --skip-lines N for a title, or else a --delimiter that the file lacks, such as tab",
+    );
     pub const RECORDS_AT: Self =
         Self("records-at", "--records-at names the keys that lead to the records");
     pub const SHEET: Self = Self("sheet", "pass one as --sheet");
+    pub const TITLE: Self =
+        Self("skip-lines", "pass --skip-lines N to skip the first N lines, or 0 to keep them");
     pub const UTF_16: Self = Self("encoding", "then pass --encoding utf-16le");
 }
 

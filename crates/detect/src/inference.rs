@@ -1,7 +1,7 @@
 use super::file::{KnownColumns, Records};
 use super::inferred_type::InferredType;
 use super::survey::survey;
-use super::{DataFileError, FileInput, InferenceScope, ReadOptions};
+use super::{DataFileError, FileInput, InferenceScope, ProvedSpellings, ReadOptions};
 
 /// A data file, and what one pass over it has found.
 pub struct Inference {
@@ -49,6 +49,14 @@ impl Inference {
     /// Fails if some values can be read in two ways. A type can rest on a guess, but a value cannot.
     pub fn ensure_unambiguous(&self) -> Result<(), DataFileError> {
         self.doubts.first().map_or(Ok(()), |doubt| Err(doubt.clone()))
+    }
+
+    /// The decimal marks and date orders of its columns, but for those that are in doubt.
+    pub fn proved_spellings(&self) -> ProvedSpellings {
+        let proved = self.shape.fields().iter().filter(|it| !it.shape.is_in_doubt);
+        ProvedSpellings(
+            proved.filter_map(|it| Some((it.name.clone(), it.shape.spelling?))).collect(),
+        )
     }
 
     pub(super) fn reopen(&self) -> Result<Records, DataFileError> {

@@ -156,7 +156,7 @@ impl InferredType {
         });
     }
 
-    fn visit(&mut self, change: &mut impl FnMut(&mut Self)) {
+    pub fn visit(&mut self, change: &mut impl FnMut(&mut Self)) {
         change(self);
         match &mut self.kind {
             InferredKind::Array(item) | InferredKind::Map(item) => item.visit(change),

@@ -36,7 +36,7 @@ pub use file::FileInput;
 pub use file::input::extension;
 pub use inference::Inference;
 pub use names::identifier;
-pub use options::{ColumnType, InferenceScope, Quote, ReadOptions};
+pub use options::{ColumnType, InferenceScope, ProvedSpellings, Quote, ReadOptions};
 pub use output::{InferFormat, SchemaNames};
 pub use tidy::{tidy, tidy_files};
 pub use train::TrainOptions;

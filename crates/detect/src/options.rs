@@ -5,6 +5,8 @@ use std::str::FromStr;
 use compound_stl::spelling::{Century, DateOrder, DecimalMark};
 use encoding_rs::Encoding;
 
+use crate::inferred_type::RawSpelling;
+
 /// Settles what a file leaves ambiguous. Whatever is not given is detected.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -38,6 +40,18 @@ pub struct ReadOptions {
     pub records_at: Vec<String>,
     /// Which sheet of a workbook to read
     pub sheet: Option<String>,
+    /// What the data file that stands for the schema has proved
+    pub proved: ProvedSpellings,
+}
+
+/// How one file writes its columns, for those of another file that do not prove their own way.
+#[derive(Clone, Debug, Default)]
+pub struct ProvedSpellings(pub(super) Vec<(String, RawSpelling)>);
+
+impl ProvedSpellings {
+    pub(super) fn of(&self, column: &str) -> Option<RawSpelling> {
+        self.0.iter().find(|(name, _)| name == column).map(|&(_, spelling)| spelling)
+    }
 }
 
 /// A type that a user gives a column.
@@ -87,6 +101,26 @@ pub struct InferenceScope {
 pub struct Quote(pub Option<u8>);
 
 impl ReadOptions {
+    /// For a file that stands for the target. The others say how the source was saved.
+    pub fn for_target(&self) -> Self {
+        Self {
+            nulls: self.nulls.clone(),
+            column_types: self.column_types.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// For a file whose values a mapping reads.
+    pub fn without_spellings(&self) -> Self {
+        Self {
+            nulls: Vec::new(),
+            decimal_mark: None,
+            date_order: None,
+            century: None,
+            ..self.clone()
+        }
+    }
+
     /// Whether any option says what a value means, rather than how a file is laid out.
     pub(super) fn respells(&self) -> bool {
         !self.nulls.is_empty()

@@ -61,8 +61,7 @@ impl Match {
             schemas: &self.schemas,
             reading: &self.reading.get(),
         };
-        let load =
-            |argument| SampledSchema::load(argument, None, &self.schemas, &self.reading.get());
+        let load = |argument| SampledSchema::to_match(argument, &self.schemas, &self.reading.get());
         let entry = |argument| {
             CatalogTable::new(argument, load(argument)?.side(), &glossary)
                 .context(argument.to_owned())

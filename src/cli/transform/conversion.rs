@@ -9,7 +9,8 @@ use compound_detect::{Inference, ReadOptions};
 
 use crate::choices::{FileFormat, input_format};
 use crate::cli::conversion_schema::ConversionSchema;
-use crate::cli::destination::Destination;
+use crate::cli::data_file;
+use crate::cli::destination::{Destination, NamedFile};
 use crate::cli::mapping_source::MappingSource;
 use crate::cli::record_source::{RecordSource, load_schema};
 use crate::cli::schema_source::SchemaSource;
@@ -46,6 +47,8 @@ pub struct Ends {
     /// The data file that stands for the source.
     pub data: Option<Inference>,
     pub target: ConversionSchema,
+    /// The one that stands for the target.
+    pub target_data: Option<Inference>,
 }
 
 impl Conversion {
@@ -55,7 +58,7 @@ impl Conversion {
         file: Option<&Path>,
         reading: &ReadOptions,
     ) -> anyhow::Result<(Stream, RecordSource)> {
-        let Ends { source, data, target } = self.ends(reading)?;
+        let Ends { source, data, target, target_data } = self.ends(reading)?;
         let records = RecordSource::new(file, self.from, source.as_ref(), data)?;
         let stream = match &source {
             Some(source) => {
@@ -71,7 +74,21 @@ impl Conversion {
                 Stream::mixed(Arc::new(resolver.build()?), target.side.model.clone(), to)
             }
         };
+        let stream = match target_data.filter(|_| self.destination.has_columns()) {
+            Some(data) => stream.gathered_as(data.with_decimals(&target.side.model).into()),
+            None => stream,
+        };
         Ok((self.framed(stream, &target)?, records))
+    }
+
+    /// The files that are read, each with its part in the conversion.
+    pub fn files<'a>(&'a self, input: &'a Path) -> [NamedFile<'a>; 4] {
+        [
+            ("input", Some(input)),
+            ("source", self.source.as_deref().map(Path::new)),
+            ("target", self.target.as_deref().map(Path::new)),
+            ("mapping", self.mapping.file()),
+        ]
     }
 
     /// For a topic, which is converted in its own encoding, as its consumers do.
@@ -81,15 +98,18 @@ impl Conversion {
     }
 
     pub fn ends(&self, reading: &ReadOptions) -> anyhow::Result<Ends> {
-        let load = |argument, id| load_schema(argument, id, &self.schemas, reading);
-        let source = self.source.as_deref().map(|it| load(it, self.source_id)).transpose()?;
-        let (target, _) = load(self.target.as_deref().context("give --target")?, self.target_id)?;
+        let load = |argument, id, reading: &_| load_schema(argument, id, &self.schemas, reading);
+        let source =
+            self.source.as_deref().map(|it| load(it, self.source_id, reading)).transpose()?;
+        let target = self.target.as_deref().context("give --target")?;
+        let (target, target_data) =
+            load(target, self.target_id, &reading.for_target()).map_err(data_file::in_target)?;
         ensure!(
             source.is_some() || self.from == Some(RecordFormat::Confluent),
             "give --source; only confluent input names its own schema"
         );
         let (source, data) = source.unzip();
-        Ok(Ends { source, data: data.flatten(), target })
+        Ok(Ends { source, data: data.flatten(), target, target_data })
     }
 
     /// Gives the stream what its output needs to know of the target.

@@ -64,7 +64,8 @@ impl Transform {
         };
         let skips = self.on_error == OnError::Skip;
         let destination = &self.conversion.destination;
-        let output = RecordOutput::new(destination.create(&source.path)?, source.path.is_file());
+        let file = destination.create(&self.conversion.files(&source.path))?;
+        let output = RecordOutput::new(file, source.path.is_file());
         let mut output = destination.writer(output, stream.target())?;
         let skipping = skips.then_some(RejectHandler { rejects, report });
         let outcome = stream.threads(self.threads()).run_counting(records, &mut output, skipping);
@@ -121,7 +122,7 @@ impl Transform {
 
     pub fn create_rejects(&self, source: &RecordSource) -> anyhow::Result<Box<dyn Write>> {
         let Some(path) = &self.rejects else { return Ok(Box::new(io::sink())) };
-        let file = create_apart_from(&source.path, "--rejects", path)?;
+        let file = create_apart_from(&self.conversion.files(&source.path), "--rejects", path)?;
         Ok(Box::new(self.conversion.destination.plain_writer(file, source.format)))
     }
 }

@@ -120,7 +120,7 @@ impl Trial {
     ) -> anyhow::Result<(Option<TriedRoute>, Option<Inference>, ConversionSchema)> {
         let conversion = &self.transform.conversion;
         let (mapping, schemas) = (&conversion.mapping, &conversion.schemas);
-        let Ends { source, data, target } = conversion.ends(&self.transform.reading.get())?;
+        let Ends { source, data, target, .. } = conversion.ends(&self.transform.reading.get())?;
         let Some(source) = source else { return Ok((None, None, target)) };
         let there = mapping.steps(schemas, &source, &target)?;
         let back = match &self.back {
@@ -151,13 +151,15 @@ impl Trial {
         let is_stored = self.proposal.is_some() || self.attach;
         let (file, from) = (self.transform.file.as_deref(), conversion.from);
         match route {
-            Some(mut route) if !(is_stored && from == Some(RecordFormat::Confluent)) => {
+            Some(route) if !(is_stored && from == Some(RecordFormat::Confluent)) => {
                 let records = RecordSource::new(file, from, Some(&route.source), data)?;
-                if let Some(cleaning) = records.first_step()? {
-                    ensure!(route.back.is_none(), "--back needs a schema as --source");
-                    route.there.insert(0, cleaning);
-                }
-                let plan = plans.plan(&route, records.format)?;
+                let plan = match records.first_step()? {
+                    // Reading the file is no part of the mapping that is tried.
+                    Some(cleaning) => plans
+                        .plan(&route, RecordFormat::Confluent)?
+                        .after(&cleaning, records.format)?,
+                    None => plans.plan(&route, records.format)?,
+                };
                 // No result is kept, so any id will do.
                 target.id.get_or_insert(SchemaId::Number(0));
                 let stream = conversion.framed(route.source.stream(plan), &target)?;

@@ -171,3 +171,13 @@ with open("t.avro", "wb") as file:
         super::outputs::assert_schemas_accept_the_rows(&folder, name, rows);
     }
 }
+
+#[test]
+fn a_stored_nan_that_becomes_null_is_reported() {
+    let folder = Folder::with("unused", "");
+    duckdb(&folder, "COPY (FROM (VALUES (1.5::DOUBLE), ('NaN'::DOUBLE)) t(x)) TO 't.parquet'");
+    super::assert_has(
+        &folder.warnings("clean t.parquet"),
+        r#"x holds "NaN", which counts as null"#,
+    );
+}

@@ -16,14 +16,18 @@ fn the_printed_mapping_does_in_transform_what_clean_does() {
     assert_eq!(
         folder.run("infer t.csv --output stl"),
         "GEN decimal_comma(x) AS plain_number(x, ',')
+GEN exact_double(x) AS lossless(x, 'double')
 GEN day_first(x) AS iso_time(x, 'dmy', 'unknown')
+GEN exact_date(x) AS lossless(x, 'date')
 COPY item
 COPY price
 NULLS price ('n/a')
 APPLY decimal_comma TO price
+APPLY exact_double TO price
 CAST price TO double
 COPY sold
 APPLY day_first TO sold
+APPLY exact_date TO sold
 CAST sold TO date
 "
     );
@@ -147,4 +151,35 @@ fn a_json_file_holds_a_schema_of_either_kind() {
         assert_eq!(folder.records(&format!("{copy} in.jsonl")), [json!({"day": 1})]);
     }
     assert_has(&folder.run("describe avro.json"), "date");
+}
+
+#[test]
+fn a_saved_mapping_refuses_a_later_value_that_it_would_change() {
+    let csv = |cell: &str| format!("k;d\na;{cell}\n");
+    let json = |value: &str| format!("{{\"d\": {value}}}\n{{\"d\": null}}\n");
+    let with_marker = |value: &str| json(value) + "{\"d\": \"N/A\"}\n";
+    for (name, first, later) in [
+        ("t.csv", csv("12"), ["19.99", "1.000", "007", "2E5"].map(csv).to_vec()),
+        ("t.csv", csv("1.5"), ["9007199254740993", "1e-400"].map(csv).to_vec()),
+        ("t.csv", csv("0.123456789012345678"), vec![csv("0.1234567890123456789")]),
+        ("t.csv", csv("2024-01-31"), vec![csv("2024-01-31 10:00:00")]),
+        ("t.csv", csv("10:00:00"), vec![csv("2024-01-31 10:00:00")]),
+        ("t.csv", csv("2024-01-31 10:00:00"), vec![csv("2024-01-31T10:00:00+02:00")]),
+        ("t.csv", csv("2024-01-31T10:00:00Z"), vec![csv("2024-01-31T10:00:00")]),
+        ("t.jsonl", json("0.123456789012345678"), vec![json("0.1234567890123456789")]),
+        ("t.jsonl", with_marker("1.5"), vec![json("9007199254740993")]),
+    ] {
+        let folder = Folder::with(name, &first);
+        for output in ["stl", "raw-schema", "json-schema"] {
+            folder.save(&format!("infer {name} --output {output}"), &format!("{output}.json"));
+        }
+        let transform = format!(
+            "transform --source raw-schema.json --target json-schema.json --mapping stl.json {name}"
+        );
+        assert_eq!(folder.records(&transform), folder.records(&format!("clean {name}")));
+        for content in later {
+            folder.write(name, content);
+            assert_has(&folder.command(&transform).exits_with(1).stderr, "would change");
+        }
+    }
 }

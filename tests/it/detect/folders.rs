@@ -51,3 +51,44 @@ fn a_part_that_does_not_fit_is_named() {
     }
     assert_has(&Folder::with("t.csv", "").refusal("clean *.json"), "there is no data file there");
 }
+
+#[test]
+fn a_glob_skips_and_refuses_what_a_folder_does() {
+    let folder = Folder::with("d/a/1.csv", "id\n1\n");
+    folder.write("d/_temporary/0/2.csv", "id\n2\n");
+    folder.write("d/README", "Exports\nof last year\n");
+    for path in ["d", "d/**/*.csv"] {
+        assert_eq!(folder.records(&format!("clean {path}")), [json!({"id": 1})]);
+    }
+    assert_eq!(folder.records("clean d/_temporary/*/*.csv"), [json!({"id": 2})]);
+    folder.write("d/_delta_log/0.json", "{}");
+    for path in ["d/a", "d/*/*.csv"] {
+        assert_has(&folder.refusal(&format!("clean {path}")), "this is a Delta table");
+    }
+}
+
+#[test]
+fn a_file_with_other_delimiters_proves_no_decimal_mark() {
+    let folder = with_avro(json!({"k": "string", "n": "double"}));
+    folder.write("d/1.csv", "k,n\na,1.5\n");
+    folder.write("d/2.csv", "k;n\nb;1.234\n");
+    for command in ["clean", COPY] {
+        assert_has(&folder.refusal(&format!("{command} d")), "pass --decimal-mark");
+    }
+}
+
+#[test]
+fn no_record_of_a_part_is_taken_for_its_header() {
+    let folder = Folder::with("d/1.csv", "1,Al\n2,Bo\n");
+    folder.write("d/2.csv", "3,Cy\n");
+    assert_eq!(folder.records("clean d").len(), 3);
+    folder.write("d/3.csv", ",Di\n");
+    assert_has(&folder.refusal("clean d"), "--header-rows");
+    assert_eq!(folder.records("clean d --header-rows 0").len(), 4);
+}
+
+#[test]
+fn a_partition_beside_records_is_typed_if_it_prints_the_same() {
+    let folder = Folder::with("d/b=true/f=1.5/v=1.10/1.jsonl", r#"{"n": 1}"#);
+    assert_eq!(folder.records("clean d"), [json!({"n": 1, "b": true, "f": 1.5, "v": "1.10"})]);
+}

@@ -89,3 +89,27 @@ fn a_number_that_is_not_finite_reads_back() {
     folder.run(&format!("{COPY} in.jsonl --out t.csv"));
     assert_eq!(folder.records(&format!("{COPY} t.csv")), records);
 }
+
+#[test]
+fn odd_names_read_back() {
+    let folder = with_avro(json!({}));
+    let copy = COPY.replace("avsc", "json");
+    for names in [&["#", "a;b"][..], &["#", "a;b", "=c"], &["2020"], &["1.5", "true"]] {
+        let each = |value: Value| Value::from_iter(names.iter().map(|&it| (it, value.clone())));
+        let schema =
+            json!({"type": "object", "properties": each(json!({"type": ["integer", "null"]}))});
+        folder.write("s.json", schema.to_string());
+        for (command, value) in [(&*copy, Value::Null), ("clean", json!(1))] {
+            let records = [each(value)];
+            folder.write("in.jsonl", json_lines(&records));
+            folder.run(&format!("{copy} in.jsonl --out t.csv"));
+            assert_eq!(folder.records(&format!("{command} t.csv")), records);
+        }
+    }
+}
+
+#[test]
+fn no_two_columns_get_one_name() {
+    let folder = super::Folder::with("t.jsonl", r#"{"a": {"b": 3}, "a.b": 4}"#);
+    assert_has(&folder.refusal("clean t.jsonl --to csv"), r#"two columns would be named "a.b""#);
+}

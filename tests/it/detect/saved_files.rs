@@ -225,3 +225,21 @@ fn a_legacy_encoding_is_read_when_it_is_named_and_never_guessed() {
     assert_has(&refusal, "--encoding");
     assert_has(&folder.run("clean t.csv --encoding windows-1252"), "£5 off");
 }
+
+#[test]
+fn a_row_that_could_be_a_record_stops_the_run_until_an_option_says() {
+    for (content, option, records) in [
+        ("Al,,Rome\nBo,5,Oslo\nCy,7,Bath\n", "--header-rows 0", 3),
+        ("name,qty\nAl,1\nBo,2\n\nCy,pending\nDi,4\nEd,5\n", "--skip-lines 0", 5),
+        ("firm,a,b\nShell,10,1\nBP,20,1\nTotal,99,2\n", "--footer-rows 0", 3),
+        ("name,n\nAl,1\nBo,2\n\nCy Young,\n", "--footer-rows 0", 3),
+        ("# of staff,name\nten,Acme\nfew,Bolt\n", "--skip-lines 0", 2),
+        ("tags\na|b\nc|d\ne|f\n", "--delimiter tab", 3),
+        ("name\nSmith, J\nDoe, A\n", "--delimiter tab", 2),
+        ("lead,zinc\nND,ND\n4,5\n5,6\n", "--header-rows 1", 3),
+    ] {
+        let folder = Folder::with("t.csv", content);
+        assert_has(&folder.refusal("clean t.csv"), option.split(' ').next().unwrap());
+        assert_eq!(folder.records(&format!("clean t.csv {option}")).len(), records, "{content}");
+    }
+}

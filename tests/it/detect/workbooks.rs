@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{COPY, assert_has, json_lines, logical, with_avro};
+use super::{COPY, Folder, assert_has, json_lines, logical, with_avro};
 
 #[test]
 fn a_sheet_is_read_as_a_table_in_either_epoch() {
@@ -68,19 +68,54 @@ s:007|s:9223372036854775807|n:None|b:False|s:1899-01-01|s:2024-03-01T00:00:00.00
     assert_eq!(folder.records("clean again.xlsx"), records);
 }
 
-#[test]
-fn a_number_that_was_typed_as_text_does_not_prove_its_point() {
-    let folder = with_avro(json!({"n": "double", "kg": "double"}));
-    folder.python(
+/// Saves t.xlsx with these rows, which are in Python.
+fn save(folder: &Folder, rows: &str) {
+    folder.python(&format!(
         "import openpyxl
 book = openpyxl.Workbook()
-book.active.append(['n', 'kg'])
-book.active.append(['1.500', 6.241])
-book.save('t.xlsx')",
-    );
-    for command in ["clean", COPY] {
-        assert_has(&folder.refusal(&format!("{command} t.xlsx")), "pass --decimal-mark");
-        let record = &folder.records(&format!("{command} t.xlsx --decimal-mark ,"))[0];
-        assert_eq!([&record["n"], &record["kg"]], [1500.0, 6.241]);
+for row in {rows}: book.active.append(row)
+book.save('t.xlsx')"
+    ));
+}
+
+#[test]
+fn a_number_cell_is_read_already_and_proves_nothing_about_text() {
+    let folder = with_avro(json!({"n": "double", "kg": "double"}));
+    for (text, number) in [("1.500", 1500.0), ("2,5", 2.5)] {
+        save(&folder, &format!("[['n', 'kg'], ['{text}', 6.241], [1.125, 1.5]]"));
+        let records = folder.records("clean t.xlsx");
+        assert_eq!(records, [json!({"n": text, "kg": 6.241}), json!({"n": "1.125", "kg": 1.5})]);
+        for command in ["clean --column-type n=number", COPY] {
+            assert_has(&folder.refusal(&format!("{command} t.xlsx")), "pass --decimal-mark");
+            let records = folder.records(&format!("{command} t.xlsx --decimal-mark ,"));
+            assert_eq!(
+                [&records[0]["n"], &records[0]["kg"], &records[1]["n"]],
+                [number, 6.241, 1.125]
+            );
+        }
     }
+}
+
+#[test]
+fn a_text_cell_is_text_and_never_a_comment() {
+    let folder = Folder::with("unused", "");
+    save(&folder, "[['# Ref', 'version'], ['123', '1.10'], ['456', '1.1']]");
+    assert_eq!(
+        folder.records("clean t.xlsx"),
+        [json!({"# Ref": "123", "version": "1.10"}), json!({"# Ref": "456", "version": "1.1"})]
+    );
+}
+
+#[test]
+fn a_number_cell_is_no_count_of_days() {
+    let folder = with_avro(json!({"day": logical("int", "date")}));
+    save(&folder, "[['day'], [45322]]");
+    assert_has(&folder.refusal(&format!("{COPY} t.xlsx")), "is a number, and not a date");
+}
+
+#[test]
+fn a_formula_with_no_result_is_reported() {
+    let folder = Folder::with("unused", "");
+    save(&folder, "[['a', 'b'], [1, '=A2+1']]");
+    assert_has(&folder.warnings("clean t.xlsx"), "line 2: a formula has no saved result");
 }

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
 use compound_schema::model::{AvroType, Encoding, IntegerType, Kind, TimeUnit, Type};
+use compound_stl::spelling::WrittenDateTime;
 use compound_stl::value::{Date, Digits, Exact, Time, Timestamp, Value, ValueError, not_finite};
 use serde_json::Value as Json;
 use uuid::fmt::Hyphenated;
@@ -197,10 +198,25 @@ pub(super) fn worded(text: &str, ty: &Type) -> RecordResult<Value<'static>> {
             };
             sized(bytes.ok_or_else(|| refused(text, "is not base64"))?, ty)?
         }
-        Kind::Date => Value::Date(Date::parse(text)?),
-        Kind::Time(_) => Value::Time(Time::parse(text)?),
-        Kind::Timestamp { local, .. } => {
-            Value::Timestamp(Timestamp { local, ..Timestamp::parse(text)? })
+        Kind::Date => {
+            let date = Date::parse(text)?;
+            let is_day = text.len() <= "2024-03-01".len()
+                || Timestamp::parse(text).is_ok_and(|it| it == date.midnight());
+            is_day.then_some(Value::Date(date)).ok_or_else(|| too_fine(text, ty))?
+        }
+        Kind::Time(unit) => match Time::parse(text)? {
+            time if time.0 % unit.nanos() == 0 => Value::Time(time),
+            _ => return Err(too_fine(text, ty)),
+        },
+        Kind::Timestamp { unit, local } => {
+            let timestamp = Timestamp { local, ..Timestamp::parse(text)? };
+            let offset = || WrittenDateTime::parse(text)?.offset_minutes;
+            if timestamp.nanos % i128::from(unit.nanos()) != 0 {
+                return Err(too_fine(text, ty));
+            } else if local && offset().is_some_and(|minutes| minutes != 0) {
+                return Err(refused(text, "has an offset, and the timestamp is local"));
+            }
+            Value::Timestamp(timestamp)
         }
         _ => return Err(refused(text, &expectation(ty))),
     })
@@ -220,6 +236,11 @@ fn sized(bytes: Vec<u8>, ty: &Type) -> RecordResult<Value<'static>> {
         }
         _ => Ok(value),
     }
+}
+
+#[cold]
+fn too_fine(text: &str, ty: &Type) -> RecordError {
+    refused(text, &format!("is finer than a {}", ty.kind))
 }
 
 fn refused(text: &str, complaint: &str) -> RecordError {

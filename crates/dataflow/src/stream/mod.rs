@@ -123,6 +123,11 @@ impl Stream {
         }
     }
 
+    /// Makes gatherers read the results as `target`, which has to take them as they are encoded.
+    pub fn gathered_as(self, target: Arc<Model>) -> Self {
+        Self { target, ..self }
+    }
+
     /// Hands the records of a plan for Confluent output to gatherers, and writes what they give.
     pub fn gathered_by(self, gatherer: NewGatherer) -> Self {
         Self { gatherer: Some(gatherer), ..self }

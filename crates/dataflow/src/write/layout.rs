@@ -6,6 +6,7 @@ use compound_stl::Regexes;
 
 use super::output::{Envelope, Snippet, ValueFraming};
 use crate::binary::{tag, wire, wire_type, zigzag};
+use crate::csv_text;
 use crate::json_text::push_string;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -224,15 +225,25 @@ fn contains_itself(model: &Model, id: RecordId) -> bool {
     seen.contains(&id)
 }
 
+fn csv_columns(model: &Model) -> Vec<String> {
+    let columns = TargetLayout::root(model, OutputSyntax::Row, &Regexes::default()).columns();
+    columns.iter().map(|column| Vec::from_iter(column.names()).join(".")).collect()
+}
+
+/// A name that two columns of CSV would share, as a field `a.b` does with the `b` of a record `a`.
+pub(crate) fn repeated_column(model: &Model) -> Option<String> {
+    let mut seen = foldhash::HashSet::default();
+    csv_columns(model).into_iter().find(|name| !seen.insert(name.clone()))
+}
+
 /// The header row of CSV, without its line break.
 pub(crate) fn column_names(model: &Model) -> Vec<u8> {
-    let columns = TargetLayout::root(model, OutputSyntax::Row, &Regexes::default()).columns();
-    let mut out = super::OutputBuffer::default();
-    for (position, column) in columns.iter().enumerate() {
-        out.bytes.extend((position > 0).then_some(b','));
-        let start = out.bytes.len();
-        out.bytes.extend(Vec::from_iter(column.names()).join(".").bytes());
-        out.quote_cell(start);
+    let mut out = Vec::new();
+    for (position, name) in csv_columns(model).iter().enumerate() {
+        out.extend((position > 0).then_some(b','));
+        let push =
+            if csv_text::is_value(name) { csv_text::push_quoted } else { csv_text::push_cell };
+        push(&mut out, name.as_bytes());
     }
-    out.bytes
+    out
 }

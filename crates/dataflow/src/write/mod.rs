@@ -23,7 +23,7 @@ use collection::Collection;
 pub(super) use compile::compile;
 use compound_schema::Path;
 use fast_fields::FastRun;
-pub(super) use layout::{OutputSyntax, column_names};
+pub(super) use layout::{OutputSyntax, column_names, repeated_column};
 use leaf::Leaf;
 pub(super) use leaf::keeps_digits;
 pub(super) use leaf_input::{LeafInput, SlotAddress};

@@ -9,8 +9,10 @@ use serde_json::Value as Json;
 
 use super::parts::{Part, Parts};
 use super::{
-    CsvTable, DeclaredType, FileInput, JsonRecord, JsonSource, KnownColumns, Records, Table,
+    CsvTable, DeclaredType, FileInput, JsonRecord, JsonSource, KnownColumns, MarkEvidence, Records,
+    Table,
 };
+use crate::error::Remedy;
 use crate::{DataFileError, ReadOptions};
 
 type JsonPart = (Part, Box<dyn JsonSource>);
@@ -68,11 +70,23 @@ pub(super) fn open(
     match others.next()?.ok_or_else(|| DataFileError::new("there is no data file there"))? {
         (part, Records::Table(first)) => {
             let mut names: IndexSet<String> = first.names.iter().cloned().collect();
-            while let Some((_, table)) = others.next_table()? {
+            let mut marks = first.marks;
+            while let Some((other, table)) = others.next_table()? {
+                // Then a record may have been taken for a header.
+                let is_unlike = table.is_named != first.file.is_named
+                    || !table.names.iter().any(|name| names.contains(name));
+                if is_unlike && options.header_rows.is_none() {
+                    let error =
+                        DataFileError::new("its header is unlike that of the files before it");
+                    return Err(error.settled_by(Remedy::HEADER).in_part(&other.name()));
+                }
+                if MarkEvidence::of(&table) != marks {
+                    marks = MarkEvidence::Unlike;
+                }
                 names.extend(table.names);
             }
             names.extend(partitions().map(|(key, _)| key.clone()));
-            let table = Table::joined(names, (part, first.file), queue(1), warnings);
+            let table = Table::joined(names, (part, first.file), marks, queue(1), warnings);
             Ok(Records::Table(Box::new(table)))
         }
         (part, Records::Json(records)) => {
@@ -80,9 +94,9 @@ pub(super) fn open(
             while let Some((_, other)) = others.next_json()? {
                 declared = common(declared, other.declared());
             }
-            let is_integer =
-                |text: &String| text.parse::<i64>().is_ok_and(|it| it.to_string() == *text);
-            let texts = partitions().filter(|(_, value)| !value.as_ref().is_none_or(is_integer));
+            let texts = partitions().filter(|(key, value)| {
+                known.holds_text.get(key) == Some(&true) || !value.as_deref().is_none_or(is_literal)
+            });
             let text_keys = texts.map(|(key, _)| key.clone()).collect();
             Ok(Records::Json(Box::new(JoinedRecords {
                 name: part.name(),
@@ -97,6 +111,14 @@ pub(super) fn open(
             })))
         }
     }
+}
+
+/// Whether a partition's value is a boolean, or a number that prints just so: `1.5`, but not `1.10`.
+fn is_literal(text: &str) -> bool {
+    matches!(text, "true" | "false")
+        || text.parse::<i64>().is_ok_and(|it| it.to_string() == text)
+        || !text.contains('e')
+            && text.parse::<f64>().is_ok_and(|it| it.is_finite() && format!("{it:?}") == text)
 }
 
 /// Where two files declare different types, the values have to tell.
@@ -127,7 +149,7 @@ struct JoinedRecords {
     records: Box<dyn JsonSource>,
     later: PartQueue,
     declared: DeclaredType,
-    /// The partitions that are not all integers.
+    /// The partitions that are not all numbers or booleans.
     text_keys: IndexSet<String>,
     passed: u64,
     text: String,
@@ -145,7 +167,7 @@ impl JoinedRecords {
                 continue;
             }
             let value = match value {
-                Some(integer) if !self.text_keys.contains(key) => integer.clone(),
+                Some(literal) if !self.text_keys.contains(key) => literal.clone(),
                 _ => Json::from(value.as_deref()).to_string(),
             };
             let comma = if body.ends_with('{') { "" } else { "," };

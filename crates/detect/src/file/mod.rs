@@ -22,7 +22,7 @@ pub use input::FileInput;
 use input::PeekableStream;
 pub(crate) use json::JsonRecord;
 use signature::Signature;
-pub(crate) use table::Table;
+pub(crate) use table::{MarkEvidence, Table};
 use text::TextWindow;
 
 use super::inferred_type::InferredKind;

@@ -1,5 +1,7 @@
 //! Finds the files of a folder or a glob, and the partitions that their paths name.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -36,9 +38,12 @@ impl Parts {
         if path.is_dir() {
             list(path, &mut paths)?;
         } else {
+            // A hidden name that the glob spells out is meant.
+            let is_skipped =
+                |name: &OsStr| is_hidden(Path::new(name)) && !path.iter().any(|it| it == name);
             for found in glob::glob(&path.to_string_lossy()).map_err(DataFileError::new)? {
                 match found.map_err(DataFileError::new)? {
-                    found if is_hidden(&found) => {}
+                    found if found.iter().any(is_skipped) => {}
                     found if found.is_dir() => list(&found, &mut paths)?,
                     found => paths.push(found),
                 }
@@ -46,11 +51,20 @@ impl Parts {
         }
         paths.sort();
         paths.dedup();
+        let absolute = paths.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
+        let folders = BTreeSet::from_iter(absolute.iter().flat_map(|it| it.ancestors().skip(1)));
+        if let Some(table) = folders.into_iter().find_map(table_format) {
+            return Err(unread_format(table));
+        }
         // Spark writes a file even for a task that has no rows.
         paths.retain(|path| fs::metadata(path).map_or(true, |file| file.len() > 0));
 
-        // Hive's own files have no extension.
-        let is_data = |path: &PathBuf| format_of(path).is_some() || extension(path).is_empty();
+        // Hive's own files have no extension, and unlike a README they are numbered.
+        let is_data = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+            format_of(path).is_some()
+                || extension(path).is_empty() && name.iter().any(u8::is_ascii_digit)
+        };
         let has_data = paths.iter().any(is_data);
         let (files, others): (Vec<_>, Vec<_>) =
             paths.into_iter().partition(|path| is_data(path) || !has_data);
@@ -86,17 +100,25 @@ fn is_hidden(path: &Path) -> bool {
     name.starts_with('.') || name.starts_with('_') && !name.contains('=')
 }
 
+/// The files of such a table also hold the rows that were deleted or replaced.
+fn table_format(folder: &Path) -> Option<&'static str> {
+    let mut metadata = fs::read_dir(folder.join("metadata")).into_iter().flatten().flatten();
+    if folder.join("_delta_log").exists() {
+        Some("a Delta table")
+    } else if folder.join(".hoodie").exists() {
+        Some("a Hudi table")
+    } else {
+        let is_iceberg =
+            metadata.any(|it| it.file_name().to_string_lossy().ends_with(".metadata.json"));
+        is_iceberg.then_some("an Iceberg table")
+    }
+}
+
 fn list(folder: &Path, files: &mut Vec<PathBuf>) -> Result<(), DataFileError> {
     let in_folder = |error| DataFileError::from(error).in_part(&folder.display().to_string());
     for child in fs::read_dir(folder).map_err(in_folder)? {
         let path = child.map_err(in_folder)?.path();
-        // The files of such a table also hold the rows that were deleted or replaced.
-        match path.file_name().and_then(|name| name.to_str()).unwrap_or("") {
-            "_delta_log" => return Err(unread_format("a Delta table")),
-            ".hoodie" => return Err(unread_format("a Hudi table")),
-            name if name.ends_with(".metadata.json") => {
-                return Err(unread_format("an Iceberg table"));
-            }
+        match path {
             _ if is_hidden(&path) => {}
             _ if !path.is_dir() => files.push(path),
             _ if path.is_symlink() && folder.canonicalize()?.starts_with(path.canonicalize()?) => {}

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use compound_stl::spelling::{DecimalMark, WrittenNumber};
 use indexmap::IndexSet;
 
 use super::joined::PartQueue;
@@ -14,7 +15,43 @@ pub(crate) struct Table {
     pub names: Vec<String>,
     /// The file that is being read.
     pub file: CsvTable,
+    pub marks: MarkEvidence,
     joined: Option<JoinedTables>,
+}
+
+/// What the way in which a table is saved says of its decimal marks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MarkEvidence {
+    Nothing,
+    /// `1.234` is as likely to be thousands as `1,234` is anywhere.
+    Semicolons,
+    /// Its numbers are read already, and prove nothing about those that it holds as text.
+    Sheet,
+    /// Its files differ in this, so one proves nothing about another.
+    Unlike,
+}
+
+impl MarkEvidence {
+    pub(super) fn of(file: &CsvTable) -> Self {
+        match (file.is_sheet, file.has_semicolons()) {
+            (true, _) => Self::Sheet,
+            (_, true) => Self::Semicolons,
+            _ => Self::Nothing,
+        }
+    }
+
+    /// Whether a column's values cannot prove a decimal comma.
+    pub fn needs_option(self) -> bool {
+        matches!(self, Self::Sheet | Self::Unlike)
+    }
+
+    /// Whether only `--decimal-mark` can tell what number a cell holds.
+    pub fn doubts(self, row: &CsvRow, column: usize) -> bool {
+        let read = |mark| WrittenNumber::parse(row.cell(column).trim(), mark).map(|it| it.fraction);
+        self.needs_option()
+            && (!row.is_from_sheet || row.is_text_cell(column))
+            && read(DecimalMark::Comma).is_some_and(|it| read(DecimalMark::Point) != Some(it))
+    }
 }
 
 struct JoinedTables {
@@ -29,19 +66,20 @@ struct JoinedTables {
 
 impl Table {
     pub(super) fn new(file: CsvTable) -> Self {
-        Self { names: file.names.clone(), file, joined: None }
+        Self { names: file.names.clone(), marks: MarkEvidence::of(&file), file, joined: None }
     }
 
     pub(super) fn joined(
         names: IndexSet<String>,
         (part, file): (Part, CsvTable),
+        marks: MarkEvidence,
         later: PartQueue,
         warnings: Vec<String>,
     ) -> Self {
         let (columns, mut row) = (columns(&names, &file), CsvRow::default());
         row.line = 1;
         let joined = JoinedTables { names, part, columns, later, row, warnings };
-        Self { names: joined.names.iter().cloned().collect(), file, joined: Some(joined) }
+        Self { names: joined.names.iter().cloned().collect(), file, marks, joined: Some(joined) }
     }
 
     /// The next data row. It may have more cells than there are columns: see [`CsvRow::check_width`].
@@ -88,10 +126,13 @@ fn columns(names: &IndexSet<String>, file: &CsvTable) -> Vec<Option<usize>> {
 impl JoinedTables {
     fn widened(&self, row: &CsvRow) -> CsvRow {
         let mut wide = CsvRow::default();
-        wide.line = row.line;
+        (wide.line, wide.is_from_sheet) = (row.line, row.is_from_sheet);
         for (name, column) in self.names.iter().zip(&self.columns) {
             let partition = || self.part.partitions.iter().rfind(|(key, _)| key == name);
-            wide.push(column.map_or_else(|| partition()?.1.as_deref(), |column| row.value(column)));
+            match *column {
+                Some(column) => wide.push(row.value(column), row.is_text_cell(column)),
+                None => wide.push(partition().and_then(|(_, value)| value.as_deref()), false),
+            }
         }
         wide
     }

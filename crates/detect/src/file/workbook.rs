@@ -6,9 +6,9 @@ use std::io::{self, BufReader, BufWriter, Read, Write};
 use calamine::{
     DataRef, DataType, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError,
 };
-use compound_dataflow::csv_text::{is_formula, push_cell};
+use compound_dataflow::csv_text::{is_formula, push_cell, push_quoted};
 use compound_stl::spelling::{DecimalMark, WrittenNumber};
-use compound_stl::value::Time;
+use compound_stl::value::{DOUBLE_DIGITS, Time};
 
 use super::input::{PeekableStream, too_large};
 use super::signature::unread_format;
@@ -20,6 +20,8 @@ use crate::{DataFileError, Quote, ReadOptions};
 
 type Workbook = Xlsx<BufReader<File>>;
 
+/// Not a comma, so that a number needs no quotes under either decimal mark.
+const DELIMITER: u8 = b';';
 const MILLIS_A_DAY: f64 = 86_400_000.0;
 /// The number of the day after 9999-12-31.
 const END_OF_DATES: f64 = 2_958_466.0;
@@ -27,9 +29,7 @@ const END_OF_DATES: f64 = 2_958_466.0;
 /// A sheet as CSV.
 pub(crate) struct SavedSheet {
     csv: FileInput,
-    delimiter: u8,
-    /// That it is one of several.
-    warning: Option<String>,
+    warnings: Vec<String>,
 }
 
 pub(super) fn open(
@@ -43,21 +43,22 @@ pub(super) fn open(
         None => {
             let mut workbook = open_workbook(input.seekable(bytes)?, input.max_bytes)?;
             let (name, warning) = choose_sheet(&workbook, options)?;
-            let (csv, delimiter) = save_as_csv(&mut workbook, &name, options, input.max_bytes)?;
+            let (csv, unsaved) = save_as_csv(&mut workbook, &name, options, input.max_bytes)?;
             let csv = FileInput::spooled(&name, Box::new(io::empty()), csv);
-            input.sheet.get_or_init(|| SavedSheet { csv, delimiter, warning }.into())
+            let warnings = warning.into_iter().chain(unsaved).collect();
+            input.sheet.get_or_init(|| SavedSheet { csv, warnings }.into())
         }
     };
     let options = ReadOptions {
         encoding: None,
-        delimiter: Some(sheet.delimiter),
+        delimiter: Some(DELIMITER),
         quote: Some(Quote(Some(b'"'))),
         escape: None,
         ..options.clone()
     };
     let text = TextWindow::new(PeekableStream::new(sheet.csv.stream()?)?, &options)?;
-    let mut table = CsvTable::open(text, &options, known)?;
-    table.warnings.splice(..0, sheet.warning.clone());
+    let mut table = CsvTable::open_as(text, &options, known, true)?;
+    table.warnings.splice(..0, sheet.warnings.clone());
     Ok(table)
 }
 
@@ -102,20 +103,16 @@ fn choose_sheet(
 }
 
 /// Each row is on the line of its number, unless a cell above it holds a line break. Also gives
-/// the delimiter.
+/// a warning, if a formula has no result.
 fn save_as_csv(
     workbook: &mut Workbook,
     sheet: &str,
     options: &ReadOptions,
     max_bytes: u64,
-) -> Result<(File, u8), DataFileError> {
+) -> Result<(File, Option<String>), DataFileError> {
     // The size that a sheet states is often wrong.
-    let (mut first, mut last, mut delimiter) = (u32::MAX, 0, b',');
-    each_cell(workbook, sheet, |(_, column), value| {
-        // Typed as text, `1.500` may be thousands, as it may in a table with semicolons.
-        if value.get_string().is_some_and(|text| has_doubtful_point(text.trim())) {
-            delimiter = b';';
-        }
+    let (mut first, mut last) = (u32::MAX, 0);
+    let unsaved = each_cell(workbook, sheet, |(_, column), _| {
         (first, last) = (first.min(column), last.max(column));
         Ok(())
     })?;
@@ -127,11 +124,11 @@ fn save_as_csv(
             return Err(corrupt("a cell is out of place"));
         }
         if row > at.0 {
-            out.extend(repeated(delimiter, if is_begun { last - at.1 } else { 0 }));
+            out.extend(repeated(DELIMITER, if is_begun { last - at.1 } else { 0 }));
             out.extend(repeated(b'\n', row - at.0));
             at.1 = first;
         }
-        out.extend(repeated(delimiter, column - at.1));
+        out.extend(repeated(DELIMITER, column - at.1));
         (at, is_begun) = ((row, column), true);
         push_value(&mut out, value, options.decimal_mark.unwrap_or(DecimalMark::Point));
         left = left.checked_sub(out.len() as u64).ok_or_else(|| too_large(max_bytes))?;
@@ -139,33 +136,44 @@ fn save_as_csv(
         out.clear();
         Ok(())
     })?;
-    file.write_all(&Vec::from_iter(repeated(delimiter, last.saturating_sub(at.1)).chain(*b"\n")))?;
-    Ok((file.into_inner().map_err(io::IntoInnerError::into_error)?, delimiter))
+    file.write_all(&Vec::from_iter(repeated(DELIMITER, last.saturating_sub(at.1)).chain(*b"\n")))?;
+    let warning = unsaved.map(|row| {
+        format!(
+            "line {}: a formula has no saved result, so here and later it is null; open and save the workbook to compute it",
+            u64::from(row) + 1
+        )
+    });
+    Ok((file.into_inner().map_err(io::IntoInnerError::into_error)?, warning))
 }
 
-fn has_doubtful_point(text: &str) -> bool {
-    text.contains('.')
-        && WrittenNumber::parse(text, DecimalMark::Point).is_some()
-        && WrittenNumber::parse_with(text, None).is_none()
-}
-
-/// Shows each cell that is not empty, with its row and its column.
+/// Shows each cell that is not empty, with its row and its column. Gives the row of the first
+/// formula that has no result.
 fn each_cell(
     workbook: &mut Workbook,
     sheet: &str,
     mut visit: impl FnMut((u32, u32), &DataRef<'_>) -> Result<(), DataFileError>,
-) -> Result<(), DataFileError> {
+) -> Result<Option<u32>, DataFileError> {
     let unreadable = |error: XlsxError| corrupt(format_args!("{}: {error}", quoted(sheet)));
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
-    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+    let mut unsaved = None;
+    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(unreadable)? {
         compound_budget::check();
-        match cell.get_value() {
+        match &cell.value {
+            DataRef::Empty if cell.formula.is_some() => unsaved = unsaved.or(Some(cell.pos.0)),
             DataRef::Empty | DataRef::SharedString("") => {}
             DataRef::String(text) if text.is_empty() => {}
-            value => visit(cell.get_position(), value)?,
+            value => visit(cell.pos, value)?,
         }
     }
-    Ok(())
+    Ok(unsaved)
+}
+
+/// Whether text reads as a number, and is not text merely because a cell holds too few digits.
+fn is_number_as_text(text: &str) -> bool {
+    let read = |mark| WrittenNumber::parse(text, mark);
+    read(DecimalMark::Point).or_else(|| read(DecimalMark::Comma)).is_some_and(|number| {
+        !number.is_plain || number.whole_digits + number.fraction.len() <= DOUBLE_DIGITS
+    })
 }
 
 fn push_value(out: &mut Vec<u8>, value: &DataRef<'_>, mark: DecimalMark) {
@@ -184,10 +192,15 @@ fn push_value(out: &mut Vec<u8>, value: &DataRef<'_>, mark: DecimalMark) {
     match text.as_bytes() {
         // Reading takes one off.
         bytes if is_formula(bytes) => push_cell(out, format!("'{text}").as_bytes()),
-        // Bare, so that it can be found to be a total or a comment.
-        bytes if !text.contains([',', ';', '"', '\r', '\n']) && text.trim() == text => {
-            out.extend(bytes)
+        // A sheet has no comments.
+        bytes
+            if value.get_string().is_some()
+                && (is_number_as_text(&text) || text.starts_with('#')) =>
+        {
+            push_quoted(out, bytes)
         }
+        // Bare, so that it can be found to be a total.
+        bytes if !text.contains([';', '"', '\r', '\n']) && text.trim() == text => out.extend(bytes),
         bytes => push_cell(out, bytes),
     }
 }

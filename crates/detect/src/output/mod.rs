@@ -64,7 +64,7 @@ impl Inference {
             InferFormat::DictionaryCsv => dictionary::csv(&self.profile()?),
             InferFormat::Stl => {
                 self.ensure_unambiguous()?;
-                Ok(self.cleaning(Format::Json, naming, &[])?.mapping.to_string())
+                Ok(self.saved_cleaning(naming)?.mapping.to_string())
             }
             InferFormat::RawSchema => {
                 Ok(pretty(&raw_schema(&shape, name, !self.scope.columns.is_empty())))

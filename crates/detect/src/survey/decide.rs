@@ -6,6 +6,7 @@ use compound_stl::spelling::WrittenDateTime;
 use super::SurveyResult;
 use super::tally::{MemberTallies, Tally};
 use super::texts::format_of;
+use crate::file::MarkEvidence;
 use crate::inferred_type::{InferredField, InferredKind, InferredType, RawForm};
 use crate::{ColumnType, DataFileError, ReadOptions};
 
@@ -14,7 +15,7 @@ const SPARSE_MAP_KEYS: usize = 50;
 
 pub(super) struct DecisionOptions<'a> {
     pub options: &'a ReadOptions,
-    pub has_semicolons: bool,
+    pub marks: MarkEvidence,
     pub finds_enums: bool,
 }
 

@@ -10,6 +10,7 @@ pub(crate) enum Doubt {
     DecimalMark,
     DateOrder,
     Century,
+    Number,
 }
 
 impl Doubt {
@@ -24,6 +25,7 @@ impl Doubt {
             Self::DecimalMark => ("may be a fraction or thousands", Remedy::DECIMAL_MARK),
             Self::DateOrder => ("is more than one date", Remedy::DATE_ORDER),
             Self::Century => ("has a year of two digits", Remedy::CENTURY),
+            Self::Number => ("need not be a number", Remedy::NUMBER),
         };
         DataFileError::at(position, format!("{value} in {field} {doubt}")).settled_by(remedy)
     }

@@ -13,12 +13,13 @@ mod texts;
 mod walker;
 
 pub(super) use doubt::Doubt;
+use example_value::ExampleValue;
 pub(super) use scalars::Scalars;
 use tally::{MemberTallies, Tally};
 use walker::TallyWalker;
 
 use super::error::quoted;
-use super::file::{JsonSource, Records, Table};
+use super::file::{CsvRow, JsonSource, MarkEvidence, Records, Table};
 use super::inferred_type::InferredType;
 use super::{DataFileError, InferenceScope, ReadOptions};
 
@@ -37,11 +38,11 @@ pub(super) fn survey(
     scope: &InferenceScope,
 ) -> Result<SurveyResult, DataFileError> {
     let limit = scope.limit.unwrap_or(u64::MAX);
-    let (root, has_semicolons) = match &mut records {
-        Records::Table(table) => {
-            (tally_table(table, options, scope, limit)?, table.file.has_semicolons())
+    let (root, marks) = match &mut records {
+        Records::Table(table) => (tally_table(table, options, scope, limit)?, table.marks),
+        Records::Json(records) => {
+            (tally_json(&mut **records, options, scope, limit)?, MarkEvidence::Nothing)
         }
-        Records::Json(records) => (tally_json(&mut **records, options, scope, limit)?, false),
     };
     let mut warnings = records.take_warnings();
     warnings.extend(hints::about_document(&root));
@@ -63,11 +64,7 @@ pub(super) fn survey(
     }
     // A part of a file does not show every symbol.
     let finds_enums = !scope.no_enums && root.objects < limit;
-    decide::decide(
-        &root,
-        decide::DecisionOptions { options, has_semicolons, finds_enums },
-        warnings,
-    )
+    decide::decide(&root, decide::DecisionOptions { options, marks, finds_enums }, warnings)
 }
 
 fn tally_table(
@@ -79,21 +76,49 @@ fn tally_table(
     let wanted = table.names.iter().enumerate().filter(|(_, name)| scope.keeps(name));
     let mut columns: Vec<(usize, Scalars)> =
         wanted.map(|(column, name)| (column, Scalars::of_type(options.type_of(name)))).collect();
-    let (width, mut rows) = (table.names.len(), 0);
+    let (width, marks, mut rows) = (table.names.len(), table.marks, 0);
     while rows < limit
         && let Some(row) = table.next_row()?
     {
         row.check_width(width)?;
         rows += 1;
+        if marks.needs_option() {
+            columns.iter_mut().for_each(|(at, it)| add_unproved(it, row, *at, marks, options));
+            continue;
+        }
         for (column, scalars) in &mut columns {
             scalars.add_cell(row.value(*column), row.position(), options);
         }
     }
-    let field = |(column, scalars): (usize, Scalars)| {
+    let field = |(column, mut scalars): (usize, Scalars)| {
+        // What is left of those was in quotes, and so is text on purpose.
+        scalars.null_word.take_if(|_| table.file.has_bare_nulls(&table.names[column]));
         (table.names[column].clone(), Tally { scalars, present: rows, ..Tally::default() })
     };
     let members = MemberTallies::Fields(columns.into_iter().map(field).collect());
     Ok(Tally { objects: rows, members, ..Tally::default() })
+}
+
+/// Adds a cell of a table whose values do not prove their decimal mark.
+#[inline(never)]
+fn add_unproved(
+    scalars: &mut Scalars,
+    row: &CsvRow,
+    column: usize,
+    marks: MarkEvidence,
+    options: &ReadOptions,
+) {
+    let (cell, position) = (row.cell(column), row.position());
+    if scalars.unproved_mark.is_none()
+        && options.decimal_mark.is_none()
+        && marks.doubts(row, column)
+    {
+        scalars.unproved_mark = Some(ExampleValue::new(cell, position));
+    }
+    match row.is_text_cell(column) {
+        true => scalars.add_string(cell, position, options),
+        false => scalars.add_cell(row.value(column), position, options),
+    }
 }
 
 fn tally_json(

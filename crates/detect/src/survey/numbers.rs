@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use compound_dataflow::Position;
 use compound_stl::spelling::{DecimalMark, WrittenNumber};
-use compound_stl::value::Exact;
+use compound_stl::value::{Digits, Exact};
 
 use super::example_value::ExampleValue;
 use crate::inferred_type::InferredKind;
@@ -17,7 +17,9 @@ pub(super) struct NumberTally {
     fits: [NumberFit; 2],
     /// The first number that the two marks read differently.
     pub ambiguous: Option<Box<ExampleValue>>,
-    /// How many look like an address or a telephone number, and the first of them.
+    /// The first like `10.100.200.250`.
+    address: Option<Box<ExampleValue>>,
+    /// How many look like a telephone number, and the first of them.
     codes: (u64, Option<Box<ExampleValue>>),
     /// The first like `2-`, `(2)` or `2E5`, which is as likely a grade, a note or an id.
     oddity: Option<Box<ExampleValue>>,
@@ -83,28 +85,16 @@ impl NumberTally {
     }
 
     fn note_other_reading(&mut self, text: &str, number: &WrittenNumber<'_>, position: Position) {
-        let WrittenNumber { whole, fraction, exponent, .. } = *number;
-        let is_grouped = whole.len() > number.whole_digits;
-        let is_whole = fraction.is_empty() && !exponent.contains(['+', '-']);
-        let is_dialled = text.starts_with('+') && !is_grouped
-            || text == whole && matches!(text.as_bytes(), [_, _, _, b' ' | b'.', ..]);
-        let is_pair = text.split_once(',').is_some_and(|(one, other)| {
-            let pair = one.parse::<u32>().ok().zip(other.parse::<u32>().ok());
-            !fraction.is_empty()
-                && !other.starts_with('0')
-                && pair.is_some_and(|(one, other)| one > 0 && (one < other || one < 10))
-        });
-        let first = if is_whole && is_dialled || text.parse::<Ipv4Addr>().is_ok() {
-            self.codes.0 += 1;
-            &mut self.codes.1
-        } else if is_pair {
-            &mut self.list
-        } else if !is_whole || is_grouped {
-            return self.has_quantity = true;
-        } else if !exponent.is_empty() || !text.ends_with(|last: char| last.is_ascii_digit()) {
-            &mut self.oddity
-        } else {
-            return;
+        let first = match Resemblance::of(text, number) {
+            Resemblance::Address => &mut self.address,
+            Resemblance::Code => {
+                self.codes.0 += 1;
+                &mut self.codes.1
+            }
+            Resemblance::List => &mut self.list,
+            Resemblance::Oddity => &mut self.oddity,
+            Resemblance::Quantity => return self.has_quantity = true,
+            Resemblance::Integer => return,
         };
         first.get_or_insert_with(|| ExampleValue::new(text, position));
     }
@@ -113,7 +103,17 @@ impl NumberTally {
     pub fn look_alike(&self, takes_commas: bool) -> Option<&ExampleValue> {
         let unproved = self.oddity.as_deref().or(self.list.as_deref().filter(|_| !takes_commas));
         let code = self.codes.1.as_deref().filter(|_| self.codes.0 == self.count);
-        code.or(unproved.filter(|_| !self.has_quantity))
+        self.address.as_deref().or(code).or(unproved.filter(|_| !self.has_quantity))
+    }
+
+    /// As [`Self::look_alike`], for one value of a field that is known to hold numbers.
+    pub fn proves(&self, text: &str, number: &WrittenNumber<'_>, takes_commas: bool) -> bool {
+        match Resemblance::of(text, number) {
+            Resemblance::Address => false,
+            Resemblance::List => takes_commas || self.has_quantity,
+            Resemblance::Oddity => self.has_quantity,
+            _ => true,
+        }
     }
 
     /// Most numbers are like `-12` or `3.75`.
@@ -185,6 +185,45 @@ impl NumberTally {
     }
 }
 
+/// What a number looks like.
+enum Resemblance {
+    Address,
+    Code,
+    List,
+    Oddity,
+    Quantity,
+    Integer,
+}
+
+impl Resemblance {
+    fn of(text: &str, number: &WrittenNumber<'_>) -> Self {
+        let WrittenNumber { whole, fraction, exponent, .. } = *number;
+        let is_grouped = whole.len() > number.whole_digits;
+        let is_whole = fraction.is_empty() && !exponent.contains(['+', '-']);
+        let is_dialled = text.starts_with('+') && !is_grouped
+            || text == whole && matches!(text.as_bytes(), [_, _, _, b' ' | b'.', ..]);
+        let is_pair = text.split_once(',').is_some_and(|(one, other)| {
+            let pair = one.parse::<u32>().ok().zip(other.parse::<u32>().ok());
+            !fraction.is_empty()
+                && !other.starts_with('0')
+                && pair.is_some_and(|(one, other)| one > 0 && (one < other || one < 10))
+        });
+        if is_grouped && text.parse::<Ipv4Addr>().is_ok() {
+            Self::Address
+        } else if is_whole && is_dialled {
+            Self::Code
+        } else if is_pair {
+            Self::List
+        } else if !is_whole || is_grouped {
+            Self::Quantity
+        } else if !exponent.is_empty() || !text.ends_with(|last: char| last.is_ascii_digit()) {
+            Self::Oddity
+        } else {
+            Self::Integer
+        }
+    }
+}
+
 /// A code such as 12E345 is too large for any number, and 1e-400 too small.
 #[inline]
 fn read(text: &str, mark: DecimalMark) -> Option<WrittenNumber<'_>> {
@@ -227,8 +266,7 @@ impl NumberFit {
             let (written, double) = (digits(&plain), plain.parse::<f64>().unwrap_or(f64::NAN));
             if digits(zmij::Buffer::new().format(double)) != written {
                 self.exceeds_double = true;
-                self.is_no_double =
-                    digits(&format!("{double:.*e}", written.len().saturating_sub(1))) != written;
+                self.is_no_double = !Digits::parse(&plain).is_some_and(|it| it.is_double());
             }
         }
     }

@@ -8,6 +8,7 @@ use super::decide::TypeChooser;
 use super::example_value::ExampleValue;
 use super::{Doubt, Scalars, hints};
 use crate::error::Remedy;
+use crate::file::MarkEvidence;
 use crate::inferred_type::{InferredKind, InferredType, RawForm, RawSpelling};
 use crate::marker::is_infinity;
 use crate::{ColumnType, DataFileError};
@@ -65,8 +66,10 @@ impl TypeChooser<'_> {
                 _ => InferredType::new(InferredKind::Text(None), RawForm::Mixed),
             };
         };
-        if let Some(infinity) = scalars.usual_markers.iter().find(|it| is_infinity(it.trim())) {
-            self.warnings.push(format!("{path} holds {infinity:?}, which counts as null"));
+        // A file that declares its types has a null of its own, so its NaN is a value.
+        let is_value = |marker: &&String| declared.is_some() || is_infinity(marker.trim());
+        if let Some(value) = scalars.usual_markers.iter().find(is_value) {
+            self.warnings.push(format!("{path} holds {value:?}, which counts as null"));
         }
         InferredType {
             markers: scalars.usual_markers.clone(),
@@ -88,8 +91,8 @@ impl TypeChooser<'_> {
             self.warnings.extend(hints::about_text(path, scalars, count, what));
             return None;
         }
-        let takes_commas =
-            self.setting.has_semicolons || self.setting.options.decimal_mark.is_some();
+        let takes_commas = self.setting.marks == MarkEvidence::Semicolons
+            || self.setting.options.decimal_mark.is_some();
         if let Some(ExampleValue { quoted, position }) =
             numbers.look_alike(takes_commas).or(moments.look_alike.as_deref())
         {
@@ -151,10 +154,15 @@ impl TypeChooser<'_> {
     fn number(&mut self, scalars: &Scalars, path: &Path) -> Typed {
         let (numbers, marks) = (&scalars.numbers, scalars.numbers.marks());
         let mut mark = scalars.decimal_mark(self.setting.options);
-        if let (None, Some(ambiguous), [_, _]) = (mark, numbers.ambiguous.as_deref(), &marks[..]) {
+        if let Some(unproved) = scalars.unproved_mark.as_deref() {
+            self.doubt(Doubt::DecimalMark, unproved, path);
+            mark = marks.first().copied();
+        } else if let (None, Some(ambiguous), [_, _]) =
+            (mark, numbers.ambiguous.as_deref(), &marks[..])
+        {
             // A point is a point, except where a table's semicolons suggest that the comma is.
             let is_plain = !numbers.fit(DecimalMark::Point).needs_respelling;
-            let has_semicolons = self.setting.has_semicolons;
+            let has_semicolons = self.setting.marks == MarkEvidence::Semicolons;
             if !is_plain || has_semicolons {
                 self.doubt(Doubt::DecimalMark, ambiguous, path);
             }
@@ -167,7 +175,9 @@ impl TypeChooser<'_> {
         self.warnings.extend(hints::about_numbers(path, scalars));
         let fit = numbers.fit(mark.filter(|mark| marks.contains(mark)).or(marks.first().copied())?);
         let kind = fit.kind(scalars.given == Some(ColumnType::Number))?;
-        Some((kind, fit.needs_respelling.then_some(RawSpelling::Number(mark))))
+        // Where the user says that it is a number, so is `007`.
+        let needs_respelling = fit.needs_respelling || scalars.given.is_some();
+        Some((kind, needs_respelling.then_some(RawSpelling::Number(mark))))
     }
 
     fn moment(&mut self, scalars: &Scalars, path: &Path) -> Typed {

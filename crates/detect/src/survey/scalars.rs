@@ -1,7 +1,7 @@
 //! What the scalars at one path could be.
 
 use compound_dataflow::Position;
-use compound_stl::spelling::{DateOrder, DecimalMark};
+use compound_stl::spelling::{DateOrder, DecimalMark, WrittenNumber, has_code_prefix};
 use compound_stl::value::Value;
 
 use super::example_value::ExampleValue;
@@ -38,6 +38,8 @@ pub(crate) struct Scalars {
     pub(super) null_word: Option<&'static str>,
     /// Whether JSON has a number or a boolean here.
     pub(super) has_unquoted: bool,
+    /// The first number whose decimal mark the others cannot prove.
+    pub(super) unproved_mark: Option<Box<ExampleValue>>,
 }
 
 impl Scalars {
@@ -124,6 +126,11 @@ impl Scalars {
         self.booleans += 1;
     }
 
+    /// Whether `text`, which reads as `number`, has no other ordinary reading among these values.
+    pub fn proves(&self, text: &str, number: &WrittenNumber<'_>, takes_commas: bool) -> bool {
+        self.numbers.proves(text, number, takes_commas)
+    }
+
     /// The user's, or else the only one that reads every number.
     pub fn decimal_mark(&self, options: &ReadOptions) -> Option<DecimalMark> {
         options.decimal_mark.or_else(|| sole(&self.numbers.marks()))
@@ -197,19 +204,6 @@ impl Scalars {
         self.moments.absorb(other.moments);
         self.texts.absorb(other.texts);
         self.first_text = self.first_text.take().or(other.first_text);
-    }
-}
-
-/// The zeros of `007` are part of it, and so is the plus of a telephone number.
-#[inline]
-fn has_code_prefix(text: &str) -> bool {
-    const PHONE_DIGITS: usize = 8;
-    match text.as_bytes() {
-        [b'0', b'0'..=b'9', ..] | [b'-' | b'+' | b'(', b'0', b'0'..=b'9', ..] => true,
-        [b'+', digits @ ..] => {
-            digits.len() >= PHONE_DIGITS && !digits.iter().any(|it| b".,".contains(it))
-        }
-        _ => false,
     }
 }
 

@@ -1,13 +1,16 @@
 //! Fits a table to a schema that is already known: its header to the names, its cells to the types.
 
 use std::borrow::Cow;
+use std::cell::Cell;
+use std::net::Ipv4Addr;
 
-use compound_schema::model::{Kind, Place};
+use compound_schema::model::{Encoding, Kind, Place};
 use compound_schema::{Format, Model, PathSegment};
 use compound_stl::spelling::{Century, DateOrder, DecimalMark, WrittenDateTime, WrittenNumber};
 
 use crate::error::quoted;
-use crate::file::{CsvRow, KnownColumns, Table};
+use crate::file::{CsvRow, KnownColumns, MarkEvidence, Table};
+use crate::inferred_type::RawSpelling;
 use crate::marker::{is_infinity, is_missing_marker};
 use crate::names::folded;
 use crate::survey::{Doubt, Scalars};
@@ -16,8 +19,7 @@ use crate::{ColumnType, DataFileError, ReadOptions};
 pub(super) struct TableNormalizer {
     columns: Vec<NormalizedColumn>,
     options: ReadOptions,
-    /// Where that is so, `1.234` is as likely to be thousands as `1,234` is anywhere.
-    has_semicolons: bool,
+    marks: MarkEvidence,
     /// Whether an option is about numbers or dates, and the schema has none.
     has_idle_options: bool,
 }
@@ -29,6 +31,48 @@ struct NormalizedColumn {
     is_optional: bool,
     /// Then `NaN` is a value, as we write it, and not a word for "missing".
     holds_nan: bool,
+    /// The first rows, where it is for them to prove that a cell like `2-` is a number.
+    evidence: Option<Scalars>,
+    /// For Avro's dates and times, which may be either.
+    forms: Option<TimeForms>,
+}
+
+/// Whether a column has had counts, and written dates or times.
+#[derive(Default)]
+struct TimeForms {
+    has_counts: Cell<bool>,
+    has_written: Cell<bool>,
+}
+
+impl TimeForms {
+    /// Tells whether the cell is a count.
+    fn note(&self, cell: &str) -> bool {
+        let is_count =
+            cell.ends_with(|it: char| it.is_ascii_digit()) && cell.parse::<f64>().is_ok();
+        if is_count {
+            self.has_counts.set(true);
+        } else if !self.has_written.get() {
+            self.has_written.set(WrittenDateTime::parse(cell).is_some());
+        }
+        is_count
+    }
+
+    /// Only what compound writes has Avro's counts, and then nothing else. A spreadsheet's differ.
+    fn check(&self, cell: &str, name: &str, row: &CsvRow) -> Result<(), DataFileError> {
+        let had_written = self.has_written.get();
+        let complaint = match self.note(cell) {
+            true if row.is_from_sheet => {
+                "is a number, and not a date or a time; give its cell that format"
+            }
+            true if had_written => "is a number among dates or times; write it as one",
+            false if !had_written && self.has_written.get() && self.has_counts.get() => {
+                "is a date or a time among counts; write them all in one way"
+            }
+            _ => return Ok(()),
+        };
+        let (cell, name) = (quoted(cell), quoted(name));
+        Err(DataFileError::on_line(row.line, format!("{cell} in {name} {complaint}")))
+    }
 }
 
 /// With the convention that the options or the first rows settle.
@@ -60,35 +104,61 @@ impl TableNormalizer {
                 _ => None,
             })
         }));
+        let forms = Vec::from_iter(places.iter().zip(&tallies).map(|(place, tally)| {
+            let is_avro = place.is_some_and(|it| matches!(it.ty.encoding, Encoding::Avro { .. }));
+            (is_avro && tally.given == Some(ColumnType::Timestamp)).then(TimeForms::default)
+        }));
         for row in table.first_rows() {
             for (column, tally) in
                 tallies.iter_mut().enumerate().filter(|(_, it)| it.given.is_some())
             {
-                tally.add_cell(row.value(column), row.position(), options);
+                // An address proves no decimal comma.
+                let cell = row.value(column).filter(|it| it.parse::<Ipv4Addr>().is_err());
+                tally.add_cell(cell, row.position(), options);
+                if let Some((forms, cell)) = forms[column].as_ref().zip(cell)
+                    && !options.means_null(cell)
+                {
+                    forms.note(cell.trim());
+                }
             }
         }
-        let column = |((name, tally), place): ((&String, &Scalars), Option<&Place<'_>>)| {
+        let marks = table.marks;
+        let mut columns = Vec::new();
+        for (((name, tally), place), forms) in
+            table.names.iter().zip(tallies).zip(places).zip(forms)
+        {
+            let (mark, order) = match options.proved.of(name) {
+                Some(RawSpelling::Number(mark)) => (mark, None),
+                Some(RawSpelling::Moment(order, _)) => (None, order),
+                None => (None, None),
+            };
             let content = match tally.given {
-                Some(ColumnType::Number) => CellType::Number(tally.decimal_mark(options)),
-                Some(ColumnType::Timestamp) => CellType::Moment(tally.date_order(options)),
+                Some(ColumnType::Number) if marks.needs_option() => {
+                    CellType::Number(options.decimal_mark.or(Some(DecimalMark::Point)))
+                }
+                Some(ColumnType::Number) => CellType::Number(tally.decimal_mark(options).or(mark)),
+                Some(ColumnType::Timestamp) => {
+                    CellType::Moment(tally.date_order(options).or(order))
+                }
                 Some(_) => CellType::Boolean,
                 None => CellType::Text,
             };
-            NormalizedColumn {
+            columns.push(NormalizedColumn {
                 name: name.clone(),
                 content,
                 is_optional: place.is_some_and(is_optional),
                 holds_nan: source.format != Format::Json
                     && place.is_some_and(|it| matches!(it.ty.kind, Kind::Float | Kind::Double)),
-            }
-        };
-        let columns = Vec::from_iter(table.names.iter().zip(&tallies).zip(places).map(column));
+                evidence: (options.type_of(name).is_none() && mark.is_none()).then_some(tally),
+                forms,
+            });
+        }
         let has_numbers = columns.iter().any(|it| matches!(it.content, CellType::Number(_)));
         let has_moments = columns.iter().any(|it| matches!(it.content, CellType::Moment(_)));
         Self {
             columns,
             options: options.clone(),
-            has_semicolons: table.file.has_semicolons(),
+            marks,
             has_idle_options: options.decimal_mark.is_some() && !has_numbers
                 || (options.date_order.is_some() || options.century.is_some()) && !has_moments,
         }
@@ -128,7 +198,7 @@ impl TableNormalizer {
         column: usize,
     ) -> Result<Option<Cow<'r, str>>, DataFileError> {
         let Some(cell) = row.value(column) else { return Ok(None) };
-        let Some(NormalizedColumn { name, content, is_optional, holds_nan }) =
+        let Some(NormalizedColumn { name, content, is_optional, holds_nan, evidence, forms }) =
             self.columns.get(column)
         else {
             return Ok(Some(cell.into()));
@@ -139,12 +209,26 @@ impl TableNormalizer {
         if self.has_idle_options && *content == CellType::Text {
             self.ensure_no_option_is_meant(cell.trim(), name, row)?;
         }
-        if is_plain(cell, *content, self.has_semicolons) {
+        if let Some(forms) = forms {
+            forms.check(cell.trim(), name, row)?;
+        }
+        let (has_semicolons, has_mark) =
+            (self.marks == MarkEvidence::Semicolons, self.options.decimal_mark.is_some());
+        let is_unproved =
+            matches!(content, CellType::Number(_)) && !has_mark && self.marks.doubts(row, column);
+        if !is_unproved && is_plain(cell, *content, has_semicolons) {
             return Ok(Some(cell.into()));
         }
         let text = cell.trim();
         let respelled = match *content {
-            CellType::Number(mark) => number(text, mark, self.has_semicolons),
+            CellType::Number(_) if is_unproved => Err(Doubt::DecimalMark),
+            CellType::Number(mark) => number(text, mark, has_semicolons).and_then(|number| {
+                let is_look_alike =
+                    number.zip(evidence.as_ref()).is_some_and(|(number, column)| {
+                        !column.proves(text, &number, has_semicolons || has_mark)
+                    });
+                if is_look_alike { Err(Doubt::Number) } else { Ok(number.map(|it| it.to_string())) }
+            }),
             CellType::Moment(order) => moment(text, order, self.options.century),
             CellType::Boolean | CellType::Text => Ok(None),
         };
@@ -242,7 +326,7 @@ fn number(
     text: &str,
     settled: Option<DecimalMark>,
     has_semicolons: bool,
-) -> Result<Option<String>, Doubt> {
+) -> Result<Option<WrittenNumber<'_>>, Doubt> {
     let read = |mark| WrittenNumber::parse(text, mark);
     let number = match (settled, read(settled.unwrap_or(DecimalMark::Point))) {
         (None, Some(number))
@@ -255,7 +339,7 @@ fn number(
         (None, None) => read(DecimalMark::Comma),
         (_, number) => number,
     };
-    Ok(number.filter(|number| !number.is_plain).map(|number| number.to_string()))
+    Ok(number.filter(|number| !number.is_plain))
 }
 
 fn moment(

@@ -39,6 +39,10 @@ fn the_header_is_found_and_no_record_goes_with_it() {
         ("1,2,3\n4,5,6\n", "column_1,column_2,column_3|1,2,3|4,5,6"),
         ("id,Pets,\n,Cat,Dog\n1,y,\n2,,y\n", r#"id,Pets Cat,Pets Dog|1,"y",null|2,null,"y""#),
         ("item,n\na,1\nb,2\nTotal,3\n", r#"item,n|"a",1|"b",2"#),
+        ("firm,n,m\nEni,1,0\nBP,2,0\nTotal,7,0\n", r#"firm,n,m|"Eni",1,0|"BP",2,0|"Total",7,0"#),
+        ("id,n\n1,2\n3,4\n\nSource: us,\n", "id,n|1,2|3,4"),
+        (",v,v\n,min,max\ng,,\na,1,2\nb,3,4\n", r#"g,v min,v max|"a",1,2|"b",3,4"#),
+        ("a,\"b;c;d\"\n1,\"x;y;z\"\n", r#"a,b;c;d|1,"x;y;z""#),
         ("firm,n\nEni,1\nBP,2\nTotal,7\n", r#"firm,n|"Eni",1|"BP",2|"Total",7"#),
     ] {
         assert_eq!(read("t.csv", content), records, "{content}");
@@ -64,4 +68,13 @@ fn half_an_emoji_is_replaced_and_reported() {
     let file = DataFile::new("t.jsonl", r#"{"t": "\ud83d\ude00 \ud83d", "u": "\\ud83d"}"#);
     assert_eq!(file.records(), [serde_json::json!({"t": "😀 \u{fffd}", "u": r"\ud83d"})]);
     assert_has(&file.warnings(), r"line 1: \ud83d is half of a character");
+}
+
+#[test]
+fn a_bare_na_is_null_before_its_column_shows_any_text() {
+    let rows = format!("\"k\",\"d\"\n{}\"b\",\"NA\"\n", "\"a\",NA\n".repeat(11_000));
+    let file = DataFile::new("t.csv", rows);
+    let records = file.records();
+    assert!(records[0]["d"].is_null() && records[11_000]["d"] == "NA");
+    assert_eq!(file.warnings(), "");
 }

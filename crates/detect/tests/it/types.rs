@@ -58,6 +58,7 @@ fn a_column_has_the_narrowest_type_that_loses_nothing() {
 fn text_with_another_ordinary_reading_stays_text() {
     for cells in [
         ["192.168.100.200", "10.100.200.250"],
+        ["192.168.100.200", "0"],
         ["1-", "2"],
         ["(1)", "(2)"],
         ["2E5", "12"],
@@ -89,6 +90,8 @@ fn a_json_number_that_becomes_text_keeps_its_digits() {
         format!("{{\"a\": {digits}, \"b\": 0.{digits}1}}\n{{\"a\": 1, \"b\": \"x\"}}"),
     );
     assert_eq!(file.records()[0], json!({"a": digits, "b": format!("0.{digits}1")}));
+    let versions = DataFile::new("t.jsonl", r#"{"v": 1.10} {"v": "x"}"#);
+    assert_eq!(versions.records()[0], json!({"v": "1.10"}));
 }
 
 #[test]

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use compound_dataflow::csv_text::needs_quotes;
+use compound_dataflow::csv_text::{is_value, needs_quotes};
 
-use super::header::is_value;
 use super::{CsvRow, HEAD_ROWS};
 use crate::ReadOptions;
 use crate::file::text::TextWindow;
@@ -52,7 +51,8 @@ impl CsvDialect {
         let width = usual_width(&rows);
         let table = || rows.iter().filter(|row| row.len() == width);
         let quotes_all = table().all(|row| (0..width).all(|column| row.is_quoted(column)))
-            && table().flat_map(CsvRow::cells).any(|cell| !needs_quotes(cell.as_bytes()));
+            && (table().next().is_some_and(has_plain_name)
+                || table().skip(1).flat_map(CsvRow::cells).any(|it| !needs_quotes(it.as_bytes())));
         Self { quotes_all, ..dialect }
     }
 
@@ -95,8 +95,9 @@ impl CsvDialect {
         (rows, true)
     }
 
-    /// How many rows have the table's width, and that width. `None` if there is no table.
-    fn fit(self, text: &TextWindow) -> Option<(usize, usize)> {
+    /// How many rows have the table's width, whether no quoted cell is cut, and that width.
+    /// `None` if there is no table.
+    fn fit(self, text: &TextWindow) -> Option<(usize, bool, usize)> {
         let window = text.window().as_bytes();
         memchr::memchr(self.delimiter, window)?;
         let (mut rows, _) = self.rows(text, HEAD_ROWS);
@@ -105,7 +106,7 @@ impl CsvDialect {
         }
         let Some(first) = rows.first() else {
             // The first row is longer than the window, or broken.
-            return Some((0, memchr::memchr_iter(self.delimiter, window).count()));
+            return Some((0, true, memchr::memchr_iter(self.delimiter, window).count()));
         };
         let width = usual_width(&rows);
         let table = &rows[rows.iter().position(|row| row.len() > 1)?..];
@@ -118,8 +119,18 @@ impl CsvDialect {
                 }));
         let fits =
             width > 1 && !is_one_column && (first.len() > 1 || divided * 10 >= table.len() * 8);
-        fits.then(|| (rows.iter().filter(|row| row.len() == width).count(), width))
+        let cuts = |row: &CsvRow| {
+            (0..row.len())
+                .any(|at| !row.is_quoted(at) && row.cell(at).matches('"').count() % 2 == 1)
+        };
+        let count = rows.iter().filter(|row| row.len() == width).count();
+        fits.then(|| (count, !rows.iter().any(cuts), width))
     }
+}
+
+/// Whether a header has a name that needs no quotes.
+pub(super) fn has_plain_name(header: &CsvRow) -> bool {
+    header.cells().any(|name| !needs_quotes(name.as_bytes()) && !is_value(name))
 }
 
 pub(super) fn is_commented(row: &CsvRow) -> bool {

@@ -1,10 +1,10 @@
 //! Tells the notes and totals at the end of a table from its last records.
 
-use compound_dataflow::csv_text::is_total_label;
+use compound_dataflow::csv_text::{is_total_label, is_value};
 use compound_stl::spelling::{DecimalMark, WrittenNumber};
 
 use super::CsvRow;
-use super::header::is_value;
+use super::header::value_columns;
 
 /// A lone sentence after a blank line, or a comment.
 pub(super) fn is_note(row: &CsvRow) -> bool {
@@ -13,6 +13,11 @@ pub(super) fn is_note(row: &CsvRow) -> bool {
         && !is_value(text)
         && (row.follows_blank && text.contains(' ')
             || row.len() == 1 && text.starts_with(['#', '`']))
+}
+
+/// Whether a note has all of a record's cells, and its text is in a column of text.
+pub(super) fn may_be_record(note: &CsvRow, above: &[CsvRow], width: usize) -> bool {
+    note.len() >= width && value_columns(above).all(|column| note.cell(column).is_empty())
 }
 
 /// Where a file quotes only what needs it, a label in quotes is data.
@@ -26,8 +31,9 @@ pub(super) fn may_be_total(row: &CsvRow, quotes_text: bool) -> bool {
         && row.filled().skip(1).all(is_value)
 }
 
-/// Whether a number in `total` is the sum of its column in `rows`, to its last digit.
-pub(super) fn adds_up(total: &CsvRow, rows: &[CsvRow]) -> bool {
+/// Whether the numbers in `total` are the sums of their columns in `rows`, to their last digits.
+/// `None` if only some are.
+pub(super) fn adds_up(total: &CsvRow, rows: &[CsvRow]) -> Option<bool> {
     let adds_up = |column: usize, mark| {
         let value = |number: WrittenNumber<'_>| number.to_string().parse::<f64>().ok();
         let stated = WrittenNumber::parse(total.cell(column), mark)?;
@@ -35,8 +41,13 @@ pub(super) fn adds_up(total: &CsvRow, rows: &[CsvRow]) -> bool {
             rows.iter().filter_map(|row| value(WrittenNumber::parse(row.cell(column), mark)?));
         let (count, sum) = terms.fold((0, 0.0), |(count, sum), term| (count + 1, sum + term));
         let rounding = 0.5 * 0.1_f64.powi(stated.fraction.len() as i32) + sum.abs() * 1e-12;
-        Some(count > 1 && (value(stated)? - sum).abs() <= rounding)
+        let is_sum = count > 1 && (value(stated)? - sum).abs() <= rounding;
+        // A record's zero is the sum of a column of zeros too.
+        (!is_sum || sum != 0.0).then_some(is_sum)
     };
     let marks = [DecimalMark::Point, DecimalMark::Comma];
-    (0..total.len()).any(|column| marks.iter().any(|&mark| adds_up(column, mark) == Some(true)))
+    let mut verdicts = (0..total.len())
+        .filter_map(|column| marks.iter().filter_map(|&mark| adds_up(column, mark)).max());
+    let first = verdicts.next().unwrap_or(false);
+    verdicts.all(|other| other == first).then_some(first)
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use compound_stl::spelling::{DecimalMark, WrittenDateTime, WrittenNumber};
+use compound_dataflow::csv_text::{is_value, needs_quotes};
+use compound_stl::spelling::WrittenDateTime;
 use foldhash::{HashMap, HashSet};
 
 use super::CsvRow;
@@ -37,7 +38,17 @@ pub(super) fn find(rows: &[CsvRow], options: &ReadOptions) -> Range<usize> {
             start -= 1;
         }
     }
-    start..rows.len().min(start + count)
+    let has_index = given.is_none() && count == 2 && names_index(&rows[start..]);
+    start..rows.len().min(start + count + usize::from(has_index))
+}
+
+/// Under a header of two rows, pandas names the columns that those leave empty in a third.
+fn names_index(rows: &[CsvRow]) -> bool {
+    let [upper, lower, third, _, ..] = rows else { return false };
+    let is_unnamed = |at: usize| upper.cell(at).is_empty() && lower.cell(at).is_empty();
+    is_unnamed(0)
+        && is_labels(third)
+        && (0..upper.len()).all(|at| is_unnamed(at) != third.cell(at).is_empty())
 }
 
 fn table_start(rows: &[CsvRow]) -> usize {
@@ -93,18 +104,61 @@ pub(super) fn has_row_names(rows: &[CsvRow]) -> bool {
 
 /// Whether the first row names the columns, rather than being one more row of values.
 pub(super) fn has_header(rows: &[CsvRow]) -> bool {
-    let Some((first, body)) = rows.split_first() else { return true };
+    match rows {
+        [] => true,
+        [only] => !(0..only.len()).any(|at| is_value(only.cell(at)) && !is_quoted_name(only, at)),
+        [first, body @ ..] => !is_record(first, body),
+    }
+}
+
+/// Whether the first row has a name above a column of values. Above text, any row could be a header.
+pub(super) fn has_sure_header(rows: &[CsvRow]) -> bool {
+    has_header(rows) && rows.get(1..).is_some_and(|body| value_columns(body).next().is_some())
+}
+
+/// Whether `row` has values where `body` has them.
+pub(super) fn is_record(row: &CsvRow, body: &[CsvRow]) -> bool {
     let columns: Vec<usize> = value_columns(body).collect();
-    // Dates above numbers, or numbers above dates, are names too.
+    // Dates above numbers, numbers above dates, and quoted values above bare ones are names too.
     let continues = |&column: &usize| {
         let is_moment = |row: &CsvRow| WrittenDateTime::parse(row.cell(column)).is_some();
-        is_value(first.cell(column)) && body.iter().any(|row| is_moment(row) == is_moment(first))
+        is_value(row.cell(column))
+            && body.iter().any(|other| is_moment(other) == is_moment(row))
+            && (!is_quoted_name(row, column) || body.iter().any(|it| is_quoted_name(it, column)))
     };
-    // A gap says nothing, except in the corner, which a header often leaves empty.
-    let is_gap = |&column: &usize| column > 0 && is_missing_marker(first.cell(column));
-    is_numbered(first, body)
-        || !columns.iter().any(continues)
-        || !columns.iter().all(|it| continues(it) || is_gap(it))
+    !is_numbered(row, body)
+        && columns.iter().any(continues)
+        && columns.iter().all(|it| continues(it) || is_gap(row, *it))
+}
+
+fn is_quoted_name(row: &CsvRow, column: usize) -> bool {
+    row.is_quoted(column)
+        && is_value(row.cell(column))
+        && !needs_quotes(row.cell(column).as_bytes())
+}
+
+/// A gap says nothing, except in the corner, which a header often leaves empty.
+fn is_gap(row: &CsvRow, column: usize) -> bool {
+    column > 0 && is_missing_marker(row.cell(column))
+}
+
+/// Whether the last row of `header` could as well be the first of `body`.
+pub(super) fn may_end_in_record(header: &[CsvRow], body: &[CsvRow]) -> bool {
+    let is_full = |row: &CsvRow| row.cells().all(|cell| !matches!(cell, "" | "-"));
+    match header {
+        [only] => {
+            let mut columns = value_columns(body).peekable();
+            columns.peek().is_some() && columns.all(|it| it < only.len() && is_gap(only, it))
+        }
+        // `mg,mg` reads just like `ND,ND`.
+        [upper, lower] => {
+            is_full(upper)
+                && !has_repeats(upper)
+                && is_full(lower)
+                && !lower.cells().any(|cell| cell.starts_with(['(', '[']))
+        }
+        _ => false,
+    }
 }
 
 /// Whether a row is a series, such as 2020, 2021 or 0, 1, 2, above a column that has nothing like it.
@@ -186,7 +240,7 @@ pub(super) fn names(header: &[CsvRow], width: usize) -> Vec<String> {
 }
 
 /// The columns in which most of the cells are numbers, dates or booleans.
-fn value_columns(rows: &[CsvRow]) -> impl Iterator<Item = usize> {
+pub(super) fn value_columns(rows: &[CsvRow]) -> impl Iterator<Item = usize> {
     (0..usual_width(rows)).filter(move |&column| {
         let cells = || {
             rows.iter().take(20).map(|row| row.cell(column)).filter(|cell| !is_missing_marker(cell))
@@ -206,12 +260,4 @@ pub(super) fn has_values(row: &CsvRow) -> bool {
 
 fn is_labels(row: &CsvRow) -> bool {
     !row.filled().any(|cell| is_value(cell) || is_missing_marker(cell))
-}
-
-pub(super) fn is_value(cell: &str) -> bool {
-    [DecimalMark::Point, DecimalMark::Comma]
-        .iter()
-        .any(|&mark| WrittenNumber::parse(cell, mark).is_some())
-        || WrittenDateTime::parse(cell).is_some()
-        || ["true", "false"].iter().any(|truth| cell.eq_ignore_ascii_case(truth))
 }

@@ -26,6 +26,7 @@ const FOOTER_ROWS: usize = 3;
 pub(crate) struct CsvTable {
     text: TextWindow,
     dialect: CsvDialect,
+    pub is_sheet: bool,
     /// Distinct, and never empty.
     pub names: Vec<String>,
     header: Option<CsvRow>,
@@ -51,7 +52,12 @@ pub(crate) struct CsvTable {
 impl CsvTable {
     /// Tables have semicolons where the comma is taken for fractions.
     pub fn has_semicolons(&self) -> bool {
-        self.dialect.delimiter == b';'
+        self.dialect.delimiter == b';' && !self.is_sheet
+    }
+
+    /// Whether a bare `NA` in that column is null.
+    pub fn has_bare_nulls(&self, name: &str) -> bool {
+        self.quoted_columns.iter().any(|&column| self.names[column] == name)
     }
 
     /// Makes the next data row the current one, and tells whether there is one.
@@ -96,7 +102,7 @@ impl CsvTable {
                 break;
             }
             let mut row = take(&mut self.current);
-            row.line = self.text.line;
+            (row.line, row.is_from_sheet) = (self.text.line, self.is_sheet);
             let Some(length) = row.read(self.text.window(), self.text.is_last, self.dialect)?
             else {
                 self.text.widen()?;
@@ -153,18 +159,25 @@ impl CsvTable {
             let Some((last, above)) = self.ahead.make_contiguous().split_last() else { return };
             let (line, label) = (last.line, quoted(last.filled().next().unwrap_or("")));
             let may_be_total = footer::may_be_total(last, quotes_text);
-            if may_be_total && last.len() >= width && self.has_begun {
+            let is_whole_total = may_be_total && last.len() >= width;
+            let is_footer = match is_whole_total {
                 // The rows that it would add up are gone.
-                let cause = format!("{label} may be a total or a record");
+                true if self.has_begun => None,
+                true => footer::adds_up(last, above),
+                false if may_be_total => Some(true),
+                false if !footer::is_note(last) => return,
+                false => (!footer::may_be_record(last, above, width)).then_some(true),
+            };
+            if is_footer.is_none() {
+                let footer = if may_be_total { "total" } else { "note" };
+                let cause = format!("{label} may be a {footer} or a record");
                 self.error = Some(DataFileError::on_line(line, cause).settled_by(Remedy::FOOTER));
                 self.ahead.pop_back();
                 return;
-            } else if may_be_total && last.len() >= width && !footer::adds_up(last, above) {
+            } else if is_footer == Some(false) {
                 return self.warnings.push(format!(
                     "line {line}: {label} is kept, since it is not the sum of the rows above; --footer-rows 1 skips it"
                 ));
-            } else if !may_be_total && !footer::is_note(last) {
-                return;
             }
             self.ahead.pop_back();
             self.warnings.push(format!(

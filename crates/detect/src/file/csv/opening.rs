@@ -1,13 +1,13 @@
 //! Reads a table as far as its first record: past comments and a title, and through its header.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
-use compound_dataflow::csv_text::needs_quotes;
 use foldhash::HashMap;
 
-use super::dialect::CsvDialect;
+use super::dialect::{CsvDialect, has_plain_name};
 use super::{CsvRow, CsvTable, HEAD_ROWS, header, is_bare_null};
-use crate::error::quoted;
+use crate::error::{Remedy, quoted};
 use crate::file::text::TextWindow;
 use crate::names::distinct;
 use crate::{DataFileError, ReadOptions};
@@ -36,24 +36,36 @@ impl KnownColumns {
 
 impl CsvTable {
     pub(crate) fn open(
-        mut text: TextWindow,
+        text: TextWindow,
         options: &ReadOptions,
         known: &KnownColumns,
     ) -> Result<Self, DataFileError> {
+        Self::open_as(text, options, known, false)
+    }
+
+    pub(in crate::file) fn open_as(
+        mut text: TextWindow,
+        options: &ReadOptions,
+        known: &KnownColumns,
+        is_sheet: bool,
+    ) -> Result<Self, DataFileError> {
         let mut options = options.clone();
         let last_comment = skip_preamble(&mut text, &mut options)?;
-        let dialect = CsvDialect::of(&text, &options);
+        let mut dialect = CsvDialect::of(&text, &options);
+        dialect.quotes_all &= !is_sheet;
         let row_at = |text: &str, is_last: bool, line: u64| {
             let mut row = CsvRow::default();
             row.read(text, is_last, dialect).ok().flatten()?;
             row.line = line;
+            row.restore_formulas();
             Some(row)
         };
-        let is_known =
+        let mut is_known =
             row_at(text.window(), text.is_last, 0).is_some_and(|it| known.is_header(&it));
         let mut table = Self {
             text,
             dialect,
+            is_sheet,
             names: Vec::new(),
             header: None,
             is_named: true,
@@ -76,7 +88,13 @@ impl CsvTable {
         }
         table.error = table.read_ahead(FIRST_ROWS).err();
         if let Some((comment, line)) = last_comment {
-            table.take_back_comment(row_at(&comment, true, line), &options);
+            match row_at(&comment, true, line) {
+                Some(header) if !is_known && known.is_header(&header) => {
+                    table.ahead.push_front(header);
+                    is_known = true;
+                }
+                comment => table.take_back_comment(comment.filter(|_| !is_known), &options)?,
+            }
         }
         if is_known {
             options.skip_lines = Some(0);
@@ -87,7 +105,7 @@ impl CsvTable {
                 options.header_rows = Some(1);
             }
         }
-        table.read_header(&options)?;
+        table.read_header(&options, known)?;
         table.find_quoted_columns();
         table.drop_footer();
         Ok(table)
@@ -98,24 +116,75 @@ impl CsvTable {
         &rows[..rows.len().min(HEAD_ROWS)]
     }
 
-    /// NumPy writes its header as a comment.
-    fn take_back_comment(&mut self, comment: Option<CsvRow>, options: &ReadOptions) {
+    /// NumPy writes its header as a comment, and a name may start as one.
+    fn take_back_comment(
+        &mut self,
+        comment: Option<CsvRow>,
+        options: &ReadOptions,
+    ) -> Result<(), DataFileError> {
         let (line, head) = (self.ahead.front().map_or(1, |row| row.line), self.head());
-        let is_header = |row: &CsvRow| {
-            let fits = head.first().is_some_and(|first| first.len() == row.len() && row.len() > 1);
-            fits && !header::has_header(head)
+        let may_be_header = |row: &CsvRow| {
+            head.first().is_some_and(|first| first.len() == row.len())
                 && options.header_rows != Some(0)
                 && options.column_names.is_empty()
         };
-        match comment.filter(is_header) {
-            Some(header) => self.ahead.push_front(header),
-            None => self.warnings.push(format!(
+        match (comment.filter(may_be_header), header::has_header(head)) {
+            (Some(header), false) if header.len() > 1 => self.ahead.push_front(header),
+            (Some(row), true) if row.line + 1 == line && !header::has_sure_header(head) => {
+                let cause = format!("{} may be a comment, or the header", quoted(row.cell(0)));
+                return Err(DataFileError::on_line(row.line, cause).settled_by(Remedy::TITLE));
+            }
+            _ => self.warnings.push(format!(
                 "line {line}: the comments above this were skipped; --skip-lines says otherwise"
             )),
         }
+        Ok(())
     }
 
-    fn read_header(&mut self, options: &ReadOptions) -> Result<(), DataFileError> {
+    /// Fails where a row that would be left out could be a record.
+    fn ensure_no_record_is_lost(
+        &mut self,
+        rows: Range<usize>,
+        options: &ReadOptions,
+        known: &KnownColumns,
+    ) -> Result<(), DataFileError> {
+        let head = self.head();
+        let (title, header, body) = (&head[..rows.start], &head[rows.clone()], &head[rows.end..]);
+        let table = &head[rows.start..];
+        let refuse = |row: &CsvRow, doubt: &str, remedy| {
+            let cause = format!("{} may be {doubt}", quoted(row.filled().next().unwrap_or("")));
+            Err(DataFileError::on_line(row.line, cause).settled_by(remedy))
+        };
+        let is_known = known.is_header(&table[0]);
+        let is_record = |row: &&CsvRow| {
+            row.len() == table[0].len()
+                && row.filled().count() * 2 > row.len()
+                && header::is_record(row, body)
+        };
+        if let Some(row) = title.iter().find(is_record).filter(|_| !is_known) {
+            return refuse(row, "part of a title, or a record", Remedy::TITLE);
+        }
+        if let Some(name) = title.first().filter(|it| it.len() == 1 && options.delimiter.is_none())
+            && !head[1..=rows.start].iter().any(|row| row.follows_blank)
+            && !(is_known || header::has_sure_header(table))
+        {
+            return refuse(name, "a title, or the name of a single column", Remedy::ONE_COLUMN);
+        }
+        match header.last() {
+            Some(row)
+                if options.header_rows.is_none() && header::may_end_in_record(header, body) =>
+            {
+                refuse(row, "in the header, or in a record", Remedy::HEADER)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn read_header(
+        &mut self,
+        options: &ReadOptions,
+        known: &KnownColumns,
+    ) -> Result<(), DataFileError> {
         if self.ahead.is_empty() {
             return Err(self
                 .error
@@ -123,6 +192,7 @@ impl CsvTable {
                 .unwrap_or_else(|| DataFileError::new("the file holds no rows")));
         }
         let rows = header::find(self.head(), options);
+        self.ensure_no_record_is_lost(rows.clone(), options, known)?;
         let (first, is_guessed) = (self.ahead[rows.start].clone(), options.header_rows.is_none());
         let line = first.line;
         if rows.start > 0 {
@@ -140,9 +210,10 @@ impl CsvTable {
             1 if is_guessed && header::has_values(&first) => self.warnings.push(format!(
                 "line {line}: the row is taken as the header, though it has values; --header-rows 0 keeps it"
             )),
-            2 if is_guessed => self.warnings.push(format!(
-                "line {}: the row was taken as part of the header; --header-rows 1 keeps it",
-                self.ahead[1].line
+            count @ 2.. if is_guessed => self.warnings.push(format!(
+                "line {}: the row was taken as part of the header; --header-rows {} keeps it",
+                self.ahead[count - 1].line,
+                count - 1
             )),
             _ => {}
         }
@@ -174,18 +245,20 @@ impl CsvTable {
 
     fn find_quoted_columns(&mut self) {
         let quotes_names = self.header.as_ref().is_some_and(|header| {
-            (0..header.len()).all(|column| header.is_quoted(column))
-                && header.cells().any(|name| !needs_quotes(name.as_bytes()))
+            (0..header.len()).all(|column| header.is_quoted(column)) && has_plain_name(header)
         });
         let quotes_text = |&column: &usize| {
             let is_bare_text = |row: &CsvRow| {
                 !row.is_quoted(column) && !row.cell(column).is_empty() && !is_bare_null(row, column)
             };
-            self.ahead.iter().any(|row| row.is_quoted(column))
-                && !self.ahead.iter().any(is_bare_text)
+            !self.ahead.iter().any(is_bare_text)
         };
-        if quotes_names {
-            self.quoted_columns = (0..self.names.len()).filter(quotes_text).collect();
+        if quotes_names && !self.is_sheet {
+            let columns = Vec::from_iter((0..self.names.len()).filter(quotes_text));
+            // A column with no text so far is written as the others are.
+            if columns.iter().any(|&column| self.ahead.iter().any(|row| row.is_quoted(column))) {
+                self.quoted_columns = columns;
+            }
         }
     }
 }

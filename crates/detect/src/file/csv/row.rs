@@ -26,6 +26,8 @@ pub(crate) struct CsvRow {
     /// For each cell, unless the row has no quotes.
     quoted: Vec<bool>,
     pub(crate) follows_blank: bool,
+    /// Then a number is in quotes only if its cell holds it as text.
+    pub is_from_sheet: bool,
 }
 
 impl CsvRow {
@@ -50,15 +52,20 @@ impl CsvRow {
             .filter(|it| !it.is_empty() || self.is_quoted(column) && self.len() > 1)
     }
 
+    /// Whether a workbook holds the cell as text on purpose.
+    pub fn is_text_cell(&self, column: usize) -> bool {
+        self.is_from_sheet && self.is_quoted(column)
+    }
+
     pub(super) fn is_quoted(&self, column: usize) -> bool {
         self.quoted.get(column) == Some(&true)
     }
 
-    pub(crate) fn push(&mut self, value: Option<&str>) {
+    pub(crate) fn push(&mut self, value: Option<&str>, is_text_cell: bool) {
         let start = self.text.len();
         self.text.push_str(value.unwrap_or(""));
         self.cells.push(start..self.text.len());
-        self.quoted.push(value.is_some());
+        self.quoted.push(is_text_cell || value == Some(""));
     }
 
     pub(super) fn set_null(&mut self, column: usize) {
