@@ -19,6 +19,7 @@ pub(super) const DOUBT: &str = "-- review: ";
 pub(super) struct MappingAssembler<'m> {
     source: &'m Arc<Model>,
     target: &'m Arc<Model>,
+    same_subject: bool,
     /// Lines about a record or an array as a whole, which belong to no one field.
     shared: Vec<String>,
     /// The open records whose undeclared properties have nowhere to go.
@@ -33,6 +34,7 @@ impl<'m> MappingAssembler<'m> {
         Self {
             source,
             target,
+            same_subject: request.same_subject,
             shared: shared.to_vec(),
             undeclared: Vec::new(),
             rejected: HashSet::default(),
@@ -60,6 +62,23 @@ impl<'m> MappingAssembler<'m> {
             }
         }
         Err(MapError::Unmappable(failure))
+    }
+
+    /// Asks about each branch that is refused, at the first field that reads its union.
+    pub fn doubt_refusals(&self, fields: &mut [FieldDecision]) {
+        let read = fields.iter().flat_map(|field| &field.chosen.from).collect();
+        for branch in unread(self.source, &read).into_iter().filter(Path::is_branch) {
+            let union = branch.parent().unwrap_or_default();
+            let reads_it = |it: &&mut FieldDecision| {
+                it.chosen.from.iter().any(|from| from.starts_with(&union))
+            };
+            if let Some(field) = fields.iter_mut().find(reads_it) {
+                field
+                    .chosen
+                    .doubts
+                    .push(format!("{branch} goes nowhere, so a record with it is refused"));
+            }
+        }
     }
 
     /// The mapping of fields that have been checked, with each doubt as a comment above its field.
@@ -147,9 +166,11 @@ impl<'m> MappingAssembler<'m> {
     /// Settles what happens where the source has no value for `place`. False if that was tried.
     fn demand(&mut self, place: &Place<'_>, field: &mut FieldDecision) -> bool {
         let path = &place.path;
+        let emptied =
+            self.same_subject.then(|| format!("where {path} has no value, it becomes empty"));
         let (line, note) = match place.ty.kind {
-            Kind::Array(_) => (format!("DEFAULT {path} TO []"), None),
-            Kind::Map(_) => (format!("DEFAULT {path} TO {{}}"), None),
+            Kind::Array(_) => (format!("DEFAULT {path} TO []"), emptied),
+            Kind::Map(_) => (format!("DEFAULT {path} TO {{}}"), emptied),
             _ => (
                 format!("APPLY required TO {path}"),
                 Some(match path.starts_with(&field.to) {

@@ -11,6 +11,8 @@ use super::lexicon::WORDS;
 use super::verify::convert;
 use super::{FieldDecision, synthetic_records};
 
+const NIL_UUID: &str = "00000000-0000-0000-0000-000000000000";
+
 /// Makes each field of the old row that fails on a placeholder give the target's placeholder, or null.
 /// True if any has changed.
 pub(super) fn allow_placeholders(mapping: &Checked, fields: &mut [FieldDecision]) -> bool {
@@ -66,6 +68,7 @@ fn placeholder(ty: &Type) -> Option<Json> {
     Some(match &ty.kind {
         Kind::Boolean => json!(false),
         Kind::Integer(_) | Kind::Float | Kind::Double | Kind::Decimal { .. } => json!(0),
+        Kind::String if ty.limits.format.as_deref() == Some("uuid") => json!(NIL_UUID),
         Kind::String | Kind::Bytes => json!(""),
         Kind::Date => json!("1970-01-01"),
         Kind::Time(_) => json!("00:00:00"),

@@ -3,7 +3,7 @@
 use compound_schema::{Model, Path};
 use foldhash::{HashMap, HashSet};
 
-use super::generate::{Candidate, Origin};
+use super::generate::Candidate;
 use super::pairing::{Pairing, could_fill};
 use super::score::{FieldPair, Weights, assign, mention};
 use super::{Effect, FieldCandidate, FieldDecision, rank, rules};
@@ -13,8 +13,6 @@ const MOST_ALTERNATIVES: usize = 4;
 const PLAUSIBLE: f32 = 0.01;
 /// How far names must bear out a formula for it to fill a field that would be MISSING.
 const SUPPORTED: f32 = 0.5;
-/// Types and samples can make a pair likely. Only so much agreement in words lets it pass unreviewed.
-const BORNE_OUT: f32 = 0.8;
 
 /// `all` has the candidates of each target field.
 pub(super) fn fields(
@@ -58,7 +56,7 @@ pub(super) fn fields(
     for (at, (candidates, no_source)) in all.into_iter().zip(unsourced).enumerate() {
         let field = pairing.target(at);
         let best = candidates.first().filter(|it| it.written.confidence > no_source);
-        objections.push(best.and_then(objection));
+        objections.push(best.and_then(Candidate::objection));
         let mut ways = Vec::from_iter(candidates.into_iter().map(|it| it.written));
         ways.retain(|it| it.confidence > no_source.min(PLAUSIBLE));
         ways.truncate(MOST_ALTERNATIVES);
@@ -74,13 +72,14 @@ pub(super) fn fields(
     }
 
     let offers = offers(pairing, &decisions);
-    for (at, (FieldDecision { to, chosen, .. }, objection)) in
+    for (at, (FieldDecision { to, chosen, alternatives, .. }, objection)) in
         decisions.iter_mut().zip(objections).enumerate()
     {
         let objection = objection.filter(|_| !settled.has(to));
-        let is_unsure = chosen.confidence < weights.threshold();
         // Between versions, no rule tells a field that goes while another comes from a rename.
         let may_be_renamed = context.same_subject && chosen.from.is_empty();
+        let is_new = may_be_renamed && alternatives.is_empty() && pairing.spare_for(at).is_empty();
+        let is_unsure = chosen.confidence < weights.threshold() && !is_new;
         let offer = offers.get(&at).filter(|_| is_unsure || may_be_renamed);
         let offer =
             offer.map(|&source| format!("{} may be its source", pairing.source(source).path()));
@@ -93,18 +92,6 @@ pub(super) fn fields(
         }
     }
     decisions
-}
-
-/// The strongest reason to question a pair of fields, however likely it is.
-fn objection(candidate: &Candidate) -> Option<String> {
-    let Origin::Field(_, why) = &candidate.origin else { return None };
-    let from = candidate.written.from.first()?;
-    let unsupported = (why.wording < BORNE_OUT).then(|| {
-        why.stray_word
-            .clone()
-            .unwrap_or_else(|| format!("the evidence for {from} is not conclusive"))
-    });
-    why.objections.first().or(why.contest.as_ref()).cloned().or(unsupported)
 }
 
 /// Offers each source that nothing reads to the one target field that it suits best.

@@ -3,7 +3,7 @@
 use super::pairing::Pairing;
 use super::profile::ColumnProfile;
 use super::rules::{self, CandidateBuilder};
-use super::score::{Explanation, FieldPair, declaration, explain};
+use super::score::{Declaration, Explanation, FieldPair, clash, declaration, explain};
 use super::{Effect, FieldCandidate};
 
 /// How many source fields are tried for one target field.
@@ -41,6 +41,11 @@ impl Candidate {
 
     pub fn is_declared(&self) -> bool {
         matches!(self.origin, Origin::Declared)
+    }
+
+    pub fn objection(&self) -> Option<String> {
+        let Origin::Field(_, why) = &self.origin else { return None };
+        why.objection(self.written.from.first()?)
     }
 }
 
@@ -87,7 +92,16 @@ fn from_pair<'t>(
     let mut builder = rules::from_field(pairing.context, source, field)?;
     let declared = declaration(source, target, pairing.context.same_subject);
     let mut explanation = explain(source, target);
-    let evidence = declared.map(str::to_owned).into_iter().chain(explanation.evidence.drain(..));
+    if declared == Some(Declaration::Number) {
+        // No rule tells a rename from a number that is used again.
+        builder.doubts.extend(explanation.objection(source.path()));
+    } else if declared.is_some() && clash(&source.doc_roles, &target.doc_roles) {
+        builder.assume("their descriptions say different things");
+    }
+    let evidence = declared
+        .map(|it| it.evidence().to_owned())
+        .into_iter()
+        .chain(explanation.evidence.drain(..));
     builder.evidence.splice(..0, evidence);
     let stays = declared.is_some() || source.path() == target.path();
     let effect = if stays && builder.keeps_values { Effect::Kept } else { Effect::Changed };

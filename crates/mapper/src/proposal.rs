@@ -73,6 +73,7 @@ impl Proposal {
         if change_events::allow_placeholders(&checked, &mut fields) {
             checked = assembly.check(&mut fields)?;
         }
+        assembly.doubt_refusals(&mut fields);
         let mut warnings = test_run::run(&checked, request.source.samples, &mut fields);
         test_run::run_back(&checked, way_back, &mut fields);
         repeated_types::ask_once(&mut fields);

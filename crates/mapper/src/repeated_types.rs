@@ -63,6 +63,11 @@ impl RepeatedTypes {
         path.ancestors().filter_map(|it| self.firsts.get_key_value(&it))
     }
 
+    /// The later use of a type that `path` is in, and the first use of that type.
+    pub fn later_use(&self, path: &Path) -> Option<(&Path, &Path)> {
+        self.uses(path).find(|(own, first)| own != first)
+    }
+
     /// Gives each field of a later use what the same field of the first use has.
     pub fn repeat_decisions(&self, fields: &mut [FieldDecision]) {
         let positions = HashMap::from_iter(fields.iter().map(|it| it.to.clone()).zip(0..));
@@ -89,14 +94,17 @@ impl RepeatedTypes {
 
 /// `None` if it names a place outside `from`.
 fn moved(candidate: &FieldCandidate, from: &Path, onto: &Path) -> Option<FieldCandidate> {
-    let path = |it: &Path| it.moved(from, onto);
-    let mapping = Mapping::from_lines(&candidate.lines).ok()?;
-    let lines = mapping.commands().map(|it| Some(it.moved(path, path)?.to_string()));
     Some(FieldCandidate {
-        from: candidate.from.iter().map(path).collect::<Option<_>>()?,
-        lines: lines.collect::<Option<_>>()?,
+        from: candidate.from.iter().map(|it| it.moved(from, onto)).collect::<Option<_>>()?,
+        lines: moved_lines(&candidate.lines, from, onto)?,
         ..candidate.clone()
     })
+}
+
+pub(super) fn moved_lines(lines: &[String], from: &Path, onto: &Path) -> Option<Vec<String>> {
+    let path = |it: &Path| it.moved(from, onto);
+    let mapping = Mapping::from_lines(lines).ok()?;
+    mapping.commands().map(|it| Some(it.moved(path, path)?.to_string())).collect()
 }
 
 /// Leaves the doubts about a repeated type with its first use.

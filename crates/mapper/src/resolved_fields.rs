@@ -4,8 +4,8 @@ use compound_gate::report::CommandsByTarget;
 use compound_gate::resolve::{
     Aliases, FindingKind, PlaceFinding, Resolution, ResolvedPlace, ValueChange,
 };
-use compound_schema::Path;
 use compound_schema::model::{Kind, Place};
+use compound_schema::{Format, Model, Path};
 use compound_stl::syntax::Command;
 use foldhash::{HashMap, HashSet};
 
@@ -57,7 +57,7 @@ impl ResolvedFields {
         let changes = resolution.changes().map(|(_, finding)| finding.clone()).collect();
         let (source, target) = (request.source.model, request.target.model);
         let signatures = approved.iter().map(|it| {
-            ([&it.source, &it.target].map(|model| signature(model, &model.root_place())), it)
+            ([&it.source, &it.target].map(|model| identity(model, &model.root_place())), it)
         });
         let approved = HashMap::from_iter(signatures);
         let approved = entries()
@@ -65,7 +65,7 @@ impl ResolvedFields {
             .filter_map(|entry| {
                 let (from, to) =
                     (source.place(entry.from.as_ref()?)?, target.place(entry.to.as_ref()?)?);
-                let change = approved.get(&[signature(source, &from), signature(target, &to)])?;
+                let change = approved.get(&[identity(source, &from), identity(target, &to)])?;
                 Some((entry.to.as_ref()?, *change))
             });
         let repeated = RepeatedTypes::between(source, target);
@@ -119,8 +119,8 @@ impl ResolvedFields {
         self.fields.get(to).is_some_and(|it| !it.from.is_empty())
     }
 
-    /// Puts the settled way in place of the mapper's, unless a description, a range or the samples
-    /// suggest that the values have changed. A field that kept its type is then still a copy, and
+    /// Puts the settled way in place of the mapper's, unless a name, a description, a range or the
+    /// samples suggest that the values have changed. A field that kept its type is then still a copy, and
     /// the mapper's conversion is for the reviewer to choose.
     pub fn apply(&self, decision: &mut FieldDecision, source: Option<&Column>, target: &Column) {
         let keeps_type = source
@@ -131,8 +131,10 @@ impl ResolvedFields {
         let differs = |it: &Column| {
             (&it.doc, &it.ty.limits, &it.values) != (&target.doc, &target.ty.limits, &target.values)
         };
-        let is_retold = source.is_some_and(differs) && decision.chosen.from == settled.from;
-        let converts = is_retold && decision.chosen.effect == Effect::Changed;
+        let source = source.filter(|_| decision.chosen.from == settled.from);
+        let is_retold = source.is_some_and(differs);
+        let is_renamed = source.is_some_and(|it| it.name() != target.name());
+        let converts = (is_retold || is_renamed) && decision.chosen.effect == Effect::Changed;
         decision.alternatives.clear();
         if converts && !keeps_type {
             return;
@@ -142,7 +144,7 @@ impl ResolvedFields {
             decision
                 .chosen
                 .doubts
-                .push("its name and type stay, and its values may need converting".to_owned());
+                .push("its type stays, and its values may need converting".to_owned());
             decision.alternatives.push(own);
         } else if is_retold && settled.doubts.is_empty() {
             decision.chosen.doubts = own.doubts;
@@ -307,6 +309,15 @@ impl ResolvedFieldsBuilder<'_> {
             }
         }
     }
+}
+
+/// Equal wherever one type is used. JSON Schema's types have no names of their own.
+fn identity<'m>(model: &'m Model, place: &Place<'_>) -> (Option<&'m str>, u64) {
+    let name = match place.ty.kind {
+        Kind::Record(id) if model.format != Format::Json => Some(model.record(id).name.as_str()),
+        _ => None,
+    };
+    (name, signature(model, place))
 }
 
 /// The commands on the places around a leaf, the outermost first, and then its own.

@@ -6,11 +6,9 @@ use compound_schema::model::{
 };
 
 use super::ValueChange;
-use crate::units::{Unit, quantity_named, split, unit_in_doc, unit_in_name, unit_named};
-
-/// The unit table counts all money alike, since no rate converts it.
-const CURRENCIES: &str =
-    "USD EUR GBP JPY CHF CAD AUD NZD CNY HKD SGD INR KRW BRL MXN SEK NOK DKK PLN CZK HUF ZAR RUB";
+use crate::units::{
+    Unit, currency_in, quantity_named, split, unit_in_doc, unit_in_name, unit_named,
+};
 
 /// For two fields that someone else has paired.
 pub(crate) fn changed_meaning(from: &Field, to: &Field, formats: [Format; 2]) -> Option<String> {
@@ -142,11 +140,8 @@ fn stated_units(field: &Field) -> [Option<Unit>; 3] {
 
 /// The currency that a field's description names by its code, if it names just one.
 fn only_currency(field: &Field) -> Option<&str> {
-    let words = field.doc.as_deref()?.split(|it: char| !it.is_alphanumeric());
-    let mut codes = words.filter(|word| CURRENCIES.split(' ').any(|code| code == *word));
-    codes.next().filter(|first| {
-        codes.all(|it| it == *first) && field.ty.kind != Kind::String && may_hold_numbers(&field.ty)
-    })
+    let is_a_number = field.ty.kind != Kind::String && may_hold_numbers(&field.ty);
+    currency_in(field.doc.as_deref()?).filter(|_| is_a_number)
 }
 
 fn may_hold_numbers(ty: &Type) -> bool {

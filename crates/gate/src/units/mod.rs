@@ -1,5 +1,6 @@
 //! Units of measure: what they convert to, and how names and descriptions state them.
 
+mod currency;
 mod in_doc;
 mod in_name;
 mod table;
@@ -8,6 +9,7 @@ mod words;
 use std::fmt;
 
 use compound_stl::value::Exact;
+pub use currency::currency_in;
 pub use in_doc::{range_in_doc, unit_in_doc, unit_named};
 pub use in_name::unit_in_name;
 pub use table::{Quantity, homonym, quantity_measured_in, quantity_named};

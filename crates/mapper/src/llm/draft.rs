@@ -6,12 +6,13 @@ use compound_api::{CandidateReport, Completeness, FieldReport, MappingReport};
 use compound_schema::{Description, Model, Path};
 use compound_stl::syntax::Command;
 use compound_stl::{Environment, Mapping, StlError};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use super::LlmError;
 use super::error::quoted;
+use super::followers::Follower;
 use super::redaction::WITHHELD;
 use super::rewrite::{Blamed, MappingRewriter};
 use crate::MapperRequest;
@@ -31,6 +32,7 @@ pub(super) struct LlmDraft<'r> {
     pub asked: Vec<usize>,
     /// Those that change and are in no doubt, which it may dispute.
     pub disputable: Vec<usize>,
+    followers: Vec<Follower>,
     /// Whether `fields` are someone's work, and not mere blanks.
     has_candidates: bool,
     warnings: Vec<String>,
@@ -108,6 +110,9 @@ impl<'r> LlmDraft<'r> {
         let (mut asked, mut disputable): (Vec<_>, Vec<_>) =
             (0..fields.len()).partition(|&at| !fields[at].chosen.doubts.is_empty());
         let [source, target] = [request.source, request.target].map(|side| rows(side.model));
+        let followers = Follower::all(request, &fields);
+        let following = HashSet::from_iter(followers.iter().map(|it| it.at));
+        disputable.retain(|at| !following.contains(at));
         disputable.retain(|&at| {
             let FieldReport { to, chosen, .. } = &fields[at];
             !chosen.stl.iter().all(|line| line.starts_with("COPY "))
@@ -121,7 +126,16 @@ impl<'r> LlmDraft<'r> {
             ));
             asked.truncate(MAX_ASKED);
         }
-        Self { request, rewriter, fields, asked, disputable, has_candidates: true, warnings }
+        Self {
+            request,
+            rewriter,
+            fields,
+            asked,
+            disputable,
+            followers,
+            has_candidates: true,
+            warnings,
+        }
     }
 
     pub fn has_questions(&self) -> bool {
@@ -252,6 +266,7 @@ impl<'r> LlmDraft<'r> {
             let assumptions = assumptions.filter(|it| !it.is_empty());
             doubts.extend(assumptions.map(|it| format!("the LLM assumes: {it}")));
         }
+        self.followers.iter().for_each(|it| it.follow(&self.fields, &mut fields));
         fields
     }
 }

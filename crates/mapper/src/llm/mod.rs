@@ -10,6 +10,7 @@ mod cache;
 mod client;
 mod draft;
 mod error;
+mod followers;
 mod prompt;
 mod redaction;
 mod rewrite;

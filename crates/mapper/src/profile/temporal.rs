@@ -75,12 +75,8 @@ impl TemporalFormat {
             _ if column.is_string() || column.is_number() => {}
             _ => return None,
         }
-        let ends_in_at = wording
-            .words
-            .iter()
-            .rfind(|word| word.zone == WordSource::Name)
-            .is_some_and(|word| word.lexeme.text == "at");
-        let named = ends_in_at || wording.has(WordTrait::Moment, &[WordSource::Name]);
+        let named =
+            is_surely_a_moment(wording) || wording.has(WordTrait::Moment, &[WordSource::Name]);
         let unit = measure.filter(|measure| measure.unit.dimension == Dimension::TIME);
         if measure.is_some() && unit.is_none() && layout_in_doc(&column.doc).is_none() {
             return None;
@@ -89,7 +85,7 @@ impl TemporalFormat {
             .or_else(|| Self::written(column, named))
             .or_else(|| Self::described(column))
             .or_else(|| Self::counted(column, wording, samples, unit, named))
-            .or_else(|| Self::named(column, wording, ends_in_at, unit))
+            .or_else(|| Self::named(column, wording, unit))
     }
 
     /// "Days since 2000-01-01", an `epoch_day`, or a modified Julian date.
@@ -238,19 +234,12 @@ impl TemporalFormat {
         }
     }
 
-    fn named(
-        column: &Column,
-        wording: &FieldWords,
-        ends_in_at: bool,
-        unit: Option<&Measure>,
-    ) -> Option<Self> {
+    fn named(column: &Column, wording: &FieldWords, unit: Option<&Measure>) -> Option<Self> {
         let is_date = wording.says(&[WordSource::Name], &WORDS.date)
             && !wording.says(&[WordSource::Name], &["time"]);
         let part =
             if is_date && column.is_string() { TemporalPart::Date } else { TemporalPart::Instant };
-        let credible = column.values.is_empty()
-            && unit.is_none()
-            && (ends_in_at || is_surely_a_moment(wording));
+        let credible = column.values.is_empty() && unit.is_none() && is_surely_a_moment(wording);
         credible.then_some(Self { form: TemporalForm::Unknown, part, basis: Certainty::Assumed })
     }
 
@@ -271,9 +260,11 @@ impl TemporalFormat {
 
 /// A `wait_time` is a duration, but a `timestamp` or a `start_time` is not.
 fn is_surely_a_moment(wording: &FieldWords) -> bool {
-    let Some(last) = wording.words_in(&[WordSource::Name]).next_back() else { return false };
+    let last = wording.words.iter().rfind(|word| word.zone == WordSource::Name);
+    let Some(last) = last else { return false };
     let event = wording.says(&[WordSource::Name], &WORDS.event);
-    matches!(last.lexeme.text.as_str(), "timestamp" | "date") || last.lexeme.text == "time" && event
+    matches!(last.lexeme.text.as_str(), "at" | "timestamp" | "date")
+        || last.lexeme.text == "time" && event
 }
 
 /// What follows "such as" or "e.g." in a description.

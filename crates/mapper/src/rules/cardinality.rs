@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use compound_schema::PathSegment;
-use compound_schema::model::{Kind, Limits, Type};
+use compound_schema::model::{Encoding, Kind, Limits, Type};
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::TypeName;
 use regex::Regex;
@@ -37,7 +37,10 @@ pub(crate) fn from_field<'t>(
                 }
                 None => builder.take(each, source),
             }
+            // In proto3, text that was never set is empty.
+            let is_parsed = source.column.is_string() && !target.column.is_string();
             let markers = null_markers(source)
+                .or_else(|| (source.column.implicit && is_parsed).then(|| vec!["".into()]))
                 .filter(|_| target.column.optional && null_markers(target).is_none());
             if let Some(markers) = markers.filter(|_| !context.is_unchanged(source, target)) {
                 builder.nulls(&markers);
@@ -61,9 +64,17 @@ pub(crate) fn from_field<'t>(
         }
         _ => return None,
     }
-    let [from, to] = [source, target].map(|it| &it.column.ty.limits);
-    if builder.keeps_values && is_tighter(from, to, context.same_subject) {
+    let [from, to] = [source, target].map(|it| &it.column.ty);
+    if builder.keeps_values && is_tighter(&from.limits, &to.limits, context.same_subject) {
         builder.lose("a value that is outside the target's limits is refused");
+    } else if builder.keeps_values && context.same_subject && is_narrower(from, to) {
+        builder.lose(format!("{} does not hold every value of {}", to.kind, from.kind));
+    }
+    let maps = |it: &ColumnProfile| {
+        it.path().steps().iter().filter(|it| **it == PathSegment::Entry).count()
+    };
+    if maps(source) > maps(target) {
+        builder.lose(format!("the keys on the way to {} are dropped", source.path()));
     }
     fill_nulls(&mut builder, source);
     parts::write(&mut builder);
@@ -83,6 +94,27 @@ fn is_tighter(from: &Limits, to: &Limits, same_subject: bool) -> bool {
         || to.pattern.is_some()
             && from.pattern != to.pattern
             && (same_subject || from.pattern.is_some())
+}
+
+/// Of two types of numbers that need no cast. Those of JSON Schema have no width.
+fn is_narrower(from: &Type, to: &Type) -> bool {
+    let most = match to.kind {
+        _ if to.encoding == Encoding::Json => return false,
+        Kind::Float => 1 << f32::MANTISSA_DIGITS,
+        Kind::Double => 1 << f64::MANTISSA_DIGITS,
+        Kind::Integer(other) => *other.range().end(),
+        _ => return false,
+    };
+    match (&from.kind, &to.kind) {
+        (Kind::Integer(own), Kind::Integer(other))
+            if own.range().start() < other.range().start() =>
+        {
+            true
+        }
+        (Kind::Integer(own), _) => *own.range().end() > most,
+        (&Kind::Decimal { precision, .. }, _) => precision > most.ilog10(),
+        _ => false,
+    }
 }
 
 fn one_to_list<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) -> Option<()> {
@@ -177,6 +209,8 @@ fn fill_nulls(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) {
     {
         builder.default(&markers[0]);
         builder.keeps_values = false;
+    } else if from.optional && to.may_lack && !(to.optional || to.implicit || to.is_list) {
+        builder.lose("its record needs it, so one that has only other values is refused");
     }
 }
 

@@ -58,8 +58,8 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile
     }
     if !builder.held.is_text() {
         builder.cast(TypeName::String, TypeClass::Text);
-        if builder.context.same_subject && target.is_named(&WORDS.identifier) {
-            builder.assume("the id is written in decimal digits");
+        if builder.context.same_subject && source.column.is_integer() {
+            builder.assume("it is written in decimal digits");
         }
     }
     pad(builder, source, &others);

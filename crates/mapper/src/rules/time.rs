@@ -1,6 +1,6 @@
 //! Dates and times: typed, counted since 1970, or written as text.
 
-use compound_gate::units::Conversion;
+use compound_gate::units::{Conversion, split, unit_named};
 use compound_schema::model::{Kind, TimeUnit};
 use compound_stl::checked::{TemporalKind, TypeClass};
 use compound_stl::syntax::{Command, TypeName};
@@ -211,12 +211,16 @@ fn temporal_of(field: &ColumnProfile, other: &ColumnProfile) -> Option<TemporalF
         .filter(|_| is_plain && field.samples.count == 0)?
         .part;
     let others = other.temporal.as_ref().map(|temporal| &temporal.form);
+    let ending = split(field.column.name()).last().and_then(|it| unit_named(it, None));
+    let ending = ending.and_then(|unit| Measure { unit, basis: Certainty::Assumed }.time_unit());
     let form = match (others, other.kind()) {
         (Some(layout @ TemporalForm::Layout(_)), _) if field.kind() == other.kind() => {
             layout.clone()
         }
         _ if field.column.is_string() => TemporalForm::Iso,
         _ if !field.column.is_number() => return None,
+        // The `s` of `ts_s` is a unit once the field is known to be a time.
+        _ if let Some(unit) = ending => TemporalForm::Epoch(unit),
         (Some(counted @ (TemporalForm::Epoch(_) | TemporalForm::Days(_))), _) => counted.clone(),
         (_, Kind::Date) => TemporalForm::days_since_1970(),
         (_, &Kind::Timestamp { unit, .. } | &Kind::Time(unit)) if unit != TimeUnit::Nanos => {

@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
-use compound_gate::units::{Conversion, Dimension, homonym, quantity_measured_in, unit_named};
+use compound_gate::units::{
+    Conversion, Dimension, currency_in, homonym, quantity_measured_in, unit_named,
+};
 use compound_stl::value::Exact;
-use heck::ToSnakeCase;
+use heck::{ToShoutySnakeCase, ToSnakeCase};
 use regex::Regex;
 
 use super::CandidateBuilder;
@@ -31,6 +33,12 @@ pub(super) fn between(
 ) -> Option<UnitChange> {
     let target = builder.target;
     doubt_sense(builder, source);
+    let currency = |it: &ColumnProfile| {
+        currency_in(&it.path().to_string().to_shouty_snake_case()).or(currency_in(&it.column.doc))
+    };
+    if let Some((own, other)) = currency(source).zip(currency(target)).filter(|it| it.0 != it.1) {
+        builder.assume(format!("{own} became {other}, and no rate of exchange is known"));
+    }
     let from = read_beside(source, builder.context.source, target.measure.as_ref());
     let to = read_beside(target, builder.context.target, from.as_ref());
     let (Some(from), Some(to)) = (&from, &to) else {

@@ -40,12 +40,29 @@ pub(crate) fn declared(
     target.fields.iter().enumerate().filter_map(partner).collect()
 }
 
-/// What declares the two to be one field, in words.
+/// What declares two fields to be one.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Declaration {
+    Alias,
+    Path,
+    Number,
+}
+
+impl Declaration {
+    pub fn evidence(self) -> &'static str {
+        match self {
+            Self::Alias => "one declares the other as an alias",
+            Self::Path => "two versions of one field",
+            Self::Number => "same field number",
+        }
+    }
+}
+
 pub(crate) fn declaration(
     source: &ColumnProfile,
     target: &ColumnProfile,
     same_subject: bool,
-) -> Option<&'static str> {
+) -> Option<Declaration> {
     let (from, to) = (&source.column, &target.column);
     let is_renamed = || {
         let explanation = explain(source, target);
@@ -53,12 +70,12 @@ pub(crate) fn declaration(
     };
     match () {
         () if to.aliases.contains(&from.path) || from.aliases.contains(&to.path) => {
-            Some("one declares the other as an alias")
+            Some(Declaration::Alias)
         }
         () if !same_subject => None,
-        () if from.path == to.path => Some("two versions of one field"),
+        () if from.path == to.path => Some(Declaration::Path),
         () if !from.numbers.is_empty() && from.numbers == to.numbers && is_renamed() => {
-            Some("same field number")
+            Some(Declaration::Number)
         }
         () => None,
     }

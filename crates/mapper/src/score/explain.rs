@@ -1,10 +1,14 @@
 //! Puts into words why two fields seem to be the same, and what speaks against it.
 
+use compound_schema::Path;
+
 use super::comparison::{align, clash, contrast, lone_role, numbers_differ};
 use crate::lexicon::{WordCoverage, WordSource, WordTrait};
 use crate::profile::{ColumnProfile, ValueFamily};
 
 const MOST_WORDS: f32 = 0.7;
+/// Types and samples can make a pair likely. Only so much agreement in words lets it pass unreviewed.
+const BORNE_OUT: f32 = 0.8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Explanation {
@@ -23,6 +27,14 @@ pub(crate) struct Explanation {
 impl Explanation {
     pub fn shares_most_words(&self) -> bool {
         self.wording >= MOST_WORDS
+    }
+
+    /// The strongest reason to question the pair, however likely it is.
+    pub fn objection(&self, from: &Path) -> Option<String> {
+        let vague = || format!("the evidence for {from} is not conclusive");
+        let unsupported =
+            (self.wording < BORNE_OUT).then(|| self.stray_word.clone().unwrap_or_else(vague));
+        self.objections.first().or(self.contest.as_ref()).cloned().or(unsupported)
     }
 }
 

@@ -17,7 +17,7 @@ mod weights;
 
 pub(crate) use assign::assign;
 pub(crate) use comparison::clash;
-pub(crate) use declared::{declaration, declared};
+pub(crate) use declared::{Declaration, declaration, declared};
 pub(crate) use entity::compare_entities;
 pub(crate) use explain::{Explanation, explain, mention, says_more};
 pub(crate) use rank::log_odds;
