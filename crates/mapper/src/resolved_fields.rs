@@ -120,7 +120,7 @@ impl ResolvedFields {
     }
 
     /// Puts the settled way in place of the mapper's, unless a name, a description, a range or the
-    /// samples suggest that the values have changed. A field that kept its type is then still a copy, and
+    /// samples suggest that the values have changed. A field that kept its name and type is then still a copy, and
     /// the mapper's conversion is for the reviewer to choose.
     pub fn apply(&self, decision: &mut FieldDecision, source: Option<&Column>, target: &Column) {
         let keeps_type = source
@@ -136,15 +136,16 @@ impl ResolvedFields {
         let is_renamed = source.is_some_and(|it| it.name() != target.name());
         let converts = (is_retold || is_renamed) && decision.chosen.effect == Effect::Changed;
         decision.alternatives.clear();
-        if converts && !keeps_type {
-            return;
+        if converts && (is_renamed || !keeps_type) {
+            let doubt = is_renamed.then(|| "an alias would only copy it".to_owned());
+            return decision.chosen.doubts.extend(doubt);
         }
         let own = std::mem::replace(&mut decision.chosen, settled.clone());
         if converts {
             decision
                 .chosen
                 .doubts
-                .push("its type stays, and its values may need converting".to_owned());
+                .push("its name and type stay, and its values may need converting".to_owned());
             decision.alternatives.push(own);
         } else if is_retold && settled.doubts.is_empty() {
             decision.chosen.doubts = own.doubts;

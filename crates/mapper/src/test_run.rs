@@ -48,7 +48,15 @@ pub(super) fn run(
             }
         }
     }
-    let is_lifelike = |field: &FieldDecision| is_lifelike(&mapping.source, &field.chosen);
+    // Whatever their values are, two members of a oneof cannot both be set.
+    let is_lifelike = |field: &FieldDecision| {
+        is_lifelike(&mapping.source, &field.chosen)
+            || field.chosen.lines.len() == 1
+                && mapping
+                    .target
+                    .place(&field.to)
+                    .is_some_and(|it| it.own_field().is_some_and(|it| it.oneof.is_some()))
+    };
     for synthetic_record in synthetic_records(&mapping.source, SYNTHETIC_RECORDS) {
         for error in
             convert(&mut runner, &synthetic_record).1.iter().filter(|error| !error.is_in_source())

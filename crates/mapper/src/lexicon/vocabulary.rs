@@ -14,8 +14,6 @@ pub(crate) static WORDS: LazyLock<Vocabulary> = LazyLock::new(|| {
 #[serde(deny_unknown_fields, bound(deserialize = "'de: 'static"))]
 pub(crate) struct Vocabulary {
     pub count: Words,
-    pub unit: Words,
-    pub currency: Words,
     pub identifier: Words,
     pub last: Words,
     pub list: Words,
@@ -23,8 +21,6 @@ pub(crate) struct Vocabulary {
     pub offset: Words,
     pub truth: Words,
     pub presence: Words,
-    pub top_of_scale: Words,
-    pub bottom_of_scale: Words,
     pub hexadecimal: Words,
     pub duration: Words,
     pub start: Words,
@@ -51,8 +47,6 @@ pub(crate) struct Vocabulary {
     pub before_an_example: Words,
     pub not_a_quantity: Words,
     pub label: Words,
-    pub imperial_units: Words,
-    pub imperial: Words,
     pub numerals: Words,
     pub before_a_list: Words,
     pub key: Words,
@@ -60,8 +54,6 @@ pub(crate) struct Vocabulary {
     pub contents: Vec<(&'static str, String)>,
     /// What may stand between the pieces of a text.
     pub marks: Words,
-    /// The powers of a thousand, in order.
-    pub multiples: Words,
     /// Each is also the name of the STL function that gives it.
     pub parts_of_time: Words,
     /// The fields of a change event, the old row first.
@@ -76,6 +68,4 @@ pub(crate) struct Vocabulary {
     pub tuples: Vec<Words>,
     /// What a name says of how its value comes about: the result, an operand, the operator, an operand.
     pub identities: Vec<(Words, Words, char, Words)>,
-    /// ISO 4217's currencies whose minor unit is not a hundredth.
-    pub currencies_by_places: Vec<(u32, &'static str)>,
 }

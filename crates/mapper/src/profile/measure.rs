@@ -38,8 +38,6 @@ pub enum NumberNotation {
     Text { prefix: String, suffix: String, places: Option<usize> },
     /// An ISO 8601 duration: `PT1H30M`.
     IsoDuration,
-    /// A duration as `1:30:00`, or with two parts as minutes and seconds.
-    Stopwatch { parts: usize },
 }
 
 pub(super) fn quantity_of(column: &Column, reader: &WordSplitter<'_>) -> Option<&'static Quantity> {
@@ -124,7 +122,7 @@ pub(super) fn stated(
     }
     let written = || match NumberNotation::of(column, quantity)? {
         NumberNotation::Text { suffix, .. } => unit_named(&suffix, quantity),
-        NumberNotation::IsoDuration | NumberNotation::Stopwatch { .. } => unit_named("s", None),
+        NumberNotation::IsoDuration => unit_named("s", None),
         NumberNotation::Number => None,
     };
     let measure = written().or(unit).map(|unit| Measure { unit, basis: Certainty::Stated });
@@ -194,9 +192,7 @@ pub(super) fn share_units(fields: &mut [ColumnProfile], record_doc: &str) {
         let Some(quantity) = field.quantity else { continue };
         let described = unit_in_doc(record_doc, Some(quantity))
             .filter(|unit| unit.dimension == quantity.dimension);
-        field.measure = described
-            .or_else(|| in_system(field, quantity, record_doc))
-            .map(|unit| Measure { unit, basis: Certainty::Assumed });
+        field.measure = described.map(|unit| Measure { unit, basis: Certainty::Assumed });
     }
     let mut usual: Vec<(&str, Option<Unit>)> = Vec::new();
     for field in &*fields {
@@ -223,49 +219,18 @@ pub(super) fn share_units(fields: &mut [ColumnProfile], record_doc: &str) {
     }
 }
 
-/// The usual unit of a quantity, where the path or a description says "imperial" or "metric".
-fn in_system(field: &ColumnProfile, quantity: &Quantity, record_doc: &str) -> Option<Unit> {
-    let said = format!("{} {} {record_doc}", field.path(), field.column.parent_doc).to_lowercase();
-    match WORDS.imperial.iter().any(|system| said.contains(system)) {
-        true => quantity
-            .units
-            .iter()
-            .find(|unit| WORDS.imperial_units.contains(&unit.name.as_str()))
-            .cloned(),
-        false => quantity
-            .units
-            .first()
-            .filter(|unit| said.contains("metric") && unit.name == "°C")
-            .cloned(),
-    }
-}
-
 impl NumberNotation {
     pub(super) fn of(column: &Column, quantity: Option<&Quantity>) -> Option<Self> {
         if column.is_number() {
             return Some(Self::Number);
         }
-        let is_duration = quantity.is_some_and(|quantity| quantity.dimension == Dimension::TIME);
+        let is_duration = |it: &&str| it.starts_with('P') && it.parse::<jiff::Span>().is_ok();
         match column.texts() {
             _ if !column.is_string() => None,
-            Some(texts) => {
-                Self::of_duration(&texts, is_duration).or_else(|| Self::of_texts(&texts, quantity))
-            }
-            None => Self::declared(column, is_duration),
+            Some(texts) if texts.iter().all(is_duration) => Some(Self::IsoDuration),
+            Some(texts) => Self::of_texts(&texts, quantity),
+            None => Self::declared(column),
         }
-    }
-
-    fn of_duration(texts: &[&str], is_duration: bool) -> Option<Self> {
-        let parts = texts.iter().map(|text| text.split(':').count()).max()?;
-        let stopwatch = |text: &&str| {
-            text.split(':').count() == parts
-                && text.split(':').all(|part| part.parse::<f64>().is_ok())
-        };
-        if texts.iter().all(|text| text.starts_with('P') && text.parse::<jiff::Span>().is_ok()) {
-            return Some(Self::IsoDuration);
-        }
-        (is_duration && (2..=3).contains(&parts) && texts.iter().all(stopwatch))
-            .then_some(Self::Stopwatch { parts })
     }
 
     fn of_texts(texts: &[&str], quantity: Option<&Quantity>) -> Option<Self> {
@@ -291,16 +256,13 @@ impl NumberNotation {
         is_unit.then(|| Self::Text { prefix: prefix.to_owned(), suffix: suffix.to_owned(), places })
     }
 
-    fn declared(column: &Column, is_duration: bool) -> Option<Self> {
+    fn declared(column: &Column) -> Option<Self> {
         let doc = column.doc.to_lowercase();
         let limits = &column.ty.limits;
         let iso = doc.contains("8601")
             && (doc.contains("duration") || column.name().to_lowercase().contains("duration"));
         if iso || limits.format.as_deref() == Some("duration") || column.doc.contains(" PT") {
             return Some(Self::IsoDuration);
-        }
-        if is_duration && doc.contains("mm:ss") {
-            return Some(Self::Stopwatch { parts: if doc.contains("h:mm") { 3 } else { 2 } });
         }
         let pattern = limits
             .pattern

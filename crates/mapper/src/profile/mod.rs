@@ -87,7 +87,6 @@ impl TableProfile {
         words::weigh_by_rarity(&mut fields, &entity);
         words::find_the_id(&mut fields, &entity);
         measure::share_units(&mut fields, &columns.doc);
-        temporal::share_forms(&mut fields);
         Self { entity, fields }
     }
 

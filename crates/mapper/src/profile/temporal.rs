@@ -8,7 +8,7 @@ use jiff::fmt::strtime;
 use regex::Regex;
 
 use super::samples::plain_text;
-use super::{Certainty, Column, ColumnProfile, Measure, Samples};
+use super::{Certainty, Column, Measure, Samples};
 use crate::lexicon::{FieldWords, WORDS, WordSource, WordTrait};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -310,27 +310,4 @@ fn layout_in_doc(doc: &str) -> Option<String> {
         }
     }
     Some(layout)
-}
-
-/// A schema seldom mixes ways to write a time, so a form that was assumed follows the known ones.
-pub(super) fn share_forms(fields: &mut [ColumnProfile]) {
-    let like =
-        |field: &ColumnProfile| Some((field.column.is_string(), field.temporal.as_ref()?.part));
-    let known = fields.iter().filter_map(|field| {
-        let temporal = field.temporal.as_ref().filter(|temporal| {
-            temporal.basis > Certainty::Assumed && temporal.form != TemporalForm::Typed
-        })?;
-        Some((like(field), temporal.form.clone()))
-    });
-    let known: Vec<_> = known.take(64).collect();
-    for field in fields.iter_mut().filter(|field| field.samples.count == 0) {
-        let form = known.iter().find(|(kind, _)| *kind == like(field));
-        if let (
-            Some(temporal @ TemporalFormat { basis: Certainty::Assumed, .. }),
-            Some((_, form)),
-        ) = (&mut field.temporal, form)
-        {
-            temporal.form = form.clone();
-        }
-    }
 }

@@ -9,7 +9,7 @@ use super::candidate_builder::listed;
 use super::context::best;
 use super::text::LetterCase;
 use super::{CandidateBuilder, number, text};
-use crate::lexicon::{WORDS, WordSource};
+use crate::lexicon::WordSource;
 use crate::profile::{CodeList, CodeValue, ColumnProfile, ValueFamily, plain_text};
 use crate::score::{FieldPair, assign};
 
@@ -38,7 +38,7 @@ pub(super) fn convert<'t>(
         links.iter_mut().for_each(|link| *link = link.map(opposite));
     }
     if from.closed && to.closed {
-        by_order(&mut links, [source, target], from, to);
+        by_order(&mut links, from, to);
     }
     let case = LetterCase::of(&spellings(to));
     let spelled =
@@ -188,19 +188,13 @@ fn by_words(from: &CodeList, to: &CodeList) -> Vec<CodeMatch> {
 }
 
 /// Where as many are left on both sides, they are paired in order, as the steps of a scale are.
-fn by_order(links: &mut [CodeMatch], fields: [&ColumnProfile; 2], from: &CodeList, to: &CodeList) {
-    let ends = [(fields[0], from), (fields[1], to)].map(|(field, codes)| starts_high(field, codes));
-    let reversed = matches!(ends, [Some(own), Some(other)] if own != other);
-    let numbered = |code: &CodeValue| code.label.ends_with(|last: char| last.is_ascii_digit());
-    if reversed && from.values.iter().chain(&to.values).all(numbered) {
-        links.fill(None);
-    }
+fn by_order(links: &mut [CodeMatch], from: &CodeList, to: &CodeList) {
     let mut best_claims = vec![None::<f32>; to.values.len()];
     for &(at, likeness) in links.iter().flatten() {
         best_claims[at] = Some(best_claims[at].map_or(likeness, |best| best.max(likeness)));
     }
     let is_taken = |at: usize, least: f32| best_claims[at].is_some_and(|best| best >= least);
-    let mut free: Vec<usize> = (0..to.values.len())
+    let free: Vec<usize> = (0..to.values.len())
         .filter(|&at| !is_taken(at, 0.0) && !to.values[at].is_unknown())
         .collect();
     let weak = if from.values.len() == to.values.len() { 0.85 } else { 0.6 };
@@ -209,9 +203,6 @@ fn by_order(links: &mut [CodeMatch], fields: [&ColumnProfile; 2], from: &CodeLis
     };
     let left: Vec<usize> =
         (0..links.len()).filter(|&at| shares(at) && !from.values[at].is_unknown()).collect();
-    if reversed {
-        free.reverse();
-    }
     if left.len() == free.len()
         || !free.is_empty()
             && left.iter().all(|&at| links[at].is_none())
@@ -221,28 +212,6 @@ fn by_order(links: &mut [CodeMatch], fields: [&ColumnProfile; 2], from: &CodeLis
             links[at] = Some((free[step * free.len() / left.len()], PLAUSIBLE));
         }
     }
-}
-
-/// Whether a scale is listed from its top down, if its labels or its description say.
-fn starts_high(field: &ColumnProfile, codes: &CodeList) -> Option<bool> {
-    let doc = field.column.doc.to_lowercase();
-    let level = |code: &CodeValue| {
-        let after = doc
-            .split_once(&format!("{} ", plain_text(&code.value).to_lowercase()))
-            .map_or("", |(_, after)| after);
-        let label = code.label.to_lowercase();
-        let mut words =
-            label.split(['_', ' ']).chain(after.split([' ', ',', ';', '(', ')']).take(4));
-        words.find_map(|word| {
-            WORDS
-                .top_of_scale
-                .contains(&word)
-                .then_some(true)
-                .or(WORDS.bottom_of_scale.contains(&word).then_some(false))
-        })
-    };
-    let mut known = codes.values.iter().filter(|code| !code.is_unknown());
-    level(known.next()?).or_else(|| level(known.next_back()?).map(|high| !high))
 }
 
 /// The source's values are known only from samples, which may have missed some.
@@ -304,13 +273,7 @@ fn one_sided<'t>(builder: &mut CandidateBuilder<'t>, source: &'t ColumnProfile) 
             Some(())
         }
         (Some(from), _) if target.column.is_number() => {
-            let digits = |code: &CodeValue| {
-                code.label
-                    .matches(|c: char| c.is_ascii_digit())
-                    .collect::<String>()
-                    .parse::<i64>()
-                    .ok()
-            };
+            let digits = |it: &CodeValue| it.label.replace(|c: char| !c.is_numeric(), "").parse();
             let first = target.range.0.unwrap_or(0.0) as i64;
             let numbered = from
                 .values
@@ -346,23 +309,12 @@ fn from_number(
     to: &CodeList,
 ) -> Option<()> {
     let known: Vec<&CodeValue> = to.values.iter().filter(|code| !code.is_unknown()).collect();
-    let count = known.len();
-    let first =
-        source.range.0.or(source.samples.span().map(|(low, _)| low.min(1.0))).unwrap_or(0.0) as i64;
+    let (count, sampled) = (known.len(), source.samples.span().map(|(low, _)| low.min(1.0)));
+    let first = source.range.0.or(sampled).unwrap_or(0.0) as i64;
     let last = source.range.1.or(source.samples.span().map(|(_, high)| high));
     (source.column.is_integer() && last.is_none_or(|last| last < first as f64 + count as f64))
         .then_some(())?;
-    let mut steps: Vec<Json> = known.iter().map(|code| code.value.clone()).collect();
-    let doc = source.column.doc.to_lowercase();
-    let first_is_high =
-        WORDS.top_of_scale.iter().find_map(|word| doc.split_once(word)).map(|(before, _)| {
-            before
-                .rfind(|c: char| c.is_ascii_digit())
-                .is_some_and(|at| before[at..].starts_with(&first.to_string()))
-        });
-    if first_is_high.zip(starts_high(builder.target, to)).is_some_and(|(own, other)| own != other) {
-        steps.reverse();
-    }
+    let steps = known.iter().map(|code| code.value.clone());
     builder.link((first..).map(Json::from).zip(steps).collect());
     builder.assume("the numbers are taken to count the symbols in their order");
     Some(())

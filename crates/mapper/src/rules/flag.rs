@@ -30,7 +30,7 @@ pub(super) fn convert<'t>(
 }
 
 /// Whether its values say only yes or no, so that all their meaning is in its name.
-pub(super) fn is_bare(field: &ColumnProfile) -> bool {
+fn is_bare(field: &ColumnProfile) -> bool {
     let bare = |code: &CodeValue| {
         code.is_unknown()
             || code.label.len() < 2
@@ -179,7 +179,7 @@ fn from_symbols(
 }
 
 /// For each code of `coded`, from 1 if it says what the flag does to -1 if it says the opposite.
-pub(super) fn leanings(flag: &ColumnProfile, coded: &ColumnProfile, codes: &CodeList) -> Vec<f32> {
+fn leanings(flag: &ColumnProfile, coded: &ColumnProfile, codes: &CodeList) -> Vec<f32> {
     let leaning = |code: &CodeValue| {
         let words = code.wording.align(&flag.wording, true);
         let telling = words.left.words(NAME, NAME).filter(|(_, word, _)| {

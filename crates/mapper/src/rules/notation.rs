@@ -1,4 +1,4 @@
-//! Reads and writes numbers that stand in text: `12.50`, `$3`, `PT1H30M`, `1:30:00`.
+//! Reads and writes numbers that stand in text: `12.50`, `$3`, `PT1H30M`.
 
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::TypeName;
@@ -15,7 +15,7 @@ pub(super) fn read(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, a
         return;
     }
     match &source.notation {
-        Some(NumberNotation::IsoDuration | NumberNotation::Stopwatch { .. }) => {
+        Some(NumberNotation::IsoDuration) => {
             return builder.apply(&expression(source, "$1"), EXACT);
         }
         Some(NumberNotation::Text { prefix, suffix, .. })
@@ -50,16 +50,6 @@ pub(super) fn expression(source: &ColumnProfile, value: &str) -> String {
                 .map(part)
                 .join(" + ")
         }
-        &Some(NumberNotation::Stopwatch { parts }) => {
-            let part = |at: usize| {
-                format!(
-                    "{} * {}",
-                    exact(format!("split_part({value}, ':', {at})")),
-                    60_u32.pow((parts - at) as u32)
-                )
-            };
-            Vec::from_iter((1..=parts).map(part)).join(" + ")
-        }
         Some(NumberNotation::Text { prefix, suffix, .. })
             if !prefix.is_empty() || !suffix.is_empty() =>
         {
@@ -73,7 +63,6 @@ pub(super) fn expression(source: &ColumnProfile, value: &str) -> String {
 pub(super) fn write(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     let target = builder.target;
     (target.column.is_number() || target.column.is_string()).then_some(())?;
-    let sixty = |value: &str| format!("lpad(CAST({value} % 60 AS string), 2, '0')");
     let [hours, minutes] = ["floor($1 / 3600)", "floor($1 / 60)"];
     match &target.notation {
         Some(NumberNotation::Number) => {}
@@ -95,23 +84,6 @@ pub(super) fn write(builder: &mut CandidateBuilder<'_>) -> Option<()> {
             };
             builder.apply(&body, TypeClass::Text);
             builder.assume("it is written as an ISO 8601 duration in whole seconds");
-        }
-        &Some(NumberNotation::Stopwatch { parts }) => {
-            builder.cast(TypeName::Long, TypeClass::LONG);
-            let unpadded = target
-                .column
-                .texts()
-                .is_some_and(|texts| texts.iter().any(|text| text.find(':') == Some(1)));
-            let first = |value: &str| {
-                format!("lpad(CAST({value} AS string), {}, '0')", if unpadded { 1 } else { 2 })
-            };
-            let parts = if parts == 3 {
-                vec![first(hours), sixty(minutes), sixty("$1")]
-            } else {
-                vec![first(minutes), sixty("$1")]
-            };
-            builder.apply(&parts.join(" || ':' || "), TypeClass::Text);
-            builder.assume("it is written as on a stopwatch, in whole seconds");
         }
         Some(NumberNotation::Text { prefix, suffix, places }) => {
             digits(builder, *places);

@@ -1,4 +1,4 @@
-//! Text: the case, prefix, separators and padding that the target's values have.
+//! Text: the case and the prefix that the target's values have.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,6 @@ use crate::profile::{ColumnProfile, Samples, plain_text};
 
 /// Fewer samples than this show no habit.
 const FEWEST: usize = 3;
-const MARKS: [char; 5] = [' ', '_', '-', ':', '.'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum LetterCase {
@@ -62,9 +61,7 @@ pub(super) fn convert(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile
             builder.assume("it is written in decimal digits");
         }
     }
-    pad(builder, source, &others);
     recase(builder, source, &own, &others);
-    remark(builder, &own, &others);
     if differs && is_label(prefix) && own_prefix.is_empty() && like(&others, prefix, &own) {
         builder.apply(&format!("{} || $1", quoted(prefix)), TypeClass::Text);
         builder.assume(format!(
@@ -166,19 +163,6 @@ fn like(texts: &[String], prefix: &str, others: &[String]) -> bool {
     all_digits || rest.text_likeness(&others) > samples(texts, 0).text_likeness(&others).max(0.7)
 }
 
-fn pad(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile, others: &[String]) {
-    let digits = |text: &String| {
-        text.len() == others[0].len() && text.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    if source.column.is_integer()
-        && others.iter().any(|text| text.len() > 1 && text.starts_with('0'))
-        && others.iter().all(digits)
-    {
-        builder.apply(&format!("lpad($1, {}, '0')", others[0].len()), TypeClass::Text);
-        builder.assume("it is padded with zeros, as the target's samples are");
-    }
-}
-
 fn recase(
     builder: &mut CandidateBuilder<'_>,
     source: &ColumnProfile,
@@ -205,40 +189,6 @@ fn recase(
             None => builder.assume("the case is changed to that of the target's samples"),
         }
     }
-}
-
-/// Where each side has a mark between words that the other never has, or only the source has one.
-fn remark(builder: &mut CandidateBuilder<'_>, own: &[String], others: &[String]) {
-    let only_in = |texts: &[String], others: &[String]| {
-        let usual =
-            |mark: char| texts.iter().filter(|text| text.contains(mark)).count() * 2 > texts.len();
-        MARKS
-            .into_iter()
-            .find(|&mark| usual(mark) && !others.iter().any(|text| text.contains(mark)))
-    };
-    let Some(from) = only_in(own, others)
-        .filter(|_| own.len().min(others.len()) >= FEWEST && builder.held.is_text())
-    else {
-        return;
-    };
-    let bare = |text: &String| text.chars().filter(|&c| c != from).count();
-    let one_length = own.iter().chain(others).all(|text| bare(text) == bare(&own[0]));
-    let pieces = |texts: &[String], mark| {
-        texts.iter().map(|text| text.matches(mark).count()).sum::<usize>() as f32
-            / texts.len() as f32
-    };
-    let to = match only_in(others, own) {
-        Some(to)
-            if [from, to].contains(&'_')
-                || own[0].len() == others[0].len() && pieces(own, from) == pieces(others, to) =>
-        {
-            to.to_string()
-        }
-        None if one_length => String::new(),
-        _ => return,
-    };
-    builder.apply(&format!("replace($1, '{from}', '{to}')"), TypeClass::Text);
-    builder.assume(format!("'{from}' becomes '{to}', as in the target's samples"));
 }
 
 impl LetterCase {

@@ -87,6 +87,9 @@ pub(super) fn between(
         {
             builder.assume(format!("{detail}, and one of these has more than one definition"));
         }
+        Some(_) if [from, to].iter().any(|it| it.unit.name == "minorunit") => {
+            builder.assume(format!("{detail}, which is a hundredth in most currencies only"));
+        }
         Some(_) => builder.note(detail),
     }
 
@@ -157,10 +160,8 @@ fn guess(builder: &mut CandidateBuilder<'_>, source: &ColumnProfile) -> Option<C
     let unconverted = distance(source, target, Conversion::scaling(1_i64.into()));
     let guessed = by_origins(source, target)
         .or_else(|| by_endings(source, target))
-        .or_else(|| by_multiples(source, target))
         .or_else(|| by_ranges(source, target))
         .or_else(|| by_samples(source, target, unconverted?))
-        .or_else(|| by_steps(source, target).filter(|_| unconverted.is_none()))
         .or_else(|| by_types(source, target, unconverted));
     let same_field = source.path() == target.path() && builder.context.same_subject;
     let types_differ = source.column.is_integer() != target.column.is_integer();
@@ -223,37 +224,6 @@ fn by_endings(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Convers
     let (own, other) = unit_named(own, None).zip(unit_named(other, None))?;
     let conversion = own.to(&other).filter(|it| stem == others_stem && !it.is_identity())?;
     Some((conversion, format!("by the ends of their names, {own} became {other}")))
-}
-
-/// "In thousands", with no unit.
-fn by_multiples(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
-    let multiple = |field: &ColumnProfile| {
-        let said = |word| {
-            field.measure.is_none()
-                && field.wording.says(&[WordSource::Name, WordSource::Doc], &[word])
-        };
-        WORDS.multiples.iter().copied().position(said).map_or(1, |at| 1000_i128.pow(at as u32 + 1))
-    };
-    let (own, other) =
-        Some((multiple(source), multiple(target))).filter(|(own, other)| own != other)?;
-    Some((
-        Conversion::scaling(Exact::ratio(own, other)?),
-        format!("multiples of {own} became multiples of {other}"),
-    ))
-}
-
-/// Whole tenths, millionths or percent on one side stand for a number with a fraction on the other.
-fn by_steps(source: &ColumnProfile, target: &ColumnProfile) -> Option<(Conversion, String)> {
-    let (stated, plain) =
-        if source.measure.is_some() { (source, target) } else { (target, source) };
-    let step = &stated.measure.as_ref().filter(|_| !plain.column.is_integer())?.unit;
-    let whole = match step.dimension {
-        Dimension::RATIO if is_a_share(plain) => unit_named("fraction", None),
-        _ => step.unscaled(),
-    }?;
-    let (own, other) = if source.measure.is_some() { (step, &whole) } else { (&whole, step) };
-    let conversion = own.to(other).filter(|conversion| !conversion.is_identity())?;
-    Some((conversion, format!("{} is taken to be in {whole}", plain.path())))
 }
 
 /// From 0 to 255 on one side and from 0 to 100 on the other.

@@ -1,4 +1,4 @@
-//! One value from an array, a map or a union, and an array from several values.
+//! One value from an array or a union, or from whether a field has a value.
 
 use compound_gate::units::split;
 use compound_schema::PathSegment;
@@ -7,9 +7,8 @@ use compound_stl::checked::TypeClass;
 
 use crate::lexicon::{FieldWords, WORDS, WordSource};
 use crate::profile::{ColumnProfile, ValueFamily};
-use crate::rules::candidate_builder::{listed, quoted};
 use crate::rules::context::best;
-use crate::rules::{CandidateBuilder, RuleContext, convert, notation};
+use crate::rules::{CandidateBuilder, RuleContext, convert};
 
 const NAME: &[WordSource] = &[WordSource::Name];
 
@@ -166,94 +165,6 @@ fn tuple_names(
     Some(names)
 }
 
-/// A list from the fields that are its elements.
-pub(super) fn tuple(builder: &mut CandidateBuilder<'_>) -> Option<()> {
-    let (context, target) = (builder.context, builder.target);
-    target.column.is_list.then_some(())?;
-    let find = |name: &&str| {
-        context.nearest(target, target, |field| {
-            field.family == ValueFamily::Number && context.means(field, NAME, &[name])
-        })
-    };
-    let named =
-        tuple_names(context, target, |names| names[..2].iter().all(|name| find(name).is_some()))
-            .map(|names| {
-                let described = |name: &&str| {
-                    context.means(target, &[WordSource::Name, WordSource::Doc], &[name])
-                };
-                Vec::from_iter(
-                    names
-                        .iter()
-                        .enumerate()
-                        .filter(|(at, name)| *at < 2 || described(name))
-                        .filter_map(|(_, name)| find(name)),
-                )
-            });
-    let numbered = || {
-        let is_line = |field: &ColumnProfile, at: usize| {
-            let related =
-                field.wording.align(&target.wording, false).left.share(NAME, WordSource::ALL)
-                    > 0.25;
-            field.kind() == target.kind()
-                && split(field.column.name()).last() == Some(&at.to_string().as_str())
-                && related
-        };
-        (1..10)
-            .map_while(|at| {
-                context.nearest(target, target, |field| {
-                    field.column.name().ends_with(char::is_numeric) && is_line(field, at)
-                })
-            })
-            .collect()
-    };
-    let parts: Vec<&ColumnProfile> =
-        Some(named.unwrap_or_else(numbered)).filter(|parts| parts.len() > 1)?;
-    let item = |(part, at): (&&ColumnProfile, usize)| match target.column.is_number() {
-        true => notation::expression(part, &format!("${at}")),
-        false => format!("${at}"),
-    };
-    let list = format!("[{}]", listed(parts.iter().zip(1..).map(item)));
-    let paths: Vec<_> = parts.iter().map(|part| part.path()).collect();
-    builder.compute(
-        &paths,
-        &if parts.iter().any(|part| part.column.may_lack) {
-            format!("compact({list})")
-        } else {
-            list
-        },
-        TypeClass::Any,
-    );
-    builder.assume(format!("its elements are {}", listed(&paths)));
-    Some(())
-}
-
-/// The value under one key of a map: a key of its samples, or the name of a field that succeeds it.
-pub(super) fn entry(builder: &mut CandidateBuilder<'_>) -> Option<()> {
-    let (context, target) = (builder.context, builder.target);
-    let name = target.column.name();
-    let maps = context.singles(target).filter(|field| matches!(field.kind(), Kind::Map(_))).take(8);
-    let keys = maps.flat_map(|map| {
-        let entries = map.column.values.iter().filter_map(|value| value.as_object());
-        let sampled = entries.flat_map(|entries| entries.keys().map(String::as_str));
-        let is_declared = target.path().names().rev().nth(1) == Some(map.column.name())
-            || map
-                .column
-                .doc
-                .split(|it: char| !it.is_alphanumeric() && it != '_')
-                .any(|word| word == name);
-        sampled.take(64).chain(is_declared.then_some(name)).map(move |key| (map, key))
-    });
-    let (map, key) = builder.pick(keys.map(|(map, key)| {
-        ((map, key), FieldWords::of(key, context.reader).align(&target.wording, false).likeness())
-    }))?;
-    let Kind::Map(value) = map.kind() else { return None };
-    let entries = if map.column.is_struct { "from_struct($1)" } else { "$1" };
-    builder.compute(&[map.path()], &format!("{entries}[{}]", quoted(key)), TypeClass::of(value));
-    builder.fit();
-    builder.assume(format!("it is the value under {} in {}", quoted(key), map.path()));
-    Some(())
-}
-
 /// A union of a number and text may have become two optional fields.
 pub(super) fn branch(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     let (context, target) = (builder.context, builder.target);
@@ -270,5 +181,24 @@ pub(super) fn branch(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     builder.held = TypeClass::of(&branch.ty);
     builder.fit();
     builder.assume(format!("it has a value only where {} is {}", union.path(), branch.ty.kind));
+    Some(())
+}
+
+/// `has_discount` or `is_deleted`, where `discount` or `deleted_at` may be null.
+pub(super) fn has_value(builder: &mut CandidateBuilder<'_>) -> Option<()> {
+    let (context, target) = (builder.context, builder.target);
+    (*target.kind() == Kind::Boolean && !target.column.is_list).then_some(())?;
+    let asks =
+        target.column.name().to_lowercase().starts_with("has") || target.is_named(&WORDS.presence);
+    let optional = context.singles(target).filter(|field| {
+        field.column.may_lack
+            && field.family != ValueFamily::Flag
+            && (asks || field.temporal.is_some())
+    });
+    let source = builder.pick(optional.take(64).map(|field| {
+        (field, target.wording.align(&field.wording, false).left.share(NAME, WordSource::PATH))
+    }))?;
+    builder.compute(&[source.path()], "$1 IS NOT NULL", TypeClass::Boolean);
+    builder.assume(format!("it is true where {} has a value", source.path()));
     Some(())
 }

@@ -2,9 +2,8 @@
 
 mod arithmetic;
 mod collections;
+mod names;
 mod pieces;
-mod states;
-mod strings;
 mod temporal;
 
 use super::{CandidateBuilder, RuleContext, parts};
@@ -15,26 +14,19 @@ type Generator = for<'t> fn(&mut CandidateBuilder<'t>) -> Option<()>;
 
 /// The ranker has a weight for each of these names.
 pub(crate) const GENERATORS: &[(&str, Generator)] = &[
-    ("full_name", strings::full_name),
-    ("part_of_name", strings::part_of_name),
-    ("part_of_template", strings::part_of_text),
+    ("full_name", names::full_name),
+    ("part_of_name", names::part_of_name),
     ("piece", pieces::one_of_a_field),
-    ("joined_pieces", pieces::from_fields),
     ("time_from_parts", temporal::from_parts),
     ("part_of_time", temporal::part),
-    ("duration", temporal::duration),
     ("end", temporal::end),
     ("described_formula", arithmetic::described),
     ("named_formula", arithmetic::named),
     ("count", collections::count),
     ("aggregate", collections::aggregate),
     ("element", collections::element),
-    ("tuple", collections::tuple),
-    ("entry", collections::entry),
     ("branch", collections::branch),
-    ("has_symbol", states::has_symbol),
-    ("has_value", states::has_value),
-    ("is_listed", states::is_listed),
+    ("has_value", collections::has_value),
 ];
 
 /// Every way to compute `field`, each after the position of its generator. All assume something.

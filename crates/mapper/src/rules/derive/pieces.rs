@@ -3,11 +3,10 @@
 use compound_stl::checked::TypeClass;
 use serde_json::Value as Json;
 
-use super::strings::join;
 use crate::lexicon::{WORDS, WordSource};
 use crate::profile::{ColumnProfile, Samples, ValueFamily};
 use crate::rules::CandidateBuilder;
-use crate::rules::candidate_builder::{listed, quoted};
+use crate::rules::candidate_builder::quoted;
 
 const NAME: &[WordSource] = &[WordSource::Name];
 
@@ -53,22 +52,5 @@ pub(super) fn one_of_a_field(builder: &mut CandidateBuilder<'_>) -> Option<()> {
     builder.compute(&[source.path()], &body, TypeClass::Text);
     builder.fit();
     builder.assume(format!("its samples look like piece {at} of {}", source.path()));
-    Some(())
-}
-
-pub(super) fn from_fields(builder: &mut CandidateBuilder<'_>) -> Option<()> {
-    let (context, target) = (builder.context, builder.target);
-    let (mark, pieces) = pieces(target).filter(|_| !target.column.is_list)?;
-    let mut parts: Vec<&ColumnProfile> = Vec::new();
-    for piece in &pieces {
-        let free =
-            context.singles(target).filter(|it| parts.iter().all(|own| own.path() != it.path()));
-        let part =
-            builder.pick(free.take(128).map(|field| (field, likeness(piece, field, target))))?;
-        parts.push(part);
-    }
-    join(builder, &parts, mark);
-    let paths = listed(parts.iter().map(|part| part.path()));
-    builder.assume(format!("its samples look like {paths} joined"));
     Some(())
 }

@@ -1,11 +1,11 @@
-//! Times that are put together from parts, taken apart, or measured between.
+//! Times that are put together from parts, or taken apart.
 
 use compound_gate::units::{Dimension, unit_named};
 use compound_stl::checked::TypeClass;
 
 use crate::lexicon::{WORDS, WordSource};
-use crate::profile::{ColumnProfile, TemporalForm, TemporalPart, ValueFamily};
-use crate::rules::{CandidateBuilder, notation, number, time};
+use crate::profile::{ColumnProfile, TemporalForm, TemporalPart};
+use crate::rules::{CandidateBuilder, notation, time};
 
 const NAME: &[WordSource] = &[WordSource::Name];
 
@@ -75,25 +75,6 @@ pub(super) fn part<'t>(builder: &mut CandidateBuilder<'t>) -> Option<()> {
     builder.fit();
     builder.assume(format!("it is the {part} of {}, in UTC", source.path()));
     Some(())
-}
-
-pub(super) fn duration(builder: &mut CandidateBuilder<'_>) -> Option<()> {
-    let (context, target) = (builder.context, builder.target);
-    let lasts = context.means(target, NAME, &WORDS.duration) || is_duration(target);
-    builder.support = f32::from(context.means(target, NAME, &WORDS.duration));
-    (lasts && target.family == ValueFamily::Number && !target.column.is_list).then_some(())?;
-    let (start, end) = (bound(builder, target, &WORDS.start)?, bound(builder, target, &WORDS.end)?);
-    let in_days = [start, end].iter().all(|field| part_of(field) == Some(TemporalPart::Date));
-    let (function, unit) = if in_days { ("days_between", "day") } else { ("seconds_between", "s") };
-    let body = format!("{function}({}, {})", time::moment(start, "$1")?, time::moment(end, "$2")?);
-    (start.path() != end.path()).then_some(())?;
-    builder.compute(
-        &[start.path(), end.path()],
-        &body,
-        if in_days { TypeClass::LONG } else { TypeClass::Exact { scale: None } },
-    );
-    builder.assume(format!("it is the time from {} to {}", start.path(), end.path()));
-    number::write_in(builder, unit_named(unit, None).as_ref())
 }
 
 /// The end of something, from its start and its duration.
