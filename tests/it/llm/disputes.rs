@@ -49,3 +49,20 @@ fn a_disagreement_with_no_valid_commands_is_flagged_too() {
         assert_has(&row(&report, "temp_c")["evidence"], "small: kx is in kelvin");
     }
 }
+
+#[test]
+fn an_answer_about_a_type_holds_for_each_of_its_uses() {
+    let event = |column: &str| {
+        let row = record(&[json!({"name": column, "type": "double"})]);
+        let rows =
+            [json!({"name": "before", "type": row}), json!({"name": "after", "type": "Reading"})];
+        json!({"type": "record", "name": "Change", "fields": rows})
+    };
+    let stl = ["RENAME before.kx TO before.temp_c", "SHIFT before.temp_c BY -273.15"];
+    let mock = Mock::answering(move |_| fields(&[("before.temp_c", &stl)]));
+    let report =
+        Project::of(&event("kx"), &event("temp_c")).map(&mock, &["--same-subject", "--llm"]);
+    let follower = row(&report, "after.temp_c");
+    assert_eq!(follower["stl"], json!(stl.map(|line| line.replace("before", "after"))));
+    assert_eq!([&row(&report, "before.temp_c")["review"], &follower["review"]], [true, false]);
+}

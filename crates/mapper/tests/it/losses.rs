@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{avro, logical, map, object, symbols};
+use super::{array, avro, doc, logical, map, map_unrelated, object, proto, record, symbols};
 
 #[test]
 fn a_narrower_type_is_flagged() {
@@ -42,4 +42,64 @@ fn a_value_that_the_way_back_does_not_restore_is_flagged() {
     map(&fine, &coarse).asks_about(&["weight_kg"]);
     let mapped = map(&avro(json!({"x": "int"})), &avro(json!({"x": "boolean"})));
     mapped.turns(json!({"x": 0}), json!({"x": false})).asks_about(&["x"]);
+}
+
+#[test]
+fn a_number_type_that_only_seems_wider_is_flagged() {
+    for (from, to) in [("long", "double"), ("int", "float")] {
+        map(&avro(json!({"x": from})), &avro(json!({"x": to}))).asks_about(&["x"]);
+    }
+    map(&proto("int32 x = 1;"), &proto("uint32 x = 1;")).asks_about(&["x"]);
+    map(&avro(json!({"x": "int"})), &avro(json!({"x": "double"}))).asks_about(&[]);
+}
+
+#[test]
+fn a_count_of_time_that_only_its_name_shows_is_cut_off_too() {
+    for (from, to) in [("created_at_us", "created_at_ms"), ("ts_ms", "ts_s")] {
+        map(&avro(json!({from: "long"})), &avro(json!({to: "long"})))
+            .turns(json!({from: 1_704_067_199_999_i64}), json!({to: 1_704_067_199}))
+            .asks_about(&[to]);
+    }
+}
+
+#[test]
+fn a_lost_branch_is_flagged_beside_one_that_changes() {
+    let card = |field: &str| record("Card", json!({field: "string"}));
+    let old = avro(json!({"paid": [card("num"), record("Cash", json!({"change": "int"}))]}));
+    let new = avro(json!({"paid": [card("number"), record("Bank", json!({"iban": "string"}))]}));
+    let mapped = map(&old, &new);
+    assert!(mapped.field("paid<Card>.number")["doubts"].to_string().contains("paid<Cash>"));
+}
+
+#[test]
+fn a_value_that_a_new_record_or_oneof_refuses_is_flagged() {
+    let old = avro(json!({"street": ["null", "string"], "city": ["null", "string"]}));
+    let address = record("Address", json!({"street": "string", "city": "string"}));
+    map(&old, &avro(json!({"address": ["null", address]})))
+        .asks_about(&["address.street", "address.city"]);
+    let members = "string url = 1; string path = 2;";
+    let mapped = map_unrelated(&proto(members), &proto(&format!("oneof at {{ {members} }}")));
+    assert!(mapped.field("path")["doubts"].to_string().contains("only one of them"));
+}
+
+#[test]
+fn dropped_keys_and_a_null_that_becomes_empty_are_flagged() {
+    let service = record("Service", json!({"image": "string"}));
+    let by_name = avro(json!({"services": {"type": "map", "values": service}}));
+    map(&by_name, &avro(json!({"services": array(service)}))).asks_about(&["services[].image"]);
+    let optional = avro(json!({"tags": ["null", array("string")]}));
+    map(&optional, &avro(json!({"tags": array("string")}))).asks_about(&["tags"]);
+}
+
+#[test]
+fn what_declares_two_fields_one_does_not_hide_a_change_of_meaning() {
+    let aliased = avro(json!({"disabled": ["boolean", {"aliases": ["enabled"]}]}));
+    map(&avro(json!({"enabled": "boolean"})), &aliased)
+        .turns(json!({"enabled": true}), json!({"disabled": false}))
+        .asks_about(&["disabled"]);
+    map(&proto("string user_id = 1;"), &proto("string user_name = 1;")).asks_about(&["user_name"]);
+    let total = |said: &str| avro(json!({"total": doc("double", said)}));
+    map(&total("Total, excluding tax"), &total("Total, including tax")).asks_about(&["total"]);
+    map(&avro(json!({"price_usd": "double"})), &avro(json!({"price_eur": "double"})))
+        .asks_about(&["price_eur"]);
 }

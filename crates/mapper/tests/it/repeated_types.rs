@@ -45,3 +45,12 @@ fn a_delete_event_is_not_refused_for_its_placeholders() {
     let deleted = json!({"before": {"id": 7, "price": "", "status": "", "email": null}, "after": null, "op": "d"});
     assert_eq!(map(&event(old), &event(new)).run(&deleted)["before"]["id"], 7);
 }
+
+#[test]
+fn a_placeholder_becomes_one_that_the_target_takes() {
+    let uuid = json!({"type": "string", "logicalType": "uuid"});
+    let deleted = json!({"before": {"key": ""}, "after": null, "op": "d"});
+    let converted =
+        map(&event(json!({"key": "string"})), &event(json!({"key": uuid}))).run(&deleted);
+    assert_eq!(converted["before"]["key"], "00000000-0000-0000-0000-000000000000");
+}

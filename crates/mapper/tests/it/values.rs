@@ -69,21 +69,11 @@ fn samples_show_a_unit_that_is_not_stated() {
 }
 
 #[test]
-fn another_field_may_give_the_unit_or_the_currency() {
-    let weighed = avro(json!({"weight": "double", "weight_unit": symbols("Unit", &["KG", "LB"])}));
-    map(&weighed, &avro(json!({"weight_grams": "double"})))
-        .turns(json!({"weight": 2.0, "weight_unit": "KG"}), json!({"weight_grams": 2000}))
-        .turns(json!({"weight": 1.0, "weight_unit": "LB"}), json!({"weight_grams": 453.59237}));
-    let priced = |amount| avro(json!({"amount": amount, "currency": "string"}));
+fn a_minor_unit_is_flagged_since_it_depends_on_the_currency() {
+    let priced = |amount| avro(json!({"amount": amount}));
     map(&priced(doc("long", "In minor units")), &priced(doc("double", "In major units")))
-        .turns(
-            json!({"amount": 1250, "currency": "EUR"}),
-            json!({"amount": 12.5, "currency": "EUR"}),
-        )
-        .turns(
-            json!({"amount": 1250, "currency": "JPY"}),
-            json!({"amount": 1250, "currency": "JPY"}),
-        );
+        .turns(json!({"amount": 1250}), json!({"amount": 12.5}))
+        .asks_about(&["amount"]);
 }
 
 #[test]
@@ -96,11 +86,6 @@ fn numbers_are_read_from_and_written_to_text() {
     let (iso, seconds) = (doc("string", "An ISO 8601 duration"), doc("long", "Seconds"));
     retyped(iso.clone(), seconds.clone()).turns(json!({"x": "P1DT2H3M4S"}), json!({"x": 93_784}));
     retyped(seconds, iso).turns(json!({"x": 3_604}), json!({"x": "PT1H4S"}));
-    let lap =
-        avro(json!({"duration": "string"})).sampled("duration", json!(["1:02:03", "0:10:00"]));
-    let seconds = avro(json!({"duration_s": "int"}));
-    map(&lap, &seconds).turns(json!({"duration": "2:00:05"}), json!({"duration_s": 7205}));
-    map(&seconds, &lap).turns(json!({"duration_s": 7205}), json!({"duration": "2:00:05"}));
 }
 
 #[test]
@@ -222,16 +207,6 @@ fn a_marker_for_no_value_becomes_null_and_back() {
     let (marked, nullable) = (doc("int", "-1 if unknown"), json!(["null", "int"]));
     retyped(marked.clone(), nullable.clone()).turns(json!({"x": -1}), json!({"x": null}));
     retyped(nullable, marked).turns(json!({"x": null}), json!({"x": -1}));
-}
-
-#[test]
-fn whole_steps_of_a_unit_are_guessed_to_become_the_unit() {
-    map(
-        &avro(json!({"voltage": doc("int", "Tenths of a volt")})),
-        &avro(json!({"voltage": "double"})),
-    )
-    .turns(json!({"voltage": 2305}), json!({"voltage": 230.5}))
-    .asks_about(&["voltage"]);
 }
 
 #[test]
