@@ -146,10 +146,10 @@ fn running(consumer: &RunningConsumer) -> Vec<String> {
         let mappings = it
             .mappings
             .iter()
-            .map(|it| format!(" {how} mapping {}, revision {},", it.id, it.revision));
+            .map(|it| format!(" {how} mapping {}, revision {}", it.id, it.revision));
         let (mappings, from, to) =
-            (String::from_iter(mappings), second(it.first_seen), second(it.last_seen));
-        format!("  {does} version {}{mappings} seen from {from} to {to}", it.writer)
+            (Vec::from_iter(mappings).join(" and"), second(it.first_seen), second(it.last_seen));
+        format!("  {does} version {}{mappings} (seen from {from} to {to})", it.writer)
     });
     [format!("{name} ({caller}, {library}) {reads} as {target}")].into_iter().chain(uses).collect()
 }

@@ -41,7 +41,7 @@ use super::transform::{Ends, Transform};
 pub struct Trial {
     /// Run this stored mapping, approved or not, between its own schemas
     #[arg(long, value_name = "ID",
-        conflicts_with_all = ["source", "target", "subject"])]
+        conflicts_with_all = ["source", "target", "subject", "mapping"])]
     proposal: Option<i32>,
     /// The revision of it [default: the latest]
     #[arg(long, requires = "proposal")]

@@ -73,7 +73,8 @@ impl View {
         prefix: &SubjectPrefix,
         page: Range<usize>,
     ) -> Result<FieldSearch> {
-        let (words, mut search) = (words.trim().to_lowercase(), FieldSearch::default());
+        let (words, mut search) =
+            (words.trim().to_lowercase().replace('`', ""), FieldSearch::default());
         if words.is_empty() {
             return Ok(search);
         }
@@ -124,7 +125,7 @@ impl FieldIndex {
         let list = || {
             let Ok(schema) = view.parsed_in_passing(&version.schema) else { return false };
             each_field(&schema, |_, place| {
-                paths.extend([&place.path.to_string().to_lowercase(), "\n"]);
+                paths.extend([&place.path.to_string().to_lowercase().replace('`', ""), "\n"]);
                 if paths.len() > MAX_INDEX_BYTES {
                     ControlFlow::Break(())
                 } else {

@@ -211,6 +211,11 @@ pub fn update_config(
     for rule_set in config.default_rule_set.iter().chain(&config.override_rule_set) {
         validate_rules(rule_set)?;
     }
+    let real = view.resolve_alias(scope);
+    if patch.require_trial == Some(Some(true)) && real != *scope {
+        let cause = format!("{scope} is an alias, so require a trial on {real}");
+        return Err(Error::InvalidConfig(cause));
+    }
     view.ensure_writable(scope)?;
     let ours = [
         patch.evolution.map(Setting::Evolution),

@@ -71,6 +71,10 @@ fn a_subject_can_require_a_trial_of_the_very_revision() {
     let edited = registry.edit(&prices.there, &format!("-- again\n{THERE}")).ok();
     registry.configure(json!({"requireTrial": false}));
     registry.decide(&edited, "approve").ok();
+
+    registry.put("/config/other", &json!({"alias": "s"})).ok();
+    let refusal = registry.put("/config/other", &json!({"requireTrial": true})).error(42203);
+    assert!(refusal.contains("require a trial on s"), "{refusal}");
 }
 
 #[test]

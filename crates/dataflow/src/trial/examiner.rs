@@ -243,7 +243,7 @@ impl<'a> Inspection<'a> {
         let known = match slot {
             _ if is_null => check.of_null,
             Slot::Null => None,
-            _ => check.shortcut.fate(slot),
+            _ => check.shortcut.fate(slot, self.record.input),
         };
         match (known, slot) {
             (Some(fate), _) => self.judge(check, first, is_null, fate),

@@ -190,7 +190,7 @@ impl<'c> ProbeCompiler<'_, 'c> {
             && self.is_single(only, within)
             && let Some(place) = self.own.mapping.source.place(only)
         {
-            shortcut = Shortcut::new(&traced, place.ty);
+            shortcut = Shortcut::new(&traced, place.ty, target);
             traced.trace(&[Value::Null], &mut Vec::new(), |_, fate| of_null = Some(fate));
         }
         StudiedFormula { within, inputs, traced, shortcut, of_null }

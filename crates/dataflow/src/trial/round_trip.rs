@@ -213,9 +213,11 @@ fn is_restored(before: &Value<'_>, after: &Value<'_>, kind: &Kind) -> bool {
             let Some((ours, theirs)) = before.as_double().zip(after.as_double()) else {
                 return false;
             };
-            // Binary arithmetic there and back changes the last digits.
+            // Binary arithmetic there and back changes the last digits, and after a SHIFT they are
+            // those of a larger number. That excuses no change in the first ones.
             let tolerance = if *kind == Kind::Float { 1e-6 } else { 1e-13 };
-            (ours - theirs).abs() <= tolerance * ours.abs().max(1.0)
+            let apart = (ours - theirs).abs();
+            apart <= tolerance * ours.abs().max(1.0) && (apart <= 1e-3 * ours.abs() || ours == 0.0)
                 || ours == theirs
                 || ours.is_nan() && theirs.is_nan()
         }

@@ -18,12 +18,20 @@ pub(super) enum Shortcut {
     Multiples(i64),
     /// For each of an enum's symbols, or for false and true.
     Table(Vec<Fate>),
+    /// A number of JSON Schema is rounded if it has more digits than a double.
+    Numerals,
 }
 
 impl Shortcut {
-    pub fn new(formula: &TracedFormula, input: &Type) -> Self {
+    pub fn new(formula: &TracedFormula, input: &Type, target: &Type) -> Self {
         let term = formula.term();
+        let is_narrowed = input.encoding == Encoding::Json
+            && target.encoding != Encoding::Json
+            && target.kind == Kind::Double;
         let all: Vec<Value<'_>> = match &input.kind {
+            Kind::Double if keeps_values(term) && is_narrowed && !term.computes() => {
+                return Self::Numerals;
+            }
             _ if keeps_values(term) => return Self::Kept,
             Kind::Boolean => vec![false.into(), true.into()],
             Kind::Enum(symbols) => symbols.names().map(Value::from).collect(),
@@ -57,7 +65,7 @@ impl Shortcut {
     }
 
     #[inline]
-    pub fn fate(&self, slot: Slot) -> Option<Fate> {
+    pub fn fate(&self, slot: Slot, input: &[u8]) -> Option<Fate> {
         match (self, slot) {
             (Self::Kept, _) => Some(Fate::Kept),
             (Self::Multiples(modulus), Slot::Integer(count)) => {
@@ -67,6 +75,11 @@ impl Shortcut {
             (Self::Table(fates), Slot::False | Slot::True) => {
                 fates.get(usize::from(slot == Slot::True)).copied()
             }
+            (Self::Numerals, Slot::Number(span)) => match Value::from_numeral(span.of(input), true)
+            {
+                Ok(Value::Double(_)) => Some(Fate::Kept),
+                _ => Some(Fate::Rounded),
+            },
             _ => None,
         }
     }

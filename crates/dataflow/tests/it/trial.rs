@@ -238,3 +238,32 @@ fn the_way_back_shows_what_no_command_does() {
     let failures = findings.back_failures.iter().map(|(it, n)| (it.path.to_string(), *n));
     assert_eq!(Vec::from_iter(failures), [("n".to_owned(), 1)]);
 }
+
+#[test]
+fn a_reason_holds_nothing_that_a_parser_quotes() {
+    let [text, time] = [json!("string"), timestamp("millis")].map(|it| avro(json!({"v": it})));
+    let stl = "GEN read(x) AS parse_timestamp(x, '%Y-%m-%d %H:%M'); COPY v; APPLY read TO v";
+    let records = json!([{"v": "2024-01-31 10:00 Jane"}, {"v": "1987-04-31 10:00"}]);
+    let (_, failures) = run(&[check(&text, &time, stl)], &[], &records);
+    assert_eq!(failures, ["v: does not fit the format"; 2]);
+}
+
+#[test]
+fn digits_that_a_double_lacks_are_rounded() {
+    let number = object(json!({"v": {"type": "number"}}));
+    let there = check(&number, &avro(json!({"v": "double"})), "COPY v");
+    assert_eq!(losses(&[there], json!([{"v": 0.1}, {"v": 9007199254740993_i64}])), "v Rounded 1");
+}
+
+#[test]
+fn a_tiny_float_that_comes_back_wrong_is_not_restored() {
+    let double = avro(json!({"v": "double"}));
+    let unrestored = |there: &str, back: &str| {
+        let [there, back] =
+            [there, back].map(|it| [check(&double, &double, &format!("COPY v; {it}"))]);
+        let records = json!([{"v": 1.6e-19}, {"v": 0.1}, {"v": 0.0}]);
+        run(&there, &back, &records).0.unrestored["v"]
+    };
+    assert_eq!(unrestored("SCALE v BY 1000", "SCALE v BY 0.01"), 2);
+    assert_eq!(unrestored("SHIFT v BY 273.15", "SHIFT v BY -273.15"), 1);
+}

@@ -298,9 +298,8 @@ fn parsed<'a>(
     let format = call.text(1)?;
     let value = BrokenDownTime::parse(format, call.text(0)?.trim()).and_then(convert);
     value.map_err(|error| {
-        ValueError::about(
-            call.value(0),
-            format_args!("does not fit the format '{format}': {error}"),
-        )
+        // The parser's words quote the value, so they are no part of the reason.
+        let complaint = format_args!("does not fit the format '{format}': {error}");
+        ValueError::detailed("does not fit the format", ValueError::about(call.value(0), complaint))
     })
 }

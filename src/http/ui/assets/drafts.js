@@ -23,13 +23,16 @@ export class Draft {
    */
   constructor(name, storage = localStorage) {
     this.key = JSON.stringify(["draft", callerName(), name]);
-    this.storage = storage;
+    // A reload finds this tab's own first, whatever another tab has stored since.
+    this.storages = [sessionStorage, storage];
   }
 
   /** @returns {T | undefined} */
   read() {
-    if (!written.has(this.key))
-      written.set(this.key, JSON.parse(this.storage.getItem(this.key) ?? "null") ?? undefined);
+    if (!written.has(this.key)) {
+      const stored = this.storages.map((it) => it.getItem(this.key)).find(Boolean);
+      written.set(this.key, stored ? JSON.parse(stored) : undefined);
+    }
     return /** @type {T | undefined} */ (written.get(this.key));
   }
 
@@ -40,8 +43,10 @@ export class Draft {
     written.set(this.key, value);
     unstored.delete(this.key);
     try {
-      if (value === undefined) this.storage.removeItem(this.key);
-      else this.storage.setItem(this.key, JSON.stringify(value));
+      for (const storage of this.storages) {
+        if (value === undefined) storage.removeItem(this.key);
+        else storage.setItem(this.key, JSON.stringify(value));
+      }
     } catch {
       unstored.add(this.key);
     }

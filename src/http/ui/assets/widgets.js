@@ -50,32 +50,17 @@ export const subjectLink = (name, version) => h("a", { href: to("subject", { nam
  */
 export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 
-/** @type {(headings: string[], rows: (HTMLElement | Content[])[]) => HTMLElement} */
-export const table = (headings, rows) =>
-  h(
-    "div.scroll",
-    h(
-      "table",
-      h(
-        "thead",
-        h(
-          "tr",
-          headings.map((text) => h("th", { scope: "col" }, text)),
-        ),
-      ),
-      h(
-        "tbody",
-        rows.map((row) =>
-          row instanceof Node
-            ? row
-            : h(
-                "tr",
-                row.map((cell) => h("td", cell)),
-              ),
-        ),
-      ),
-    ),
-  );
+/**
+ * Each cell knows its heading, which a phone shows beside it.
+ * @type {(headings: string[], rows: (HTMLElement | Content[])[]) => HTMLElement}
+ */
+export function table(headings, rows) {
+  const head = headings.map((text) => h("th", { scope: "col" }, text));
+  const cells = (/** @type {Content[]} */ row) => row.map((cell) => h("td", cell));
+  const body = rows.map((row) => (row instanceof Node ? row : h("tr", cells(row))));
+  for (const row of body) [...row.children].forEach((cell, at) => cell.setAttribute("data-heading", headings[at] ?? ""));
+  return h("div.scroll", h("table.listing", h("thead", h("tr", head)), h("tbody", body)));
+}
 
 /** @type {(label: string, names: string[], current: string, address: (name: string) => string) => Content} */
 export const tabs = (label, names, current, address) =>

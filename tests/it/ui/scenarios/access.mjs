@@ -30,7 +30,7 @@ export async function aReaderSeesTheirSubjectsAndCanPressNothing(page) {
   assert.doesNotMatch(await page.locator("body").innerText(), /salaries|name_bonus|Audit|Webhooks/);
 
   await open(page, `mapping?id=${id}`);
-  for (const name of ["Reject", "Waive", "Approve"])
+  for (const name of ["Reject", "Waive…", "Approve"])
     await assertRefused(button(page, name), "key:reader lacks the right `approve`");
   await append(page, "-- mine\n");
   await assertRefused(button(page, "Save"), "lacks the right");

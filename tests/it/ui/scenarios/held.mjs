@@ -93,7 +93,8 @@ async function review(page) {
   await press(page, "Reject");
   await press(page, "Propose again");
   await page.getByLabel("Note").fill("nobody reads version 1");
-  await press(page, "Waive");
+  await press(page, "Waive…");
+  await answer(page, "Waive");
   await sees(heading(page), "waived");
   await follow(page, "Reviews");
   await sees(page, "Nothing awaits review");

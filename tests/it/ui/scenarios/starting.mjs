@@ -111,6 +111,13 @@ export async function fileIsMappedToAnyMessageAndTheMappingIsKept(page) {
   await press(page, "Save for review");
   await sees(heading(page), "shop.Parcel");
   assert.equal(await stl(page).inputValue(), file.text);
+
+  await follow(page, "Files");
+  await append(page, "-- corrected\n");
+  await press(page, "Save for review");
+  await answer(page, "Save");
+  await sees(heading(page), "shop.Parcel");
+  assert.match(await stl(page).inputValue(), /-- corrected/);
 }
 
 export async function fileIsReadByTheOptionsThatItsMessagesName(page) {

@@ -67,6 +67,11 @@ export function decisionBar(stored, { refusals, separateApprover, requiresTrial,
     return h("p.notice", { role: "status" }, answer);
   }
 
+  async function waive() {
+    const details = h("p", "The version can then be registered, and no record is converted in this direction.");
+    if (await ask("Waive this mapping?", details, "Waive")) await decide("waive");
+  }
+
   async function revoke() {
     const impact = await within(IMPACT_SECONDS, getMappingImpact(stored.id)).then(
       (it) => [whoWouldStop(it), impactReport(it)],
@@ -123,7 +128,7 @@ export function decisionBar(stored, { refusals, separateApprover, requiresTrial,
       hasLlm && stored.status !== "waived" && choice("button", "Ask the LLM…", askLlm, refusals.askLlm),
       stored.status === "rejected" && choice("button", "Propose again", () => save(stl), refusals.edit),
       isOpen && choice("button.danger", "Reject", () => decide("reject"), refusals.reject),
-      isOpen && choice("button", "Waive", () => decide("waive"), refusals.approve),
+      isOpen && choice("button", "Waive…", waive, refusals.approve),
     ];
     fill(hint, (isOpen || isEdited) && (refusals.edit ?? cannotApprove));
     fill(

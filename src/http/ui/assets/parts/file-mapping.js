@@ -1,7 +1,7 @@
 // A mapping from a data file to a subject, which can be stored for review.
 
-import { action, unless } from "../actions.js";
-import { describe, getCaller, parseExactly, post } from "../api.js";
+import { action, ask, unless } from "../actions.js";
+import { describe, getCaller, hasCode, parseExactly, path, post, put } from "../api.js";
 import { fill, h } from "../dom.js";
 import { Draft } from "../drafts.js";
 import { to } from "../navigation.js";
@@ -9,6 +9,8 @@ import { messagePicker, problem } from "../widgets.js";
 import { workbench } from "./workbench.js";
 
 const SHOWN_RECORDS = 3;
+/** The two schemas have a mapping with another text. */
+const HAS_ANOTHER = 40961;
 
 /**
  * An edit outlasts a change of the reading options, and comes back when the same file is mapped again.
@@ -32,7 +34,15 @@ export async function fileMapping(file, subject, message) {
   let text = "";
 
   const save = action("button.primary", "Save for review", outcome, async () => {
-    const { id } = await post("/api/v1/mappings", { subject, source, target, stl: text });
+    const ends = { subject, source, target };
+    const { id } = await post("/api/v1/mappings", { ...ends, stl: text }).catch(async (error) => {
+      if (!hasCode(error, HAS_ANOTHER)) throw error;
+      const stored = await post("/api/v1/mappings", ends);
+      const details = h("p", `These schemas already have mapping ${stored.id}. Its earlier revisions are kept.`);
+      if (!(await ask("Save as a new revision?", details, "Save"))) return {};
+      return put(path`/api/v1/mappings/${stored.id}`, { revision: stored.revision, stl: text });
+    });
+    if (!id) return;
     draft.write(undefined);
     location.assign(to("mapping", { id }));
   });

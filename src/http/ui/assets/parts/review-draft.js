@@ -8,26 +8,31 @@ import { card } from "../widgets.js";
 import { textDiff } from "./text-diff.js";
 
 export class UnsavedReview {
-  /** @type {Draft<ReviewDraft>} */
-  #draft;
+  // They are kept apart, so that a note in one tab cannot overwrite an edit in another.
+  /** @type {Draft<string>} */
+  #note;
+  /** @type {Draft<ReviewDraft["edit"]>} */
+  #edit;
 
   /** @param {MappingSummary} mapping */
   constructor({ id, source, target }) {
-    this.#draft = new Draft(`mapping ${id} ${source.fingerprint} ${target.fingerprint}`);
+    const name = `mapping ${id} ${source.fingerprint} ${target.fingerprint}`;
+    this.#note = new Draft(`note on ${name}`);
+    this.#edit = new Draft(`edit of ${name}`);
   }
 
   get note() {
-    return this.#draft.read()?.note ?? "";
+    return this.#note.read() ?? "";
   }
 
   get edit() {
-    return this.#draft.read()?.edit;
+    return this.#edit.read();
   }
 
   /** @param {Partial<ReviewDraft>} change */
   keep(change) {
-    const draft = { note: this.note, edit: this.edit, ...change };
-    this.#draft.write(draft.note || draft.edit ? draft : undefined);
+    if ("note" in change) this.#note.write(change.note || undefined);
+    if ("edit" in change) this.#edit.write(change.edit);
   }
 }
 

@@ -26,8 +26,9 @@ export function trials({ id, revision, trials, needsTrial }) {
 }
 
 /** @param {Trial} trial */
-function summary({ input, by, at, records, converted, losses }) {
-  const lossy = new Set(losses.map((loss) => loss.path)).size;
+function summary({ input, by, at, records, converted, losses, roundTrip }) {
+  const lost = [...losses, ...(roundTrip?.unrestored ?? []), ...(roundTrip?.failures ?? [])];
+  const lossy = new Set(lost.map((loss) => loss.path)).size;
   return h(
     "summary",
     h("span.strong", input),
