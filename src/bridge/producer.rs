@@ -1,6 +1,6 @@
 //! Writes records, and commits them with the offsets that they were read at.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
@@ -32,7 +32,7 @@ pub enum Delivery {
 
 pub struct RecordProducer {
     config: ClientConfig,
-    producer: BaseProducer<Failures>,
+    producer: Arc<BaseProducer<Failures>>,
     is_in_transaction: bool,
     /// Where each record since the last commit came from. Its index travels with the record.
     sent: Vec<Position>,
@@ -85,7 +85,7 @@ impl RecordProducer {
             let started = producer.init_transactions(TIMEOUT);
             started.with_context(|| format!("transactions cannot start under the id {id}"))?;
         }
-        Ok(Self { config, producer, is_in_transaction: false, sent: Vec::new() })
+        Ok(Self { config, producer: producer.into(), is_in_transaction: false, sent: Vec::new() })
     }
 
     /// The new producer has the same transactional id, which ends what the old one left open.
@@ -153,9 +153,7 @@ impl RecordProducer {
         }
         if self.is_transactional() {
             self.begin()?;
-            // With it, the brokers refuse an instance that has lost these partitions.
-            let member = consumer.group_metadata().context("the consumer is in no group")?;
-            self.producer.send_offsets_to_transaction(offsets, &member, TIMEOUT)?;
+            self.add_offsets(consumer, offsets.clone())?;
             self.producer.commit_transaction(TIMEOUT)?;
             self.is_in_transaction = false;
         } else {
@@ -163,6 +161,22 @@ impl RecordProducer {
         }
         self.sent.clear();
         Ok(())
+    }
+
+    /// librdkafka's call ignores its timeout while it looks for the group's coordinator, and may never
+    /// return. So it has a thread, which is left behind with its producer if it takes too long.
+    fn add_offsets(
+        &self,
+        consumer: &InputConsumer,
+        offsets: TopicPartitionList,
+    ) -> anyhow::Result<()> {
+        // With it, the brokers refuse an instance that has lost these partitions.
+        let member = consumer.group_metadata().context("the consumer is in no group")?;
+        let (producer, (done, outcome)) = (self.producer.clone(), mpsc::channel());
+        std::thread::Builder::new().spawn(move || {
+            done.send(producer.send_offsets_to_transaction(&offsets, &member, TIMEOUT))
+        })?;
+        Ok(outcome.recv_timeout(TIMEOUT).context("the group's coordinator does not answer")??)
     }
 
     fn begin(&mut self) -> anyhow::Result<()> {

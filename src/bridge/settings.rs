@@ -15,11 +15,14 @@ const CONSUMER: [(&str, &str); 6] = [
     ("queued.min.messages", "10000"),
     ("fetch.queue.backoff.ms", "5"),
 ];
-const PRODUCER: [(&str, &str); 4] = [
+const PRODUCER: [(&str, &str); 5] = [
     ("enable.idempotence", "true"),
     ("delivery.report.only.error", "true"),
     // The topic's limit is the one that counts, and it applies after compression.
     ("message.max.bytes", "1000000000"),
+    // librdkafka loses a commit that is under way when it goes back to the bootstrap servers. A
+    // producer that fails is replaced, and its successor starts from those servers anyway.
+    ("metadata.recovery.strategy", "none"),
     ("client.id", "compound-bridge"),
 ];
 /// Delivery and order rest on these.
