@@ -33,6 +33,10 @@ pub async fn add(db: &mut Transaction, row: &MappingRow) -> Result<()> {
 }
 
 pub async fn remove(db: &mut Transaction, id: MappingId) -> Result<()> {
+    sqlx::query("DELETE FROM mapping_trials WHERE mapping_id = $1")
+        .bind(id)
+        .execute(&mut *db)
+        .await?;
     sqlx::query("DELETE FROM mappings WHERE id = $1").bind(id).execute(db).await?;
     Ok(())
 }

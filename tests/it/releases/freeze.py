@@ -17,8 +17,8 @@ GRANTS = {
     "team": ["register=readings", "approve=readings", "read=:.lab:*", "llm"],
     "revoked": ["read"],
 }
-# Sentences and links for people, which a later release may put differently.
-WORDING = {"message", "help", "details", "warnings", "url"}
+# Sentences and links for people, which a later release may put differently, and what moves by itself.
+WORDING = {"message", "help", "details", "warnings", "url", "deliveredUpTo"}
 
 
 def compound(*arguments):
@@ -139,7 +139,7 @@ def store_mappings(server):
 
     old, new = avro(id="string", temp_f="double"), avro(id="string", temp_c="double")
     server.ok("PUT", "/config/readings", {"evolution": "mapped", "compatibility": "FULL"})
-    server.ok("PUT", "/config/readings", {"migrationRules": True})
+    server.ok("PUT", "/config/readings", {"migrationRules": True, "migrationClients": ["java"]})
     server.register("readings", old)
     for held in server.send("POST", "/subjects/readings/versions", new)["mappings"]:
         if held["source"].get("version") == 1:
@@ -172,6 +172,23 @@ def store_mappings(server):
             server.decide(mapping, decision)
 
 
+def store_evidence(server):
+    counts = {
+        "records": 10,
+        "converted": 9,
+        "failures": [{"path": "id", "side": "source", "reason": "is not text", "count": 1}],
+        "losses": [{"path": "temp_f", "kind": "rounded", "count": 4}],
+    }
+    trial = {"revision": 1, "input": "größer.jsonl", "counts": counts}
+    server.ok("POST", "/api/v1/mappings/1/trials", trial)
+    notice = {"date": "2099-03-31", "reason": "Version 2 is in Celsius"}
+    server.ok("PUT", "/api/v1/subjects/readings/versions/1/deprecation", notice)
+    server.ok("PUT", "/config/vehicles", {"requireTrial": True})
+    # No subject has the prefix, so nothing is ever sent.
+    webhook = {"url": "https://hooks.invalid/a", "format": "slack", "subjectPrefix": "unused-"}
+    server.ok("PUT", "/api/v1/webhooks/reviewers", webhook)
+
+
 def store_settings(server):
     for path, body in {
         "/config": {"compatibility": "BACKWARD_TRANSITIVE", "normalize": True},
@@ -200,7 +217,7 @@ def reads(server):
     ours += [f"libraries/money/versions/{version}" for version in (1, 2)]
     ours += ["subjects/readings/consumers", "subjects/readings/consumers/alerts/mappings/2"]
     ours += [f"subjects/readings/mappings/{way}" for way in ("1/2", "2/1")]
-    ours += ["subjects/vehicles/mappings/1/2"]
+    ours += ["subjects/vehicles/mappings/1/2", "deprecations", "webhooks"]
     for it in server.ok("GET", "/api/v1/mappings"):
         ours += [f"mappings/{it['id']}?revision={n + 1}" for n in range(it["revision"])]
     yield from (f"/api/v1/{path}" for path in ours)
@@ -263,6 +280,7 @@ def main(scratch):
         store_schemas(server)
         store_mappings(server)
         store_settings(server)
+        store_evidence(server)
     write_databases(file)
     with serve(url, secrets) as server:
         files = sorted({it.name for it in FOLDER.glob("stl/*.stl")} - {"money.stl"})

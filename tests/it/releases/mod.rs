@@ -110,7 +110,11 @@ impl Release {
             let [key, method, path] =
                 ["key", "method", "path"].map(|part| exchange[part].as_str().unwrap());
             let reply = self.signed(&server, key, method.parse().unwrap(), path, &exchange["body"]);
-            let frozen = without_generated_code(exchange["reply"].clone());
+            let mut frozen = without_generated_code(exchange["reply"].clone());
+            // A copy of a database may leave a gap in the ids, and must give none out again.
+            if method == "POST" && reply.json()["id"].as_u64() > frozen["id"].as_u64() {
+                frozen["id"] = reply.json()["id"].clone();
+            }
             assert_keeps(&reply.json(), &frozen, &format!("{method} {path}: "));
         }
     }
