@@ -77,7 +77,7 @@ fn after_a_mistake_it_tells_who_ran_which_revision_and_when() {
         compound().args(["mappings", "revoke", "2", "--registry", &gated.url]).exits_with(0);
     assert!(printed.stderr.contains("billing (anonymous, rust/"), "{printed:?}");
     assert!(
-        printed.stderr.contains("converts version 2 with mapping 2, revision 2,"),
+        printed.stderr.contains("converts version 2 with mapping 2, revision 2 (seen"),
         "{printed:?}"
     );
     assert_eq!(printed.stdout.lines().count(), 1);

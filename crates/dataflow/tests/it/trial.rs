@@ -241,7 +241,7 @@ fn the_way_back_shows_what_no_command_does() {
 
 #[test]
 fn a_reason_holds_nothing_that_a_parser_quotes() {
-    let [text, time] = [json!("string"), timestamp("millis")].map(|it| avro(json!({"v": it})));
+    let [text, time] = [json!("string"), timestamp("nanos")].map(|it| avro(json!({"v": it})));
     let stl = "GEN read(x) AS parse_timestamp(x, '%Y-%m-%d %H:%M'); COPY v; APPLY read TO v";
     let records = json!([{"v": "2024-01-31 10:00 Jane"}, {"v": "1987-04-31 10:00"}]);
     let (_, failures) = run(&[check(&text, &time, stl)], &[], &records);
@@ -251,7 +251,7 @@ fn a_reason_holds_nothing_that_a_parser_quotes() {
 #[test]
 fn digits_that_a_double_lacks_are_rounded() {
     let number = object(json!({"v": {"type": "number"}}));
-    let there = check(&number, &avro(json!({"v": "double"})), "COPY v");
+    let there = check(&number, &avro(json!({"v": ["null", "double"]})), "COPY v");
     assert_eq!(losses(&[there], json!([{"v": 0.1}, {"v": 9007199254740993_i64}])), "v Rounded 1");
 }
 

@@ -98,6 +98,7 @@ export async function longNamesFitOnAPhone(page) {
     ["files", "Date order"],
   ];
   for (const [address, landmark] of pages) {
+    await page.setViewportSize({ width: 1360, height: 740 });
     await open(page, address);
     await sees(page, landmark);
     for (const width of [1360, 375]) {
