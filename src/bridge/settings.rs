@@ -6,7 +6,7 @@ use rdkafka::config::{ClientConfig, FromClientConfigAndContext};
 use rdkafka::consumer::ConsumerContext;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
-const CONSUMER: [(&str, &str); 6] = [
+const CONSUMER: [(&str, &str); 7] = [
     ("enable.auto.commit", "false"),
     ("isolation.level", "read_committed"),
     ("auto.offset.reset", "earliest"),
@@ -14,6 +14,8 @@ const CONSUMER: [(&str, &str); 6] = [
     // A short queue that is refilled at once takes less memory than the default, and is no slower.
     ("queued.min.messages", "10000"),
     ("fetch.queue.backoff.ms", "5"),
+    // It also bounds a fetch, though brokers send a first batch of any size.
+    ("queued.max.messages.kbytes", "1024"),
 ];
 const PRODUCER: [(&str, &str); 5] = [
     ("enable.idempotence", "true"),

@@ -44,7 +44,7 @@ pub(super) struct NumberFit {
 
 impl NumberTally {
     /// Tells whether `text` is a number.
-    #[inline]
+    #[inline(always)]
     pub fn add_written(
         &mut self,
         text: &str,
@@ -57,9 +57,11 @@ impl NumberTally {
         }
         // Until the comma is ruled out, a point may stand between thousands.
         let takes_point = self.fits[1].is_ruled_out && given != Some(DecimalMark::Comma);
-        if self.add_short(text.as_bytes(), takes_point) {
-            return true;
-        }
+        self.add_short(text.as_bytes(), takes_point) || self.add_spelled(text, position, given)
+    }
+
+    #[inline(never)]
+    fn add_spelled(&mut self, text: &str, position: Position, given: Option<DecimalMark>) -> bool {
         let read =
             |mark| given.is_none_or(|given| given == mark).then(|| read(text, mark)).flatten();
         let point = read(DecimalMark::Point);
@@ -119,21 +121,18 @@ impl NumberTally {
     /// Most numbers are like `-12` or `3.75`.
     #[inline]
     fn add_short(&mut self, text: &[u8], takes_point: bool) -> bool {
-        let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-        let whole = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let scale = match &unsigned[whole..] {
-            _ if whole == 0 => return false,
-            [] => 0,
-            [b'.', fraction @ ..]
-                if takes_point
-                    && !fraction.is_empty()
-                    && fraction.iter().all(u8::is_ascii_digit) =>
-            {
-                fraction.len()
+        // Signs and lengths vary from row to row, so each branch on them would often be mispredicted.
+        let unsigned = &text[usize::from(text.starts_with(b"-"))..];
+        let others =
+            unsigned.iter().fold(0_u32, |bits, it| bits << 1 | u32::from(!it.is_ascii_digit()));
+        let scale = others.trailing_zeros() as usize;
+        match unsigned.len().checked_sub(scale + 1) {
+            _ if others == 0 => !unsigned.is_empty() && self.add_digits(unsigned.len(), 0),
+            Some(whole @ 1..) if takes_point && others.is_power_of_two() && scale > 0 => {
+                unsigned[whole] == b'.' && self.add_digits(whole, scale)
             }
-            _ => return false,
-        };
-        self.add_digits(whole, scale)
+            _ => false,
+        }
     }
 
     /// Adds a number by its digits before and after its point, if they are so few that any type

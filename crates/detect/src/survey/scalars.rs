@@ -47,7 +47,7 @@ impl Scalars {
         Self { given, ..Self::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_cell(&mut self, cell: Option<&str>, position: Position, options: &ReadOptions) {
         let Some(cell) = cell else { return self.nulls += 1 };
         if self.is_given_marker(cell, options) {
@@ -171,7 +171,7 @@ impl Scalars {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_text(&mut self, text: &str, is_typed: bool, position: Position) {
         self.texts.add(text);
         if !is_typed && text.len() <= "NULL".len() && self.null_word.is_none() {

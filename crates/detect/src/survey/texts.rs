@@ -28,7 +28,7 @@ impl Default for TextTally {
 }
 
 impl TextTally {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, text: &str) {
         if self.count == 0 {
             self.first = (text.len() <= MAX_SYMBOL_BYTES).then(|| text.into());

@@ -133,10 +133,15 @@ impl CsvRow {
         } else {
             self.text.push_str(&window[..stop]);
             let mut start = 0;
-            positions(dialect.delimiter, &bytes[..stop]).take(MAX_COLUMNS).for_each(|end| {
-                self.cells.push(trimmed(bytes, start..end));
-                start = end + 1;
-            });
+            // Cells are so short that a search for each would spend its time starting.
+            for (block, first) in bytes[..stop].chunks(64).zip((0..).step_by(64)) {
+                let mut found = places_of(dialect.delimiter, block);
+                while found != 0 && self.len() < MAX_COLUMNS {
+                    let end = first + found.trailing_zeros() as usize;
+                    self.cells.push(trimmed(bytes, start..end));
+                    (start, found) = (end + 1, found & (found - 1));
+                }
+            }
             self.cells.push(trimmed(bytes, start..stop));
             stop
         };
@@ -238,16 +243,19 @@ impl CsvRow {
     }
 }
 
-/// Where `wanted` is. Cells are so short that a search for each would spend its time starting.
+/// A bit for each of up to 64 bytes, which is set where that is `wanted`.
 #[inline]
-fn positions(wanted: u8, bytes: &[u8]) -> impl Iterator<Item = usize> {
-    bytes.chunks(64).enumerate().flat_map(move |(number, block)| {
-        let mut found = block.iter().rfold(0_u64, |bits, &it| bits << 1 | u64::from(it == wanted));
-        std::iter::from_fn(move || {
-            let at = (found != 0).then(|| number * 64 + found.trailing_zeros() as usize)?;
-            found &= found - 1;
-            Some(at)
-        })
+fn places_of(wanted: u8, block: &[u8]) -> u64 {
+    /// Multiplying by it gathers the lowest bit of each byte of a word in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let (words, rest) = block.as_chunks::<8>();
+    let last = rest.iter().rfold(0, |bits, &it| bits << 1 | u64::from(it == wanted));
+    words.iter().rfold(last, |bits, word| {
+        // A byte that differs in any bit gets its highest one set, and no sum carries over.
+        let differences = u64::from_le_bytes(*word) ^ u64::from_le_bytes([wanted; 8]);
+        let found = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS) >> 7;
+        bits << 8 | found.wrapping_mul(GATHER) >> 56
     })
 }
 
@@ -261,4 +269,18 @@ fn trimmed(bytes: &[u8], mut range: Range<usize>) -> Range<usize> {
         range.end -= 1;
     }
     range
+}
+
+#[cfg(test)]
+mod tests {
+    use super::places_of;
+
+    #[test]
+    fn a_byte_is_found_just_where_it_is() {
+        let all = Vec::from_iter((0..=u8::MAX).flat_map(|it| [it, b',', it]));
+        for block in (1..=64).flat_map(|length| all.windows(length)) {
+            let found = block.iter().rfold(0, |bits, &it| bits << 1 | u64::from(it == b','));
+            assert_eq!(places_of(b',', block), found, "{block:?}");
+        }
+    }
 }
