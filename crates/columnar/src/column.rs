@@ -54,7 +54,18 @@ impl Column {
     }
 
     /// After an error, [`Column::truncate`] takes back what was added.
+    #[inline(always)]
     pub fn push(&mut self, datum: Datum<'_>) -> Result<(), RecordError> {
+        match (&self.data_type, datum.as_utf8()) {
+            (DataType::Utf8, Some(text)) if !self.holds_json => {
+                self.bytes.extend_from_slice(text);
+                self.close(datum)
+            }
+            _ => self.push_any(datum),
+        }
+    }
+
+    fn push_any(&mut self, datum: Datum<'_>) -> Result<(), RecordError> {
         if datum.is_null() {
             self.push_null();
             return Ok(());

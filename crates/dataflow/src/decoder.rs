@@ -67,6 +67,7 @@ impl Decoder {
 }
 
 impl<'a> Datum<'a> {
+    #[inline]
     pub fn kind(self) -> &'a Kind {
         &self.shape.ty.kind
     }
@@ -97,12 +98,23 @@ impl<'a> Datum<'a> {
         }
     }
 
+    /// A string or an enum's symbol, without the cost of a [`Value`].
+    #[inline]
+    pub fn as_utf8(self) -> Option<&'a [u8]> {
+        match (self.slot, self.kind()) {
+            (Slot::Text(_) | Slot::Plain(_), Kind::String) => Some(self.record.text(self.slot)),
+            (Slot::Symbol(at), Kind::Enum(it)) => Some(it.symbols.get(at)?.name.as_bytes()),
+            _ => None,
+        }
+    }
+
     pub fn to_json(self) -> Result<Vec<u8>, RecordError> {
         let mut json = Vec::new();
         push_value(&mut json, &self.value()?).map(|()| json)
     }
 
     /// A record's declared fields, or a union's branches, of which all but one are null.
+    #[inline]
     pub fn parts(self) -> impl Iterator<Item = Self> {
         let (shapes, slots) = match (self.slot, &self.shape.ty.kind) {
             (Slot::Frame(at), Kind::Union(_)) => {
