@@ -108,7 +108,9 @@ mod commands {
         }
         sentences
             .extend(argument.get_env().map(|it| format!("Also {}.", code(&it.to_string_lossy()))));
-        format!("| `{}` | {} |\n", cell(argument), sentences.join(" "))
+        let short = argument.get_short().filter(|_| argument.get_long().is_some());
+        let short = short.map(|it| format!("`-{it}`, ")).unwrap_or_default();
+        format!("| {short}`{}` | {} |\n", cell(argument), sentences.join(" "))
     }
 
     fn cell(text: impl ToString) -> String {

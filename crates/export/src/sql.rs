@@ -19,7 +19,9 @@ const JSON: EngineTemplate = EngineTemplate::new("JSON", "jsonb", "STRING", Engi
 
 pub(super) fn query(mapping: &Checked, engine: Engine, table: &str) -> ExportedCode<String> {
     let cx = ExportContext::new(mapping, engine, Code::atom(ROW));
-    if let Node::Unless { refused, .. } = &mapping.root {
+    if let Node::Unless { refused, .. } = &mapping.root
+        && let Some(refused) = refused.first()
+    {
         return cx.refuse(format_args!("a REFUSE of {refused}, beside which nothing is read"));
     }
     let (Node::Record(record), Kind::Record(source)) = (&mapping.root, &mapping.source.root.kind)

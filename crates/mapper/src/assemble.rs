@@ -9,6 +9,7 @@ use compound_stl::{Checked, Environment, Mapping, Mistake, MistakeKind, StlError
 use foldhash::HashSet;
 
 use super::repeated_types::FOLLOWS;
+use super::rules::listed;
 use super::{Effect, FieldCandidate, FieldDecision, MapError, MapperRequest};
 
 /// Each round of the checker finds all that is wrong, but one repair may uncover another problem.
@@ -64,19 +65,18 @@ impl<'m> MappingAssembler<'m> {
         Err(MapError::Unmappable(failure))
     }
 
-    /// Asks about each branch that is refused, at the first field that reads its union.
+    /// Asks about the branches that are refused, at the first field that reads their union.
     pub fn doubt_refusals(&self, fields: &mut [FieldDecision]) {
         let read = fields.iter().flat_map(|field| &field.chosen.from).collect();
-        for branch in unread(self.source, &read).into_iter().filter(Path::is_branch) {
-            let union = branch.parent().unwrap_or_default();
-            let reads_it = |it: &&mut FieldDecision| {
-                it.chosen.from.iter().any(|from| from.starts_with(&union))
-            };
-            if let Some(field) = fields.iter_mut().find(reads_it) {
-                field
-                    .chosen
-                    .doubts
-                    .push(format!("{branch} goes nowhere, so a record with it is refused"));
+        let branches =
+            Vec::from_iter(unread(self.source, &read).into_iter().filter(Path::is_branch));
+        for lost in branches.chunk_by(|one, other| one.parent() == other.parent()) {
+            let (union, named) =
+                (lost[0].parent().unwrap_or_default(), listed(lost.iter().take(8)));
+            let mut chosen = fields.iter_mut().map(|field| &mut field.chosen);
+            if let Some(it) = chosen.find(|it| it.from.iter().any(|from| from.starts_with(&union)))
+            {
+                it.doubts.push(format!("a branch that goes nowhere is refused: {named}"));
             }
         }
     }

@@ -29,7 +29,7 @@ fn inspect<'m>(node: &'m Node, used: &mut Vec<&'m Path>) -> Option<String> {
     let invents = || Some("fills a field that old keys lack, so an entity may get two keys".into());
     let (parts, own): (Vec<&Node>, _) = match node {
         Node::Unless { refused, then } => {
-            used.push(refused);
+            used.extend(refused);
             (vec![then], None)
         }
         Node::Record(record) => (record.fields.iter().collect(), None),

@@ -36,7 +36,8 @@ use super::transform::{Ends, Transform};
 #[derive(clap::Args)]
 #[command(
     mut_arg("target", |it| it.required(false).required_unless_present("proposal")),
-    mut_arg("on_error", |it| it.hide(true))
+    mut_arg("on_error", |it| it.hide(true)),
+    mut_arg("out", |it| it.help("A file whose name tells the format to try. It is not written"))
 )]
 pub struct Trial {
     /// Run this stored mapping, approved or not, between its own schemas

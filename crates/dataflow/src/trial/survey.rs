@@ -153,7 +153,7 @@ impl<'c> Surveyor<'c, '_> {
             }
             Node::Unless { refused, then } => {
                 // No record that converts has a value there.
-                self.keep(refused);
+                refused.iter().for_each(|path| self.keep(path));
                 self.node(then, place, fills_null);
             }
             Node::Or { first, .. } => self.node(first, place, true),

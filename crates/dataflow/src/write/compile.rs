@@ -95,7 +95,9 @@ impl Compiler<'_> {
                 self.as_is(&inputs[0], false)?
             }
             Node::Unless { refused, then } => WriteStep::Unless {
-                refused: (self.single(refused)?.0, refused.clone()),
+                refused: (refused.iter())
+                    .map(|path| Ok((self.single(path)?.0, path.clone())))
+                    .collect::<Result<_, PlanError>>()?,
                 then: self.step(then, target)?.into(),
             },
             Node::Value(formula) => match self.itemized(formula, target)? {

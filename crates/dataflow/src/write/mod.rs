@@ -71,7 +71,7 @@ enum WriteStep {
         then: Box<WriteStep>,
     },
     Unless {
-        refused: (SlotAddress, Path),
+        refused: Vec<(SlotAddress, Path)>,
         then: Box<WriteStep>,
     },
     Leaf(Box<Leaf>),

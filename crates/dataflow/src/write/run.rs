@@ -120,12 +120,15 @@ impl<'a> RecordWriter<'a> {
                     nothing => Ok(nothing),
                 }
             }
-            WriteStep::Unless { refused: (address, path), then } => {
-                match presence(self.slot(address)) {
-                    WriteOutcome::Value => {
+            WriteStep::Unless { refused, then } => {
+                match refused
+                    .iter()
+                    .find(|it| matches!(presence(self.slot(&it.0)), WriteOutcome::Value))
+                {
+                    Some((_, path)) => {
                         Err(RecordError::plain(format_args!("the target has no place for {path}")))
                     }
-                    _ => self.step(then),
+                    None => self.step(then),
                 }
             }
             WriteStep::Leaf(leaf) => self.leaf(leaf),

@@ -357,3 +357,14 @@ fn times_in_text_are_ordered_as_times() {
         ],
     );
 }
+
+#[test]
+fn thousands_of_refusals_need_no_more_stack_than_one() {
+    let names = Vec::from_iter((0..5_000).map(|number| format!("p{number}")));
+    let source = object(names.iter().map(|name| (name, json!({"type": "string"}))).collect());
+    let refusals = String::from_iter(names[1..].iter().map(|name| format!("; REFUSE {name}")));
+    let target = object(json!({"p0": {"type": "string"}}));
+    let mapping = check(&source, &target, &format!("COPY p0{refusals}"));
+    let refused = "target field p0: the target has no place for p4999";
+    assert_json(&mapping, &[(r#"{"p0":"a"}"#, r#"{"p0":"a"}"#), (r#"{"p4999":"a"}"#, refused)]);
+}

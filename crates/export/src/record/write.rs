@@ -31,15 +31,13 @@ impl<'m> ExportContext<'m> {
             Node::AsIs(from) if self.is_jsonata() => Ok(self.without_null(&self.stored(from)?)),
             Node::AsIs(_) => self.refuse("a value that is taken as it is"),
             Node::Unless { refused, then } => {
-                let has_value = self.presence(refused)?.unwrap_or(Code::atom("true"));
-                let passes = self
-                    .raw(EngineTemplate::sql("NOT #0", "$not(#0)"), &[&has_value])
-                    .nullable(false);
-                Ok(self.provided(
-                    passes,
-                    self.node(then, ty)?,
-                    &format!("there is no place for {refused}"),
-                ))
+                refused.iter().try_fold(self.node(then, ty)?, |value, refused| {
+                    let has_value = self.presence(refused)?.unwrap_or(Code::atom("true"));
+                    let passes = self
+                        .raw(EngineTemplate::sql("NOT #0", "$not(#0)"), &[&has_value])
+                        .nullable(false);
+                    Ok(self.provided(passes, value, &format!("there is no place for {refused}")))
+                })
             }
             Node::Missing => self.refuse("a field that is MISSING"),
             Node::Value(formula) => self.leaf(&formula.term, &formula.inputs, ty),

@@ -307,6 +307,6 @@ pub(super) fn quoted(text: &str) -> String {
     Literal::Text(text.to_owned()).to_string()
 }
 
-pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
 }

@@ -15,7 +15,7 @@ mod time;
 mod unit;
 mod unsourced;
 
-pub(super) use candidate_builder::CandidateBuilder;
+pub(super) use candidate_builder::{CandidateBuilder, listed};
 pub(super) use cardinality::from_field;
 use compound_schema::model::Kind;
 pub(super) use context::RuleContext;

@@ -133,7 +133,7 @@ fn values(source: &ColumnProfile, target: &ColumnProfile) -> Option<String> {
         (ValueFamily::Text, _) if own.shape_overlap(others) > 0.7 => {
             "their samples have the same shape".to_owned()
         }
-        (ValueFamily::Flag, _) => "both are true or false".to_owned(),
+        (ValueFamily::Flag, _) => "both have two values".to_owned(),
         (ValueFamily::Moment, _) => "both are times".to_owned(),
         _ if source.kind() == target.kind() => "same type".to_owned(),
         _ => return None,

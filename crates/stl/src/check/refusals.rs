@@ -19,10 +19,9 @@ impl Checker<'_> {
         let met = Vec::from_iter(
             self.refused.keys().copied().filter(|path| concerns(path) && scope.always_meets(path)),
         );
-        met.into_iter().fold(node, |then, refused| {
-            self.refused.remove(refused);
-            Node::Unless { refused: refused.clone(), then: then.into() }
-        })
+        let refused = Vec::from_iter(met.into_iter().cloned());
+        refused.iter().for_each(|path| _ = self.refused.remove(path));
+        if refused.is_empty() { node } else { Node::Unless { refused, then: node.into() } }
     }
 
     /// The KEEPs of the fields of `record`.

@@ -42,9 +42,9 @@ pub enum Node {
     Absent,
     /// The JSON at a source place, null included. The result is checked against the target schema.
     AsIs(Path),
-    /// `then`, or an error of the record if the source has a value at `refused`.
+    /// `then`, or an error of the record if the source has a value at any of `refused`.
     Unless {
-        refused: Path,
+        refused: Vec<Path>,
         then: Box<Node>,
     },
     /// A MISSING field. Only a preview runs with one, and leaves it out.
