@@ -57,7 +57,8 @@ def register(registry: str) -> int:
     return int(ids[0])
 
 
-def fill(brokers: str, schema_id: int, count: int) -> None:
+def messages(schema_id: int) -> list[tuple[bytes, bytes]]:
+    """The keys and values of version 1."""
     schema, chance = json.loads(SCHEMAS[0].read_text()), random.Random(1)
     records = []
     for number in range(DISTINCT_RECORDS):
@@ -71,6 +72,11 @@ def fill(brokers: str, schema_id: int, count: int) -> None:
         encoded = BytesIO()
         schemaless_writer(encoded, schema, reading)
         records.append((b"s-%d" % number, b"\0" + schema_id.to_bytes(4) + encoded.getvalue()))
+    return records
+
+
+def fill(brokers: str, schema_id: int, count: int) -> None:
+    records = messages(schema_id)
     producer = Producer({"bootstrap.servers": brokers, "partitioner": "murmur2"})
     for _ in range(count // DISTINCT_RECORDS):
         for key, value in records:

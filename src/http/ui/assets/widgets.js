@@ -58,7 +58,8 @@ export function table(headings, rows) {
   const head = headings.map((text) => h("th", { scope: "col" }, text));
   const cells = (/** @type {Content[]} */ row) => row.map((cell) => h("td", cell));
   const body = rows.map((row) => (row instanceof Node ? row : h("tr", cells(row))));
-  for (const row of body) [...row.children].forEach((cell, at) => cell.setAttribute("data-heading", headings[at] ?? ""));
+  for (const row of body)
+    [...row.children].forEach((cell, at) => cell.setAttribute("data-heading", headings[at] ?? ""));
   return h("div.scroll", h("table.listing", h("thead", h("tr", head)), h("tbody", body)));
 }
 

@@ -2,6 +2,7 @@ import json
 import subprocess
 
 from bridges import BridgeTest
+
 from registry import PROGRAM, avro, frame, record
 
 
