@@ -43,6 +43,10 @@ fn counts_are_read_only_where_no_date_is_written() {
         folder.write("t.csv", format!("d\n{rows}"));
         assert_has(&folder.refusal(&format!("{COPY} t.csv")), " among ");
     }
+    folder.write("t.csv", "d\n45322\n45337\n");
+    assert_has(&folder.refusal(&format!("{COPY} t.csv")), "--column-type d=integer");
+    let counted = folder.records(&format!("{COPY} t.csv --times-as-text --column-type d=integer"));
+    assert_eq!(counted[0], json!({"d": "2094-02-01"}));
 }
 
 #[test]

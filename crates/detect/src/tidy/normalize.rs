@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::net::Ipv4Addr;
+use std::ops::Range;
 
 use compound_schema::model::{Encoding, Kind, Place};
 use compound_schema::{Format, Model, PathSegment};
@@ -42,19 +43,24 @@ struct NormalizedColumn {
 struct TimeForms {
     has_counts: Cell<bool>,
     has_written: Cell<bool>,
+    /// Whether it holds dates, and each count so far is among [`SERIALS`].
+    may_be_serials: Cell<bool>,
 }
+
+/// The years 1990 to 2049 as a spreadsheet counts their days. For Avro they would be 2060 to 2119.
+const SERIALS: Range<f64> = 32_874.0..54_789.0;
 
 impl TimeForms {
     /// Tells whether the cell is a count.
     fn note(&self, cell: &str) -> bool {
-        let is_count =
-            cell.ends_with(|it: char| it.is_ascii_digit()) && cell.parse::<f64>().is_ok();
-        if is_count {
+        let count = cell.parse().ok().filter(|_| cell.ends_with(|it: char| it.is_ascii_digit()));
+        if let Some(count) = count {
             self.has_counts.set(true);
+            self.may_be_serials.update(|so_far| so_far && SERIALS.contains(&count));
         } else if !self.has_written.get() {
             self.has_written.set(WrittenDateTime::parse(cell).is_some());
         }
-        is_count
+        count.is_some()
     }
 
     /// Only what compound writes has Avro's counts, and then nothing else. A spreadsheet's differ.
@@ -65,6 +71,9 @@ impl TimeForms {
                 "is a number, and not a date or a time; give its cell that format"
             }
             true if had_written => "is a number among dates or times; write it as one",
+            true if self.may_be_serials.get() => &format!(
+                "may be a spreadsheet's date; write it as one, or pass --column-type {name}=integer if it counts days from 1970"
+            ),
             false if !had_written && self.has_written.get() && self.has_counts.get() => {
                 "is a date or a time among counts; write them all in one way"
             }
@@ -104,10 +113,14 @@ impl TableNormalizer {
                 _ => None,
             })
         }));
-        let forms = Vec::from_iter(places.iter().zip(&tallies).map(|(place, tally)| {
-            let is_avro = place.is_some_and(|it| matches!(it.ty.encoding, Encoding::Avro { .. }));
-            (is_avro && tally.given == Some(ColumnType::Timestamp)).then(TimeForms::default)
-        }));
+        let forms = places.iter().zip(&tallies).zip(&table.names).map(|((place, tally), name)| {
+            let ty =
+                place.map(|it| it.ty).filter(|it| matches!(it.encoding, Encoding::Avro { .. }))?;
+            let may_be_serials = (ty.kind == Kind::Date && options.type_of(name).is_none()).into();
+            (tally.given == Some(ColumnType::Timestamp))
+                .then(|| TimeForms { may_be_serials, ..TimeForms::default() })
+        });
+        let forms = Vec::from_iter(forms);
         for row in table.first_rows() {
             for (column, tally) in
                 tallies.iter_mut().enumerate().filter(|(_, it)| it.given.is_some())
