@@ -166,20 +166,15 @@ impl<'m> MappingAssembler<'m> {
     /// Settles what happens where the source has no value for `place`. False if that was tried.
     fn demand(&mut self, place: &Place<'_>, field: &mut FieldDecision) -> bool {
         let path = &place.path;
-        let emptied =
-            self.same_subject.then(|| format!("where {path} has no value, it becomes empty"));
-        let (line, note) = match place.ty.kind {
-            Kind::Array(_) => (format!("DEFAULT {path} TO []"), emptied),
-            Kind::Map(_) => (format!("DEFAULT {path} TO {{}}"), emptied),
-            _ => (
-                format!("APPLY required TO {path}"),
-                Some(match path.starts_with(&field.to) {
-                    true => {
-                        "it is required, so a record with no value for it is refused".to_owned()
-                    }
-                    false => format!("{path} is required, so a record without it is refused"),
-                }),
-            ),
+        let line = demanding(place);
+        let note = match place.ty.kind {
+            Kind::Array(_) | Kind::Map(_) => {
+                self.same_subject.then(|| format!("where {path} has no value, it becomes empty"))
+            }
+            _ if path.starts_with(&field.to) => {
+                Some("it is required, so a record with no value for it is refused".to_owned())
+            }
+            _ => Some(format!("{path} is required, so a record without it is refused")),
         };
         let lines =
             if path.starts_with(&field.to) { &mut field.chosen.lines } else { &mut self.shared };
@@ -204,8 +199,17 @@ fn give_way(field: &mut FieldDecision, mistake: &Mistake) {
     field.chosen.doubts.push(format!("{why}{from}: {}", mistake.message()));
 }
 
+/// The line for a place that needs a value, where the source may have none.
+pub(super) fn demanding(Place { path, ty, .. }: &Place<'_>) -> String {
+    match ty.kind {
+        Kind::Array(_) => format!("DEFAULT {path} TO []"),
+        Kind::Map(_) => format!("DEFAULT {path} TO {{}}"),
+        _ => format!("APPLY required TO {path}"),
+    }
+}
+
 /// A branch that goes nowhere, beside others that do, must not pass for no value at all.
-fn dropping(path: Path) -> Command {
+pub(super) fn dropping(path: Path) -> Command {
     if path.is_branch() { Command::Refuse(path) } else { Command::Delete(path) }
 }
 

@@ -3,16 +3,14 @@
 use compound_api::{FieldReport, MappingReport};
 use compound_dataflow::Plan;
 use compound_schema::Path;
-use compound_schema::model::Kind;
 use compound_stl::syntax::Command;
 use compound_stl::{Checked, Environment, Mapping, Mistake, MistakeKind, StlError, parse_path};
 use foldhash::{HashMap, HashSet};
 
 use super::draft::distinct;
 use crate::MapperRequest;
+use crate::assemble::{DOUBT, demanding, dropping};
 
-/// Starts the comment that states a doubt, above its field.
-const DOUBT: &str = "-- review: ";
 const MAX_SAMPLES: usize = 100;
 
 pub(super) struct MappingRewriter<'r> {
@@ -132,12 +130,8 @@ impl<'r> MappingRewriter<'r> {
             others.retain(|it| self.demand_value(it, fields).is_none());
             return if others.is_empty() { Ok(()) } else { Err(others) };
         }
-        // A branch that goes nowhere, beside others that do, must not pass for no value at all.
-        let dropping = |path: &Path| match path.is_branch() {
-            true => Command::Refuse(path.clone()),
-            false => Command::Delete(path.clone()),
-        };
-        let more = Vec::from_iter(unread.iter().filter_map(|it| it.mistake.unread()).map(dropping));
+        let paths = unread.iter().filter_map(|it| it.mistake.unread());
+        let more = Vec::from_iter(paths.cloned().map(dropping));
         if more.iter().all(|deletion| deletions.contains(deletion)) {
             return Err(unread);
         }
@@ -146,12 +140,7 @@ impl<'r> MappingRewriter<'r> {
     }
 
     fn demand_value(&self, blamed: &Blamed, fields: &mut [FieldReport]) -> Option<()> {
-        let path = blamed.mistake.target()?;
-        let line = match self.request.target.model.place(path)?.ty.kind {
-            Kind::Array(_) => format!("DEFAULT {path} TO []"),
-            Kind::Map(_) => format!("DEFAULT {path} TO {{}}"),
-            _ => format!("APPLY required TO {path}"),
-        };
+        let line = demanding(&self.request.target.model.place(blamed.mistake.target()?)?);
         let chosen = &mut fields[blamed.field?].chosen;
         let is_due = blamed.mistake.kind() == MistakeKind::MayBeNull && !chosen.from.is_empty();
         (is_due && !chosen.stl.contains(&line)).then(|| chosen.stl.push(line))
