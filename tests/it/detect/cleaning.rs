@@ -160,6 +160,8 @@ fn a_saved_mapping_refuses_a_later_value_that_it_would_change() {
     let with_marker = |value: &str| json(value) + "{\"d\": \"N/A\"}\n";
     for (name, first, later) in [
         ("t.csv", csv("12"), ["19.99", "1.000", "007", "2E5"].map(csv).to_vec()),
+        ("t.csv", csv("1 234"), ["007", "(007)", "+4930123456", "2E5"].map(csv).to_vec()),
+        ("t.csv", csv("1,5"), ["007", "00,5"].map(csv).to_vec()),
         ("t.csv", csv("1.5"), ["9007199254740993", "1e-400"].map(csv).to_vec()),
         ("t.csv", csv("0.123456789012345678"), vec![csv("0.1234567890123456789")]),
         ("t.csv", csv("2024-01-31"), vec![csv("2024-01-31 10:00:00")]),

@@ -11,7 +11,7 @@ pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "plain_number",
         parameters: &[Text, Text],
-        summary: "A number without thousands separators or an accountant's sign, given its decimal mark. With the mark `unknown`, a number that depends on it is an error.",
+        summary: "A number without thousands separators or an accountant's sign, given its decimal mark. Leading zeros and a plus stay. With the mark `unknown`, a number that depends on it is an error.",
         example: ("plain_number('(1.234,50)', ',')", r#""-1234.50""#),
         run: |call| {
             let mark = convention(call.text(1)?)?;
@@ -20,10 +20,8 @@ pub(super) const ALL: &[Builtin] = &[
                 None => "is not a number, or the mapping must give its decimal mark",
             };
             let number = WrittenNumber::parse_with(call.text(0)?.trim(), mark);
-            Ok(number
-                .ok_or_else(|| ValueError::about(call.value(0), complaint))?
-                .to_string()
-                .into())
+            let number = number.ok_or_else(|| ValueError::about(call.value(0), complaint))?;
+            Ok(number.with_prefix().into())
         },
         ..Builtin::USUAL
     },

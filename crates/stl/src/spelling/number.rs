@@ -45,6 +45,7 @@ impl FromStr for DecimalMark {
 #[derive(Clone, Copy, Debug)]
 pub struct WrittenNumber<'t> {
     negative: bool,
+    has_plus: bool,
     /// With its thousands separators.
     pub whole: &'t str,
     pub whole_digits: usize,
@@ -85,7 +86,8 @@ impl<'t> WrittenNumber<'t> {
         let is_plain = whole.len() == whole_digits
             && (!has_mark || mark == DecimalMark::Point)
             && (!negative || sign == Some('-'));
-        let number = Self { negative, whole, whole_digits, fraction, exponent, is_plain };
+        let has_plus = sign == Some('+');
+        let number = Self { negative, has_plus, whole, whole_digits, fraction, exponent, is_plain };
         cursor.0.is_empty().then_some(number)
     }
 
@@ -99,6 +101,19 @@ impl<'t> WrittenNumber<'t> {
                 (point, comma) => point.or(comma),
             },
         }
+    }
+
+    /// As it prints, but with the leading zeros and the plus by which a code is told from a number.
+    pub fn with_prefix(&self) -> String {
+        let zeros = self.whole.bytes().take_while(|&digit| digit == b'0').count();
+        // Where all are zeros, one of them is printed anyway.
+        let omitted = &self.whole[..zeros.min(self.whole.len().saturating_sub(1))];
+        let mut text = self.to_string();
+        text.insert_str(usize::from(self.negative), omitted);
+        if self.has_plus {
+            text.insert(0, '+');
+        }
+        text
     }
 }
 
