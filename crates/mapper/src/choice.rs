@@ -1,13 +1,13 @@
 //! Rewrites a mapping so that a field is filled by one of its alternatives.
 
 use compound_api::{CandidateReport, FieldReport, MappingReport};
-use compound_schema::{Description, Model};
-use compound_stl::Mapping;
+use compound_schema::Model;
 use compound_stl::syntax::Command;
+use compound_stl::{Mapping, parse_path};
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::assemble::{DOUBT, unread};
+use super::assemble::{DOUBT, dropping, unread};
 use super::repeated_types::FOLLOWS;
 
 #[derive(Deserialize)]
@@ -19,8 +19,8 @@ pub struct FieldChoice {
 }
 
 impl FieldChoice {
-    /// The STL of `report` with the field's lines exchanged, and with DELETEs for what is then
-    /// unread. Every other line stays as it was written. `None` if there is no such alternative.
+    /// The STL of `report` with the field's lines exchanged, and with a DELETE or a REFUSE for what
+    /// is then unread. Every other line stays as it was written. `None` if there is no such alternative.
     /// The same field in the other uses of its type changes with it.
     pub fn made_in(&self, report: &MappingReport, source: &Model) -> Option<String> {
         let (mut report, follows) = (report.clone(), format!("{FOLLOWS}{}", self.to));
@@ -44,11 +44,10 @@ impl FieldChoice {
     ) -> Option<String> {
         let others = report.fields.iter().filter(|it| it.to != field.to).map(|it| &it.chosen);
         let shared = HashSet::from_iter(others.clone().flat_map(|other| &other.stl));
-        let read = HashSet::from_iter(others.chain([chosen]).flat_map(|it| &it.from));
-        let places = Description::of(source).fields;
-        let read =
-            places.iter().map(|place| &place.path).filter(|it| read.contains(&it.to_string()));
-        let mut to_delete = unread(source, &read.collect());
+        let paths =
+            |it: &CandidateReport| Vec::from_iter(it.from.iter().flat_map(|it| parse_path(it)));
+        let (newly_read, read) = (paths(chosen), Vec::from_iter(others.flat_map(paths)));
+        let mut to_delete = unread(source, &read.iter().chain(&newly_read).collect());
 
         let mapping = Mapping::parse(&report.stl).ok()?;
         let settled =
@@ -64,7 +63,7 @@ impl FieldChoice {
                 while lines.pop_if(|above| above.starts_with(DOUBT)).is_some() {}
                 place.get_or_insert(lines.len());
             } else if let Some(Command::Refuse(path)) = command {
-                let is_read = chosen.from.iter().any(|from| from.starts_with(&path.to_string()));
+                let is_read = newly_read.iter().any(|from| from.starts_with(path));
                 lines.extend((!is_read).then(|| line.to_owned()));
             } else if let Some(Command::Delete(path)) = command {
                 let still_unread = to_delete.extract_if(.., |unread| unread == path).count() > 0;
@@ -76,7 +75,7 @@ impl FieldChoice {
         let place = place.unwrap_or(usize::MAX).min(lines.len());
         lines
             .splice(place..place, chosen.stl.iter().filter(|line| !shared.contains(line)).cloned());
-        lines.extend(to_delete.into_iter().map(|path| Command::Delete(path).to_string()));
+        lines.extend(to_delete.into_iter().map(|path| dropping(path).to_string()));
         Some(lines.join("\n") + "\n")
     }
 }

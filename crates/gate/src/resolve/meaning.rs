@@ -34,8 +34,9 @@ pub(super) fn changed_logical_type(
         _ => None,
     };
     let (was, is) = (logical(from), logical(to));
-    let precision =
-        |was, is| (ValueChange::TimePrecision, format!("{} became {}", plural(was), plural(is)));
+    let precision = |was: TimeUnit, is: TimeUnit| {
+        (ValueChange::TimePrecision, format!("{} became {}", was.plural(), is.plural()))
+    };
     Some(match (&was, &is) {
         _ if was == is => return None,
         (Some(Logical::Known(ours)), Some(Logical::Known(theirs))) => match (ours, theirs) {
@@ -60,15 +61,6 @@ fn named(logical: Option<Logical>, ty: &Type) -> String {
         Some(Logical::Named(name)) => name,
         Some(Logical::Known(kind)) => kind.to_string(),
         None => ty.kind.to_string(),
-    }
-}
-
-fn plural(unit: TimeUnit) -> &'static str {
-    match unit {
-        TimeUnit::Seconds => "seconds",
-        TimeUnit::Millis => "milliseconds",
-        TimeUnit::Micros => "microseconds",
-        TimeUnit::Nanos => "nanoseconds",
     }
 }
 

@@ -112,11 +112,10 @@ impl<'r> LlmDraft<'r> {
         let [source, target] = [request.source, request.target].map(|side| rows(side.model));
         let followers = Follower::all(request, &fields);
         let following = HashSet::from_iter(followers.iter().map(|it| it.at));
-        disputable.retain(|at| !following.contains(at));
         disputable.retain(|&at| {
             let FieldReport { to, chosen, .. } = &fields[at];
-            !chosen.stl.iter().all(|line| line.starts_with("COPY "))
-                || source.get(to) != target.get(to)
+            let is_copied = chosen.stl.iter().all(|line| line.starts_with("COPY "));
+            !following.contains(&at) && (!is_copied || source.get(to) != target.get(to))
         });
         warnings.retain(|earlier| !earlier.starts_with(NO_ANSWER));
         if asked.len() > MAX_ASKED {

@@ -67,7 +67,7 @@ pub(crate) fn from_field<'t>(
     let [from, to] = [source, target].map(|it| &it.column.ty);
     if builder.keeps_values && is_tighter(&from.limits, &to.limits, context.same_subject) {
         builder.lose("a value that is outside the target's limits is refused");
-    } else if builder.keeps_values && context.same_subject && is_narrower(from, to) {
+    } else if builder.keeps_values && is_narrower(from, to) {
         builder.lose(format!("{} does not hold every value of {}", to.kind, from.kind));
     }
     let maps = |it: &ColumnProfile| {

@@ -253,22 +253,13 @@ fn type_name(part: TemporalPart) -> TypeName {
     }
 }
 
-fn plural(unit: TimeUnit) -> &'static str {
-    match unit {
-        TimeUnit::Seconds => "seconds",
-        TimeUnit::Millis => "milliseconds",
-        TimeUnit::Micros => "microseconds",
-        TimeUnit::Nanos => "nanoseconds",
-    }
-}
-
 fn described(field: &ColumnProfile, temporal: &TemporalFormat) -> String {
     match &temporal.form {
         TemporalForm::Typed => format!("a {}", type_name(temporal.part)),
         &TemporalForm::Epoch(unit) if temporal.part == TemporalPart::Time => {
-            format!("{} since midnight", plural(unit))
+            format!("{} since midnight", unit.plural())
         }
-        &TemporalForm::Epoch(unit) => format!("{} since 1970", plural(unit)),
+        &TemporalForm::Epoch(unit) => format!("{} since 1970", unit.plural()),
         TemporalForm::Days(origin) => format!("days since {origin}"),
         TemporalForm::Iso | TemporalForm::Unknown => "RFC 3339 text".to_owned(),
         TemporalForm::Layout(layout) => format!("{} in the layout {layout}", field.kind()),

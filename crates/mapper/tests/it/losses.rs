@@ -1,5 +1,6 @@
 //! A value that may be refused, rounded, merged or dropped is always flagged.
 
+use compound_mapper::FieldChoice;
 use serde_json::json;
 
 use super::{array, avro, doc, logical, map, map_unrelated, object, proto, record, symbols};
@@ -47,7 +48,9 @@ fn a_value_that_the_way_back_does_not_restore_is_flagged() {
 #[test]
 fn a_number_type_that_only_seems_wider_is_flagged() {
     for (from, to) in [("long", "double"), ("int", "float")] {
-        map(&avro(json!({"x": from})), &avro(json!({"x": to}))).asks_about(&["x"]);
+        let (old, new) = (avro(json!({"x": from})), avro(json!({"x": to})));
+        map(&old, &new).asks_about(&["x"]);
+        map_unrelated(&old, &new).asks_about(&["x"]);
     }
     map(&proto("int32 x = 1;"), &proto("uint32 x = 1;")).asks_about(&["x"]);
     map(&avro(json!({"x": "int"})), &avro(json!({"x": "double"}))).asks_about(&[]);
@@ -102,4 +105,19 @@ fn what_declares_two_fields_one_does_not_hide_a_change_of_meaning() {
     map(&total("Total, excluding tax"), &total("Total, including tax")).asks_about(&["total"]);
     map(&avro(json!({"price_usd": "double"})), &avro(json!({"price_eur": "double"})))
         .asks_about(&["price_eur"]);
+}
+
+#[test]
+fn a_branch_that_an_alternative_leaves_unread_is_refused() {
+    let card = record("Card", json!({"number": "string"}));
+    let old = avro(json!({"paid": [card, record("Cash", json!({"change": "int"}))]}));
+    let new = avro(json!({"card_number": ["null", "string"], "change": ["null", "int"]}));
+    let mapped = map(&old, &new);
+    let alternatives = mapped.field("card_number")["alternatives"].as_array().unwrap();
+    let unsourced = alternatives.iter().position(|it| it["from"] == json!([])).unwrap();
+    let choice = json!({"to": "card_number", "alternative": unsourced});
+    let choice: FieldChoice = serde_json::from_value(choice).unwrap();
+    let report = serde_json::from_value(mapped.report.clone()).unwrap();
+    let stl = choice.made_in(&report, &mapped.source).unwrap();
+    assert!(stl.contains("REFUSE paid<Card>\n"), "{stl}");
 }

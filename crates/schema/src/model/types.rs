@@ -249,6 +249,15 @@ impl TimeUnit {
             Self::Nanos => "ns",
         }
     }
+
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Seconds => "seconds",
+            Self::Millis => "milliseconds",
+            Self::Micros => "microseconds",
+            Self::Nanos => "nanoseconds",
+        }
+    }
 }
 
 impl Enum {
