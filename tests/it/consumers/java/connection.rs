@@ -1,7 +1,8 @@
 use std::process::Command;
 
+use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
 use serde_json::{Value, json};
-use wiremock::matchers::{any, basic_auth, body_string};
+use wiremock::matchers::{any, basic_auth, bearer_token, body_string, header};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::{Reader, throws, trip};
@@ -11,6 +12,8 @@ use crate::support::Run;
 
 const NEW_CERTIFICATE: &str = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes \
     -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+const FIXED_TOKEN_PROVIDER: &str =
+    "io.confluent.kafka.schemaregistry.client.security.bearerauth.StaticTokenCredentialProvider";
 
 fn serving(runtime: &tokio::runtime::Runtime, mocks: impl IntoIterator<Item = Mock>) -> MockServer {
     let server = runtime.block_on(MockServer::start());
@@ -54,6 +57,11 @@ fn it_signs_in_over_tls_in_each_of_confluents_ways() {
         json!({"basic.auth.credentials.source": "SASL_INHERIT", "sasl.jaas.config": login}),
         json!({"bearer.auth.credentials.source": "STATIC_TOKEN", "bearer.auth.token": secret}),
         json!({
+            "bearer.auth.credentials.source": "CUSTOM",
+            "bearer.auth.custom.provider.class": FIXED_TOKEN_PROVIDER,
+            "schema.registry.bearer.auth.token": secret,
+        }),
+        json!({
             "bearer.auth.credentials.source": "OAUTHBEARER",
             "bearer.auth.issuer.endpoint.url": issuer.uri(),
             "bearer.auth.client.id": "client",
@@ -67,6 +75,40 @@ fn it_signs_in_over_tls_in_each_of_confluents_ways() {
     }
     reader.open(json!({"schema.registry.url": with_user("hunter2")}));
     assert!(!throws(reader.read(&message), "SettingsException", "credentials").contains("hunter2"));
+}
+
+#[test]
+fn it_inherits_the_oauth_client_that_signs_in_to_kafka() {
+    let ((trips, km, _), runtime) = (Trips::with_km(), tokio::runtime::Runtime::new().unwrap());
+    let claims = json!({"sub": "app", "exp": get_current_timestamp() + 3600});
+    let key = EncodingKey::from_secret(&[7; 32]).unwrap();
+    let token = jsonwebtoken::encode(&Header::default(), &claims, &key).unwrap();
+    let issued = ResponseTemplate::new(200).set_body_json(json!({"access_token": token}));
+    let issuer =
+        serving(&runtime, [Mock::given(basic_auth("app", "hunter2")).respond_with(issued)]);
+    // The first address only checks the headers, and the registry behind it then answers.
+    let signed_in = Mock::given(bearer_token(&token))
+        .and(header("Confluent-Identity-Pool-Id", "pool"))
+        .respond_with(ResponseTemplate::new(503))
+        .expect(1..);
+    let first = serving(&runtime, [signed_in]);
+
+    let mut reader = Reader::new(&format!("{},{}", first.uri(), trips.server.url));
+    reader.run(json!({"do": "allow issuer", "url": issuer.uri()})).unwrap();
+    let login = |options: &str| {
+        let module = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule";
+        json!({
+            "bearer.auth.credentials.source": "SASL_OAUTHBEARER_INHERIT",
+            "sasl.oauthbearer.token.endpoint.url": issuer.uri(),
+            "sasl.jaas.config": format!("{module} required {options};"),
+        })
+    };
+    reader.open(login(r#"clientId="app" clientSecret="hunter2" extension_identityPoolId="pool""#));
+    assert_eq!(reader.read(&km.message(1, 2)), trip(1, 2000));
+    runtime.block_on(first.verify());
+
+    let outcome = reader.open_as("CompoundDeserializer", login("clientSecret hunter2"));
+    assert!(!throws(outcome, "SettingsException", "cannot be set up").contains("hunter2"));
 }
 
 #[test]
@@ -89,7 +131,8 @@ fn it_tries_each_address_follows_no_redirect_and_names_no_secret() {
         ("schema.registry.url", "app:hunter2@127.0.0.1", "is not a URL"),
         ("schema.registry.url", "http://app:hunter2%@127.0.0.1", "is not a URL"),
         ("bearer.auth.token", "hunter2\nx", "control character"),
-        ("bearer.auth.credentials.source", "CUSTOM", "must be STATIC_TOKEN or"),
+        ("bearer.auth.credentials.source", "CUSTOM", "bearer.auth.custom.provider.class"),
+        ("bearer.auth.credentials.source", "GUESS", "is no source that"),
         ("basic.auth.credentials.source", "USER_INFO", "basic.auth.user.info is not set"),
         ("schema.registry.ssl.truststore.location", "no-such.jks", "no-such.jks"),
         ("compound.target", "trips-value", "is not a target"),

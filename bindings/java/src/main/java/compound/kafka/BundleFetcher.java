@@ -75,6 +75,10 @@ final class BundleFetcher {
     }
   }
 
+  void close() {
+    registry.close();
+  }
+
   private Answer accept(Request request, Http.Reply reply) {
     var answer = converter.accept(request, reply);
     if (answer.kind() == Answer.Kind.BUNDLE) {

@@ -4,45 +4,50 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.Map;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.security.JaasContext;
 
-/** What Confluent's settings put in the Authorization header. */
+/** The headers with which Confluent's settings sign in. */
 interface Credentials {
-  /** The header for one of the registry's addresses, or null. */
-  String header(Address registry) throws IOException;
+  String BEARER_SOURCE = "bearer.auth.credentials.source";
+  String CLUSTER_HEADER = "target-sr-cluster";
+  String POOL_HEADER = "Confluent-Identity-Pool-Id";
 
-  /** The registry has refused the header. Says whether the next may be another. */
+  Map<String, String> headers(Address registry) throws IOException;
+
+  /** The registry has refused the headers. Says whether the next may be others. */
   default boolean renew() {
     return false;
   }
 
+  default void close() {}
+
   static Credentials of(Settings settings, Http http) {
-    var source = settings.text("bearer.auth.credentials.source", null);
+    var source = settings.text(BEARER_SOURCE, null);
     if (source == null && settings.text("bearer.auth.token", null) == null) {
-      return basic(settings);
+      return ofUser(settings);
     }
     switch (source == null ? "STATIC_TOKEN" : source) {
       case "STATIC_TOKEN":
         var token = Http.headerValue("bearer.auth.token", settings.required("bearer.auth.token"));
-        return registry -> "Bearer " + token;
+        return registry -> bearer(token);
       case "OAUTHBEARER":
         return new OAuthClient(settings, http);
       default:
-        throw new SettingsException(
-            "bearer.auth.credentials.source must be STATIC_TOKEN or OAUTHBEARER");
+        return new ConfluentProvider(settings, source);
     }
   }
 
-  private static Credentials basic(Settings settings) {
+  private static Credentials ofUser(Settings settings) {
     switch (settings.text("basic.auth.credentials.source", "URL")) {
       case "URL":
-        return registry -> registry.userInfo() == null ? null : basicHeader(registry.userInfo());
+        return registry -> registry.userInfo() == null ? Map.of() : basic(registry.userInfo());
       case "USER_INFO":
-        var given = basicHeader(settings.required("basic.auth.user.info"));
+        var given = basic(settings.required("basic.auth.user.info"));
         return registry -> given;
       case "SASL_INHERIT":
-        var inherited = basicHeader(saslUser(settings));
+        var inherited = basic(saslUser(settings));
         return registry -> inherited;
       default:
         throw new SettingsException(
@@ -70,7 +75,12 @@ interface Credentials {
     throw refusal;
   }
 
-  static String basicHeader(String userInfo) {
-    return "Basic " + Base64.getEncoder().encodeToString(userInfo.getBytes(StandardCharsets.UTF_8));
+  static Map<String, String> basic(String userInfo) {
+    var encoded = Base64.getEncoder().encodeToString(userInfo.getBytes(StandardCharsets.UTF_8));
+    return Map.of("Authorization", "Basic " + encoded);
+  }
+
+  static Map<String, String> bearer(String token) {
+    return Map.of("Authorization", "Bearer " + token);
   }
 }

@@ -5,6 +5,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Gets bearer tokens with OAuth's client credentials, and keeps one until it is nearly due. */
@@ -28,15 +29,16 @@ final class OAuthClient implements Credentials {
       throw new SettingsException(ISSUER + " is not listed in the system property " + ALLOWED);
     }
     var id = settings.required("bearer.auth.client.id");
-    var client = Credentials.basicHeader(id + ":" + settings.required("bearer.auth.client.secret"));
-    headers = Map.of("Authorization", client, "Content-Type", "application/x-www-form-urlencoded");
+    var secret = settings.required("bearer.auth.client.secret");
+    headers = new HashMap<>(Credentials.basic(id + ":" + secret));
+    headers.put("Content-Type", "application/x-www-form-urlencoded");
     var scope = URLEncoder.encode(settings.text("bearer.auth.scope", ""), StandardCharsets.UTF_8);
     var fields = "grant_type=client_credentials" + (scope.isEmpty() ? "" : "&scope=" + scope);
     form = fields.getBytes(StandardCharsets.UTF_8);
   }
 
   @Override
-  public synchronized String header(Address registry) throws IOException {
+  public synchronized Map<String, String> headers(Address registry) throws IOException {
     if (Instant.now().isAfter(due)) {
       var reply = http.send(issuer.url(), headers, form);
       var issued = NativeConverter.jsonField(reply.body(), "access_token");
@@ -48,7 +50,7 @@ final class OAuthClient implements Credentials {
       token = issued;
       due = Instant.now().plusSeconds(seconds * 4 / 5);
     }
-    return "Bearer " + token;
+    return Credentials.bearer(token);
   }
 
   @Override

@@ -52,6 +52,7 @@ final class RecordReader<T> {
       forResults.configure(forResults(settings.all), settings.isKey);
     } catch (RuntimeException | Error error) {
       converter.close();
+      registry.close();
       throw error;
     }
     fetcher = new BundleFetcher(converter, registry, folder);

@@ -21,8 +21,8 @@ final class Registry {
     for (var name : settings.under("request.header.").keySet()) {
       addHeader(name, settings, "request.header." + name);
     }
-    addHeader("target-sr-cluster", settings, "bearer.auth.logical.cluster");
-    addHeader("Confluent-Identity-Pool-Id", settings, "bearer.auth.identity.pool.id");
+    addHeader(Credentials.CLUSTER_HEADER, settings, "bearer.auth.logical.cluster");
+    addHeader(Credentials.POOL_HEADER, settings, "bearer.auth.identity.pool.id");
   }
 
   private void addHeader(String name, Settings settings, String setting) {
@@ -44,10 +44,7 @@ final class Registry {
 
   private Http.Reply getOnce(Address address, NativeConverter.Request request) throws IOException {
     var all = new HashMap<>(headers);
-    var authorization = credentials.header(address);
-    if (authorization != null) {
-      all.put("Authorization", authorization);
-    }
+    all.putAll(credentials.headers(address));
     if (!request.etag().isEmpty()) {
       all.put("If-None-Match", request.etag());
     }
@@ -57,5 +54,9 @@ final class Registry {
       // As for a port that is out of range.
       throw new IOException(error.getMessage(), error);
     }
+  }
+
+  void close() {
+    credentials.close();
   }
 }

@@ -62,5 +62,6 @@ final class Revalidator implements Runnable {
     closed.countDown();
     counters.withdraw();
     converter.close();
+    fetcher.close();
   }
 }

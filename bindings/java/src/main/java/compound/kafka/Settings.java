@@ -77,10 +77,10 @@ final class Settings {
   }
 
   Class<?> type(String name) {
-    if (value(name) instanceof Class<?> type) {
-      return type;
-    }
-    var className = required(name);
+    return value(name) instanceof Class<?> type ? type : load(name, required(name));
+  }
+
+  static Class<?> load(String setting, String className) {
     Throwable failure = null;
     var context = Thread.currentThread().getContextClassLoader();
     for (var loader : Arrays.asList(context, Settings.class.getClassLoader())) {
@@ -90,7 +90,7 @@ final class Settings {
         failure = error;
       }
     }
-    throw new SettingsException(name + ": cannot load the class " + className, failure);
+    throw new SettingsException(setting + ": cannot load the class " + className, failure);
   }
 
   /** The settings whose names start with the prefix, without it. */
