@@ -7,7 +7,7 @@ import time
 import weakref
 from glob import glob
 from pathlib import Path
-from threading import Thread
+from threading import RLock, Thread
 
 from ._errors import RegistryAway
 from ._native import Reader
@@ -30,6 +30,8 @@ class Bundles:
         self.start()
 
     def start(self) -> None:
+        # A new one, since a child of `fork` may have got the old one locked.
+        self._accepting = RLock()
         # With a weak reference, the thread ends when its deserializer is dropped.
         arguments = (weakref.ref(self), self._period)
         Thread(target=_keep_current, args=arguments, name="compound", daemon=True).start()
@@ -41,10 +43,15 @@ class Bundles:
             self._fetch(path, etag, file_name)
         except RegistryAway as error:
             saved = self._folder and self._folder / file_name
-            if not saved or not saved.is_file() or file_name in self._refused:
-                raise
-            if self._accept(path, Reply(200, None, saved.read_bytes()))[0] != "bundle":
-                raise RegistryAway(f"{error}, and {saved} is damaged") from error
+            with self._accepting:
+                # The registry may have answered another thread, and the file may be older.
+                if any(held == path for held, *_ in self._reader.held([])):
+                    return
+                if not saved or not saved.is_file() or file_name in self._refused:
+                    raise
+                reply = Reply(200, None, saved.read_bytes())
+                if self._accept(path, file_name, reply)[0] != "bundle":
+                    raise RegistryAway(f"{error}, and {saved} is damaged") from error
             log.warning("starting with the bundle in %s: %s", saved, error)
 
     def revalidate(self) -> None:
@@ -60,8 +67,11 @@ class Bundles:
             log.warning("going on with the last mapping: %s", failure)
         self._is_in_touch = failure is None
 
-    def _accept(self, path: str, reply: Reply) -> tuple[str, str]:
-        answer, text = self._reader.accept(path, *reply)
+    def _accept(self, path: str, file_name: str, reply: Reply) -> tuple[str, str]:
+        with self._accepting:
+            answer, text = self._reader.accept(path, *reply)
+            if answer == "refusal" or reply.status in (401, 403):
+                self._refused.add(file_name)
         for warning in text.splitlines() if answer == "bundle" else ():
             log.warning("%s", warning)
         return answer, text
@@ -72,9 +82,7 @@ class Bundles:
         for position, url in enumerate(urls):
             try:
                 reply = self._registry.get(f"{url}/{path}", etag)
-                answer, reason = self._accept(path, reply)
-                if answer == "refusal" or reply.status in (401, 403):
-                    self._refused.add(file_name)
+                answer, reason = self._accept(path, file_name, reply)
             except RegistryAway as error:
                 answer, reason = "none", str(error)
             if answer != "none":

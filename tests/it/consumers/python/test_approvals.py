@@ -2,6 +2,7 @@ import asyncio
 import json
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
+from threading import current_thread, main_thread
 
 from compound_registry import (
     AsyncDeserializer,
@@ -70,6 +71,28 @@ class Approvals(RegistryTest):
         self.decide(self.mapping, "revoke")
         eventually(lambda: outcome(read, self.message) is NotApproved)
         eventually(lambda: not list(bundles.iterdir()))
+
+    def test_a_saved_bundle_does_not_replace_a_correction_that_came_meanwhile(self):
+        bundles = self.folder / "bundles"
+        Deserializer(self.url, "trips-value@1", bundle_dir=bundles)(self.message)
+        [file] = bundles.iterdir()
+        outdated = file.read_bytes()
+        self.correct()
+
+        def token(_):
+            if current_thread() is main_thread():
+                eventually(lambda: file.read_bytes() != outdated)
+                file.write_bytes(outdated)  # As it would stay in a read-only folder.
+                raise RegistryAway("timed out")
+            return {"bearer.auth.token": "any"}
+
+        registry = {
+            "url": self.url,
+            "bearer.auth.credentials.source": "CUSTOM",
+            "bearer.auth.custom.provider.function": token,
+        }
+        read = Deserializer(registry, "trips-value@1", bundle_dir=bundles, revalidate_seconds=0.5)
+        self.assertEqual(read(self.message), {"metres": 2002})
 
     def test_several_event_types_a_declared_consumer_and_a_context(self):
         stops = self.register("stops", record("Stop", name="string", zone="int"))
