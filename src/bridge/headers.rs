@@ -71,8 +71,15 @@ impl<'r> ParsedHeaders<'r> {
         str::from_utf8(self.last(name)?).ok()?.parse().ok()
     }
 
-    pub fn copy(&self, is_kept: impl Fn(&str) -> bool) -> OwnedHeaders {
+    /// `record` is the one that they were read from.
+    pub fn copy(&self, record: &impl RawRecord, is_kept: impl Fn(&str) -> bool) -> OwnedHeaders {
         let kept = self.0.iter().filter(|header| is_kept(header.key)).cloned();
+        // rdkafka reads a name only up to a NUL, and copies all of it.
+        if record.headers().is_some_and(|all| all.count() == kept.clone().count())
+            && let Some(all) = record.copy_headers()
+        {
+            return all;
+        }
         kept.fold(OwnedHeaders::new_with_capacity(self.0.len() + 3), OwnedHeaders::insert)
     }
 }

@@ -46,7 +46,7 @@ use topics::Topics;
 /// How often the output is committed, and the records that wait are tried again.
 const ROUND: Duration = Duration::from_millis(100);
 /// How long a writer's first record may keep the other partitions waiting for the registry.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub const PATIENCE: Duration = Duration::from_secs(1);
 /// How long the brokers get to answer a request.
 const TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -152,8 +152,7 @@ impl Progress {
     pub fn keep_holding(&mut self, record: &OwnedMessage, wait: Wait) {
         if let Some(Partition { held: Some((_, known)), .. }) =
             self.partitions.get_mut(&record.partition())
-            // A request to a registry that is away is pending and failed by turns.
-            && (known.cause != wait.cause || wait.cause != WaitCause::Registry)
+            && wait != Wait::pending()
             && *known != wait
         {
             log_wait(record, &wait);

@@ -15,6 +15,9 @@ use super::rewriter::Rewriter;
 use super::topics::Topics;
 use super::wait::{Obstacle, Wait};
 
+/// Kafka's own mark. Without it, librdkafka would write the present time.
+const NO_TIMESTAMP: i64 = -1;
+
 pub struct Relay {
     values: Rewriter,
     keys: Keys,
@@ -61,7 +64,7 @@ impl Relay {
         };
         let Origin { partition, offset, .. } = origin;
         tracing::warn!(partition, offset, "dead letter: {cause}");
-        let own = parsed.map(|it| it.copy(|_| true)).or_else(|| record.copy_headers());
+        let own = parsed.map(|it| it.copy(record, |_| true)).or_else(|| record.copy_headers());
         let (topic, position) = (&self.topics.dead_letters, origin.to_string());
         let explain = |headers| origin.explain(headers, &self.topics.output.name, &cause);
         let letter = Outgoing {
@@ -116,7 +119,7 @@ impl Relay {
         }
 
         // Readers try the header first, so the writer's id would hide the one in the new bytes.
-        let mut headers = parsed.copy(|name| match name {
+        let mut headers = parsed.copy(record, |name| match name {
             headers::KEY_ID => key.is_none(),
             headers::VALUE_ID => value.is_none(),
             _ => true,
@@ -142,7 +145,7 @@ impl Relay {
             partition: key.as_ref().map_or(origin.partition % output.partitions, |(_, at)| *at),
             key: key.map(|(it, _)| it.bytes).or(record.key()),
             value: value.map(|it| it.bytes).or(record.payload()),
-            timestamp: origin.timestamp,
+            timestamp: origin.timestamp.or(Some(NO_TIMESTAMP)),
             headers,
         };
         Ok((outgoing, outcome))

@@ -90,9 +90,8 @@ impl Rewriter {
                 Err(Interruption::Failed(error)) => return Err(obstacle(error)),
                 Err(Interruption::Needs(request)) => {
                     let fetched = self.fetcher.fetch_within(*request, patience);
-                    let slow = || WaitCause::Registry.because("the registry has not answered yet");
                     fetched
-                        .ok_or_else(slow)?
+                        .ok_or_else(|| Obstacle::Wait(Wait::pending()))?
                         .map_err(|error| WaitCause::Registry.because(error))?;
                 }
             }

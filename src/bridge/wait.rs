@@ -23,6 +23,14 @@ pub enum WaitCause {
     KeyOrder,
 }
 
+impl Wait {
+    /// For a request that is under way, which says nothing new about the record.
+    pub fn pending() -> Self {
+        let reason = "the registry has not answered yet".to_owned();
+        Self { cause: WaitCause::Registry, reason, mappings: Vec::new() }
+    }
+}
+
 impl WaitCause {
     pub fn because(self, reason: impl ToString) -> Obstacle {
         Obstacle::Wait(Wait { cause: self, reason: reason.to_string(), mappings: Vec::new() })

@@ -27,4 +27,4 @@ pub use error::{ClientError, StatusError};
 pub use resolver::BundleFetcher;
 pub use resolver::{ResolveError, Resolver, ResolverBuilder};
 pub use rest::Client;
-pub use schemas::{FetchedSchema, SchemaFetcher};
+pub use schemas::{FetchedSchema, SchemaFetcher, context_of};

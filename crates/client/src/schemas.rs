@@ -99,8 +99,11 @@ impl SchemaFetcher {
 
 /// A reference that names no context is in its referrer's.
 fn in_context_of(referrer: &str, subject: String) -> String {
-    match referrer.strip_prefix(":.").and_then(|rest| rest.split_once(':')) {
-        Some((context, _)) if !subject.starts_with(":.") => format!(":.{context}:{subject}"),
-        _ => subject,
-    }
+    if subject.starts_with(":.") { subject } else { context_of(referrer) + &subject }
+}
+
+/// The `:.name:` that a subject starts with, if any.
+pub fn context_of(subject: &str) -> String {
+    let context = subject.strip_prefix(":.").and_then(|rest| rest.split_once(':'));
+    context.map(|(context, _)| format!(":.{context}:")).unwrap_or_default()
 }

@@ -1,14 +1,16 @@
 //! Turns `--target` and `--key-target` into what the converter asks the registry for.
 
+use std::cell::Cell;
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use compound_client::Client;
+use compound_client::{Client, ClientError};
 use compound_converter::{Reporter, Settings, Target, TargetReader};
 use compound_dataflow::{RecordFormat, SchemaId};
 use compound_schema::Format;
+use tokio::time::timeout;
 
-use crate::bridge::Rewriter;
+use crate::bridge::{PATIENCE, Rewriter};
 use crate::cli::conversion_schema::ConversionSchema;
 use crate::cli::remote::block_on;
 use crate::cli::schema_source::{SchemaSource, split_message, split_version};
@@ -40,9 +42,17 @@ impl Targets<'_> {
         // Whichever of the two the target reads, the other's records would pass unconverted.
         let subject = self.topic_subject.to_owned();
         let doubt = format!("{lone} may be meant for {own} or for {subject}, so give --subject");
+        // A partition that waits asks again in each round, and must not hold up the others.
+        let is_found = Cell::new(false);
+        let may_exist = move || {
+            if is_found.get() {
+                return true;
+            }
+            let asked = block_on(async { timeout(PATIENCE, exists(&client, &subject)).await });
+            asked.ok().and_then(Result::ok).inspect(|&found| is_found.set(found)).unwrap_or(true)
+        };
         Ok(rewriter.objecting(move |conversion| {
-            let is_in_doubt = conversion.passes() && exists(&client, &subject).unwrap_or(true);
-            is_in_doubt.then(|| doubt.clone())
+            (conversion.passes() && may_exist()).then(|| doubt.clone())
         }))
     }
 
@@ -74,7 +84,7 @@ impl Targets<'_> {
         let own = split_version(name).map(|(subject, _)| subject);
         let subject = match (self.subject, own) {
             (Some(subject), _) => subject,
-            (None, Some(own)) if !exists(client, self.topic_subject)? => own,
+            (None, Some(own)) if !block_on(exists(client, self.topic_subject))? => own,
             (None, _) => self.topic_subject,
         };
         if Some(subject) == own && message.is_none() {
@@ -109,12 +119,10 @@ impl Targets<'_> {
 }
 
 /// A subject that is hidden from us is none of ours.
-fn exists(client: &Client, subject: &str) -> anyhow::Result<bool> {
+async fn exists(client: &Client, subject: &str) -> Result<bool, ClientError> {
     let path = ["subjects", subject, "versions"];
-    block_on(async {
-        match client.get::<Vec<u32>>(&path, &[("deleted", "true")]).await {
-            Err(error) if error.refusal().is_some() && !error.is_transient() => Ok(false),
-            versions => versions.map(|_| true),
-        }
-    })
+    match client.get::<Vec<u32>>(&path, &[("deleted", "true")]).await {
+        Err(error) if error.refusal().is_some() && !error.is_transient() => Ok(false),
+        versions => versions.map(|_| true),
+    }
 }

@@ -72,7 +72,12 @@ async fn revalidate(client: Client, bundles: Arc<Bundles>, period: Duration) {
         tokio::time::sleep(period).await;
         let mut failure = None;
         for request in bundles.held([]) {
-            failure = client.fetch_bundle(&bundles, &request).await.err().or(failure);
+            // In a task of its own, so that not even a panic ends the watch for revocations.
+            let (client, bundles) = (client.clone(), bundles.clone());
+            let asked = tokio::spawn(async move { client.fetch_bundle(&bundles, &request).await });
+            let outcome =
+                asked.await.unwrap_or_else(|it| Err(ClientError::unusable(it.to_string())));
+            failure = outcome.err().or(failure);
         }
         if let Some(error) = failure.as_ref().filter(|_| is_in_touch) {
             tracing::warn!("going on with the last mapping: {error}");

@@ -1,5 +1,6 @@
 import json
 import signal
+import time
 import uuid
 
 from bridges import BridgeTest, decoded, headers
@@ -63,6 +64,11 @@ class Values(BridgeTest):
         self.assertEqual(bridge.end(signal.SIGTERM), 0)
         self.assertIn("converted=3 dead_letters=3 tombstones=1", bridge.log())
 
+    def test_a_record_with_no_timestamp_gets_none(self):
+        self.produce(self.trip(2, timestamp=-1))
+        self.bridge()
+        self.assertEqual(self.written(1)[0].timestamp()[1], -1)
+
     def test_a_partition_waits_for_approval_while_the_others_go_on(self):
         revoked = self.decide(self.mapping, "revoke")
         old = {"value": avro(self.metres, {"metres": 7})}
@@ -74,6 +80,9 @@ class Values(BridgeTest):
         self.wait(lambda: waiting in bridge.get("/metrics"))
         self.assertIn('lag{partition="0"} 3', bridge.get("/metrics"))
         self.assertEqual(bridge.get("/health/ready"), "ready\n")
+        # By now the refusal has been asked for again, which is no news.
+        time.sleep(3)
+        self.assertEqual(bridge.log().count("waiting: "), 1, bridge.log())
 
         self.correct("SCALE metres BY 1000")
         self.assertEqual(self.distances(5), [7, 1000, 2000, 3000, 7])
