@@ -79,7 +79,7 @@ impl ReadFlags {
             column_types: flags.column_type,
             records_at: flags.records_at,
             sheet: flags.sheet,
-            proved: Default::default(),
+            ..ReadOptions::default()
         }
     }
 }

@@ -19,6 +19,9 @@ use crate::data_flags::{NameFlags, ReadFlags, ScopeFlags};
 
 /// Write a data file's records in the types that `infer` detects
 #[derive(clap::Args)]
+#[command(mut_arg("to", |it| {
+    it.help("Any format but confluent [default: as the name of --out says, or else json]")
+}))]
 pub struct Clean {
     /// CSV, TSV, JSON, JSON Lines, Avro, Parquet or .xlsx, which may be compressed, or a folder or
     /// glob of such files; `-` is standard input

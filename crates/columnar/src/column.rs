@@ -4,10 +4,7 @@ use arrow_buffer::{BooleanBuffer, Buffer, MutableBuffer, NullBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::{ArrowError, DataType, Field, TimeUnit};
 use compound_dataflow::{Datum, RecordError};
-use compound_stl::value::Value;
-
-/// No printing of a double has more.
-const DOUBLE_DIGITS: usize = 17;
+use compound_stl::value::{Digits, Time, Value};
 
 pub struct Column {
     data_type: DataType,
@@ -153,7 +150,10 @@ impl Column {
             (DataType::Float64, _) if digits(0).is_some_and(|it| it as f64 as i128 != it) => {
                 return None;
             }
-            (DataType::Float64, _) if self.is_strict && is_finer_than_a_double(&value) => {
+            (DataType::Float64, Value::Exact(_) | Value::Wide(_))
+                if self.is_strict
+                    && !Digits::parse(&value.borrowed().into_text().ok()?)?.is_double() =>
+            {
                 return None;
             }
             (DataType::Float64, _) => bytes.push(value.as_double()?),
@@ -169,6 +169,9 @@ impl Column {
                 let fits = |digits: &i128| digits.unsigned_abs() < 10_u128.pow(precision.into());
                 bytes.push(digits(scale.try_into().ok()?).filter(fits)?);
             }
+            // JSON Schema lets a timestamp through as a date or as a time, and either would cut it.
+            (DataType::Date32, Value::Text(text)) if text.contains(':') => return None,
+            (DataType::Time64(_), Value::Text(text)) if Time::parse(text).is_err() => return None,
             (DataType::Date32, _) => bytes.push(value.to_date().ok()?.0),
             (DataType::Time64(unit), _) => {
                 let nanos = value.to_time().ok()?.0;
@@ -210,12 +213,6 @@ impl Column {
         self.truncate(0);
         data.build()
     }
-}
-
-fn is_finer_than_a_double(value: &Value<'_>) -> bool {
-    let numeral = value.borrowed().into_text().unwrap_or_default();
-    let mantissa = numeral.split(['e', 'E']).next().unwrap_or("").replace(['-', '.'], "");
-    mantissa.trim_matches('0').len() > DOUBLE_DIGITS
 }
 
 /// `None` unless it is whole.

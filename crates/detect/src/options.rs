@@ -42,6 +42,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// What the data file that stands for the schema has proved
     pub proved: ProvedSpellings,
+    /// Whether to leave a bare `NaN` or `Infinity` in JSON for a plan to refuse, and not make it null
+    pub keeps_non_finite: bool,
 }
 
 /// How one file writes its columns, for those of another file that do not prove their own way.

@@ -64,7 +64,9 @@ impl Transform {
         };
         let skips = self.on_error == OnError::Skip;
         let destination = &self.conversion.destination;
-        let file = destination.create(&self.conversion.files(&source.path))?;
+        let rejected = ("file of --rejects", self.rejects.as_deref());
+        let file = destination
+            .create(&[&self.conversion.files(&source.path)[..], &[rejected]].concat())?;
         let output = RecordOutput::new(file, source.path.is_file());
         let mut output = destination.writer(output, stream.target())?;
         let skipping = skips.then_some(RejectHandler { rejects, report });

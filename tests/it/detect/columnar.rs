@@ -96,12 +96,17 @@ fn protobuf_keeps_presence_and_its_well_known_types() {
 
 #[test]
 fn a_value_that_its_column_would_change_is_a_bad_record() {
-    let properties = json!({"n": {"type": "integer"}, "x": {"type": "number"}, "at": {"type": "string", "format": "date-time"}});
+    let properties = json!({"n": {"type": "integer"}, "x": {"type": "number"}, "at": {"type": "string", "format": "date-time"},
+        "day": {"type": "string", "format": "date"}, "time": {"type": "string", "format": "time"}});
     let folder =
         Folder::with("s.json", json!({"type": "object", "properties": properties}).to_string());
     folder.write("copy.stl", "COPY $");
     let bad = r#"{"n": 9223372036854775808}
 {"n": 1, "x": 0.12345678901234567890123}
+{"n": 1, "x": 9007199254740992.5}
+{"n": 1, "x": 1e-400}
+{"n": 1, "day": "2024-01-31T23:30:00-05:00"}
+{"n": 1, "time": "2024-01-31T23:30:00Z"}
 {"n": 1, "other": 1}
 {"n": 1, "at": "2024-03-01T00:00:00.000000001Z"}
 "#;

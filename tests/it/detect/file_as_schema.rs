@@ -74,6 +74,7 @@ fn no_file_that_is_read_is_written_over() {
     for (rest, role) in [
         ("--out b.csv", "target"),
         ("--on-error skip --rejects b.csv", "target"),
+        ("--on-error skip --rejects c.csv --out c.csv", "file of --rejects"),
         ("--to csv --out m.stl", "mapping"),
         ("b.csv --out a.csv", "source"),
     ] {

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::binary::duckdb;
-use super::{COPY, Folder, assert_has, gzipped, outline, with_avro};
+use super::{COPY, Folder, assert_has, gzipped, outline, table, with_avro};
+use crate::support::Run;
 
 #[test]
 fn hive_partitions_are_columns_in_every_format() {
@@ -91,4 +92,39 @@ fn no_record_of_a_part_is_taken_for_its_header() {
 fn a_partition_beside_records_is_typed_if_it_prints_the_same() {
     let folder = Folder::with("d/b=true/f=1.5/v=1.10/1.jsonl", r#"{"n": 1}"#);
     assert_eq!(folder.records("clean d"), [json!({"n": 1, "b": true, "f": 1.5, "v": "1.10"})]);
+}
+
+#[test]
+fn a_later_file_proves_the_decimal_mark_of_a_short_one() {
+    let folder = with_avro(json!({"k": "string", "n": "double"}));
+    folder.write("d/1.csv", "k,n\na,1.234\n");
+    folder.write("d/2.csv", "k,n\nb,\"7,25\"\n");
+    let expected = [json!({"k": "a", "n": 1234.0}), json!({"k": "b", "n": 7.25})];
+    assert_eq!(folder.records(&format!("{COPY} d")), expected);
+}
+
+#[test]
+fn a_decimal_comma_after_the_first_rows_is_not_mixed_with_a_point() {
+    let folder = with_avro(json!({"k": "string", "n": "double"}));
+    for later in ["a,1.234\nb,\"7,25\"\n", "b,\"7,25\"\na,1.234\n"] {
+        folder.write("t.csv", table("k,n", 10_001, |_| "a,1".to_owned()) + later);
+        assert_has(&folder.refusal(&format!("{COPY} t.csv")), "pass --decimal-mark");
+    }
+}
+
+#[test]
+fn a_partition_keeps_its_name_beside_columns_that_have_none() {
+    let folder = with_avro(json!({"site": "string", "a": "long", "b": "string"}));
+    folder.write("d/site=south/site=north/0.csv", "1,5\n");
+    assert_eq!(folder.records(&format!("{COPY} d")), [json!({"site": "north", "a": 1, "b": "5"})]);
+}
+
+#[test]
+fn a_bare_nan_is_a_bad_record_in_any_layout_of_json() {
+    let folder = with_avro(json!({"name": ["null", "string"]}));
+    folder.write("t.json", r#"[{"name": NaN}]"#);
+    folder.write("d/1.jsonl", r#"{"name": NaN}"#);
+    for input in ["t.json", "d", "d/1.jsonl"] {
+        assert_eq!(folder.command(&format!("{COPY} {input}")).exits_with(1).stdout, "");
+    }
 }

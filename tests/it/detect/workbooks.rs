@@ -119,3 +119,19 @@ fn a_formula_with_no_result_is_reported() {
     save(&folder, "[['a', 'b'], [1, '=A2+1']]");
     assert_has(&folder.warnings("clean t.xlsx"), "line 2: a formula has no saved result");
 }
+
+#[test]
+fn text_that_json_schema_lets_through_as_a_date_stays_text() {
+    let schema =
+        json!({"type": "object", "properties": {"day": {"type": "string", "format": "date"}}});
+    let folder = Folder::with("s.json", schema.to_string());
+    folder.write("copy.stl", "COPY $");
+    let records = ["2024", "2024-01-31T23:30:00-05:00", "2024-01-31"].map(|it| json!({"day": it}));
+    folder.write("in.jsonl", json_lines(&records));
+    folder.run(&format!("{} in.jsonl --out t.xlsx", COPY.replace("avsc", "json")));
+    let cells = folder.python(
+        "import openpyxl
+print(*(cell.value for cell in openpyxl.load_workbook('t.xlsx').active['A'][1:]), sep='|')",
+    );
+    assert_eq!(cells, "2024|2024-01-31T23:30:00-05:00|2024-01-31 00:00:00");
+}

@@ -5,6 +5,7 @@ use std::io::{self, Error, Seek, Write};
 
 use compound_schema::Model;
 use compound_schema::model::Kind;
+use compound_stl::spelling::WrittenDateTime;
 use compound_stl::value::{Cast, DOUBLE_DIGITS, Date, Time, Timestamp, Value};
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
@@ -22,6 +23,8 @@ pub(super) struct WorkbookFile {
     workbook: Workbook,
     sheet: Worksheet,
     kinds_by_name: HashMap<String, Kind>,
+    /// Whether dates and times come as counts, as Avro's do.
+    has_counts: bool,
     /// The name and the type of each column, once the header has come.
     columns: Vec<(String, Kind)>,
     rows: u32,
@@ -40,7 +43,16 @@ impl WorkbookFile {
             .collect();
         let formats = ["yyyy-mm-dd", "hh:mm:ss", "yyyy-mm-dd hh:mm:ss"]
             .map(|it| Format::new().set_num_format(it));
-        Ok(Self { workbook, sheet, kinds_by_name, columns: Vec::new(), rows: 0, formats })
+        let has_counts = target.format == compound_schema::Format::Avro;
+        Ok(Self {
+            workbook,
+            sheet,
+            kinds_by_name,
+            has_counts,
+            columns: Vec::new(),
+            rows: 0,
+            formats,
+        })
     }
 
     pub fn write(&mut self, rows: &[u8]) -> io::Result<()> {
@@ -74,7 +86,7 @@ impl WorkbookFile {
             return Ok(());
         }
         let (sheet, [date, time, timestamp]) = (&mut self.sheet, &self.formats);
-        let value = typed(cell, &self.columns[position].1).unwrap_or(cell.into());
+        let value = typed(cell, &self.columns[position].1, self.has_counts).unwrap_or(cell.into());
         match (&value, serial_number(&value)) {
             _ if cell.is_empty() => return Ok(()),
             (&Value::Boolean(truth), _) => sheet.write_boolean(row, column, truth),
@@ -97,12 +109,14 @@ impl WorkbookFile {
     }
 }
 
-/// `None` for what stays text. Avro's dates and times come as counts.
-fn typed<'c>(cell: &'c str, kind: &Kind) -> Option<Value<'c>> {
+/// `None` for what stays text.
+fn typed<'c>(cell: &'c str, kind: &Kind, has_counts: bool) -> Option<Value<'c>> {
     let digits = || cell.replace(['-', '.'], "").trim_start_matches('0').len();
     let double = || cell.parse().ok().filter(|it: &f64| it.is_finite()).map(Value::Double);
     let cast = |cast: Cast| cast.apply(cell.into()).ok();
-    match (kind, cell.parse::<i64>().ok()) {
+    let lacks_offset =
+        || WrittenDateTime::parse(cell).is_some_and(|it| it.offset_minutes.is_none());
+    match (kind, cell.parse::<i64>().ok().filter(|_| has_counts)) {
         (Kind::Boolean, _) => cast(Cast::Boolean),
         (Kind::Float | Kind::Double, _) => Value::from_numeral(cell.as_bytes(), true)
             .ok()
@@ -115,9 +129,11 @@ fn typed<'c>(cell: &'c str, kind: &Kind) -> Option<Value<'c>> {
         (&Kind::Timestamp { unit, local }, Some(count)) => {
             Some(Value::Timestamp(Timestamp::from_count(count, unit, local)))
         }
-        (Kind::Date, _) => cast(Cast::Date),
+        (Kind::Date, _) if !cell.contains(':') => cast(Cast::Date),
         (&Kind::Time(unit), _) if !cell.contains(['Z', 'z', '+', '-']) => cast(Cast::Time(unit)),
-        (&Kind::Timestamp { unit, local: true }, _) => cast(Cast::Timestamp { unit, local: true }),
+        (&Kind::Timestamp { unit, local: true }, _) if lacks_offset() => {
+            cast(Cast::Timestamp { unit, local: true })
+        }
         _ => None,
     }
 }

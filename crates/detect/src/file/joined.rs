@@ -18,6 +18,7 @@ use crate::{DataFileError, ReadOptions};
 type JsonPart = (Part, Box<dyn JsonSource>);
 
 /// Opens each file when its turn comes.
+#[derive(Clone)]
 pub(super) struct PartQueue {
     rest: vec::IntoIter<Part>,
     options: ReadOptions,
@@ -85,8 +86,10 @@ pub(super) fn open(
                 }
                 names.extend(table.names);
             }
+            let own_width = names.len();
             names.extend(partitions().map(|(key, _)| key.clone()));
-            let table = Table::joined(names, (part, first.file), marks, queue(1), warnings);
+            let table =
+                Table::joined((names, own_width), (part, first.file), marks, queue(1), warnings);
             Ok(Records::Table(Box::new(table)))
         }
         (part, Records::Json(records)) => {
@@ -95,12 +98,13 @@ pub(super) fn open(
                 declared = common(declared, other.declared());
             }
             let texts = partitions().filter(|(key, value)| {
-                known.holds_text.get(key) == Some(&true) || !value.as_deref().is_none_or(is_literal)
+                known.holds_text.get(*key) == Some(&true)
+                    || !value.as_deref().is_none_or(is_literal)
             });
             let text_keys = texts.map(|(key, _)| key.clone()).collect();
             Ok(Records::Json(Box::new(JoinedRecords {
                 name: part.name(),
-                part,
+                members: members(part, &text_keys),
                 records,
                 later: queue(1),
                 declared,
@@ -144,8 +148,10 @@ fn common(one: DeclaredType, other: DeclaredType) -> DeclaredType {
 }
 
 struct JoinedRecords {
-    part: Part,
+    /// Of the file that is being read.
     name: String,
+    /// Its partitions, each by its key and as `"key":value`.
+    members: IndexMap<String, String>,
     records: Box<dyn JsonSource>,
     later: PartQueue,
     declared: DeclaredType,
@@ -156,39 +162,45 @@ struct JoinedRecords {
     warnings: Vec<String>,
 }
 
+fn members(part: Part, text_keys: &IndexSet<String>) -> IndexMap<String, String> {
+    let member = |(key, value): (String, Option<String>)| {
+        let value = match value {
+            Some(literal) if !text_keys.contains(&key) => literal,
+            value => Json::from(value).to_string(),
+        };
+        let member = format!("{}:{value}", Json::from(key.as_str()));
+        (key, member)
+    };
+    part.partitions.into_iter().map(member).collect()
+}
+
 impl JoinedRecords {
     /// A key that the record has itself is left as it is.
     fn add_partitions(&mut self) {
-        for (key, value) in &self.part.partitions {
-            let Some(body) = self.text.trim_end().strip_suffix('}').map(str::trim_end) else {
-                return;
-            };
-            if has_key(&self.text, key) {
-                continue;
-            }
-            let value = match value {
-                Some(literal) if !self.text_keys.contains(key) => literal.clone(),
-                _ => Json::from(value.as_deref()).to_string(),
-            };
-            let comma = if body.ends_with('{') { "" } else { "," };
-            self.text = format!("{body}{comma}{}:{value}}}", Json::from(key.as_str()));
+        let body = self.text.trim_end().strip_suffix('}').filter(|_| !self.members.is_empty());
+        let Some(end) = body.map(|it| it.trim_end().len()) else { return };
+        let own = positions_of_keys(&self.text, &self.members);
+        self.text.truncate(end);
+        for (member, _) in self.members.values().zip(0..).filter(|(_, at)| !own.contains(at)) {
+            self.text.extend((!self.text.ends_with('{')).then_some(','));
+            self.text.push_str(member);
         }
+        self.text.push('}');
     }
 }
 
-fn has_key(object: &str, key: &str) -> bool {
-    let mut json = Jiter::new(object.as_bytes());
+/// Where in `members` the object's keys are.
+fn positions_of_keys(object: &str, members: &IndexMap<String, String>) -> Vec<usize> {
+    let (mut json, mut found) = (Jiter::new(object.as_bytes()), Vec::new());
     let mut next = json.next_object();
-    while let Ok(Some(found)) = next {
-        if found == key {
-            return true;
-        }
+    while let Ok(Some(key)) = next {
+        found.extend(members.keys().position(|it| it == key));
         if json.next_skip().is_err() {
             break;
         }
         next = json.next_key();
     }
-    false
+    found
 }
 
 impl JsonSource for JoinedRecords {
@@ -203,7 +215,8 @@ impl JsonSource for JoinedRecords {
             self.warnings
                 .extend(self.records.take_warnings().iter().map(|it| format!("{name}: {it}")));
             let Some((part, records)) = self.later.next_json()? else { return Ok(None) };
-            (self.name, self.part, self.records) = (part.name(), part, records);
+            (self.name, self.records) = (part.name(), records);
+            self.members = members(part, &self.text_keys);
         };
         self.add_partitions();
         self.passed += 1;

@@ -125,7 +125,7 @@ impl JsonRecords {
             text,
             state,
             records_at: options.records_at.clone(),
-            repairs: JsonRepairs::default(),
+            repairs: JsonRepairs::new(options.keeps_non_finite),
         }
     }
 

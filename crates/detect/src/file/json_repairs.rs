@@ -21,21 +21,21 @@ static ESCAPE_OR_HALF: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) struct JsonRepairs {
     /// Each with the offset up to which the text is known to lack it.
     signs: [(Finder<'static>, usize); 3],
+    keeps_non_finite: bool,
     rewritten: String,
-    has_replaced: bool,
+    /// The kinds of repair that have been warned of.
+    known: Vec<String>,
     pub warnings: Vec<String>,
 }
 
-impl Default for JsonRepairs {
-    fn default() -> Self {
-        let signs = ["NaN", "Infinity", r"\u"].map(|sign| (Finder::new(sign), 0));
-        Self { signs, rewritten: String::new(), has_replaced: false, warnings: Vec::new() }
-    }
-}
-
 impl JsonRepairs {
-    /// Moves past the record that `text` starts with, and gives it mended. A word becomes a
-    /// string, which among numbers stands for a missing value.
+    pub fn new(keeps_non_finite: bool) -> Self {
+        let signs = ["NaN", "Infinity", r"\u"].map(|sign| (Finder::new(sign), 0));
+        let (rewritten, known, warnings) = Default::default();
+        Self { signs, keeps_non_finite, rewritten, known, warnings }
+    }
+
+    /// Moves past the record that `text` starts with, and gives it mended.
     #[inline]
     pub fn take<'a>(&'a mut self, text: &'a mut TextWindow, length: usize, lines: u64) -> &'a str {
         let (window, start, line) = (text.window().as_bytes(), text.offset, text.line);
@@ -50,20 +50,26 @@ impl JsonRepairs {
         if !(nan || infinity || has_surrogate) {
             return record;
         }
-        let quoted =
-            STRING_OR_WORD.replace_all(record, |found: &Captures<'_>| match found.get(1) {
-                Some(word) => format!("\"{}\"", word.as_str()),
-                None => found[0].to_owned(),
-            });
-        let whole = ESCAPE_OR_HALF.replace_all(&quoted, |found: &Captures<'_>| {
+        let mut warn = |kind: &str, repair: String| {
+            if !self.known.iter().any(|it| it == kind) {
+                self.known.push(kind.to_owned());
+                self.warnings.push(format!("line {line}: {repair}"));
+            }
+        };
+        let finite = STRING_OR_WORD.replace_all(record, |found: &Captures<'_>| {
+            let word = found.get(1).filter(|_| !self.keeps_non_finite);
+            let Some(word) = word.map(|word| word.as_str()) else { return found[0].to_owned() };
+            warn(word, format!("{word} is not JSON; here and later, it becomes null"));
+            "null".to_owned()
+        });
+        let whole = ESCAPE_OR_HALF.replace_all(&finite, |found: &Captures<'_>| {
             let Some(half) = found.get(1).map(|half| half.as_str()) else {
                 return found[0].to_owned();
             };
-            if !std::mem::replace(&mut self.has_replaced, true) {
-                self.warnings.push(format!(
-                    "line {line}: {half} is half of a character; here and later, it becomes U+FFFD"
-                ));
-            }
+            warn(
+                "half",
+                format!("{half} is half of a character; here and later, it becomes U+FFFD"),
+            );
             r"\ufffd".to_owned()
         });
         self.rewritten = whole.into_owned();

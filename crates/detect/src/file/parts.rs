@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
 use super::FileInput;
@@ -24,8 +25,8 @@ pub(crate) struct Parts {
 #[derive(Clone)]
 pub(crate) struct Part {
     pub path: PathBuf,
-    /// The folders like `site=a` on its path.
-    pub partitions: Vec<(String, Option<String>)>,
+    /// The folders like `site=a` on its path. Of two with one key, the inner one counts.
+    pub partitions: IndexMap<String, Option<String>>,
 }
 
 impl Parts {

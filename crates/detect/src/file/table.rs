@@ -1,10 +1,9 @@
 //! The rows of one table, or of several under the names of all their columns.
 
-use std::borrow::Cow;
-
 use compound_stl::spelling::{DecimalMark, WrittenNumber};
 use indexmap::IndexSet;
 
+use super::csv::FIRST_ROWS;
 use super::joined::PartQueue;
 use super::parts::Part;
 use super::{CsvRow, CsvTable};
@@ -16,6 +15,8 @@ pub(crate) struct Table {
     /// The file that is being read.
     pub file: CsvTable,
     pub marks: MarkEvidence,
+    /// How many of `names` are the files' own. The others are partitions.
+    pub own_width: usize,
     joined: Option<JoinedTables>,
 }
 
@@ -57,29 +58,37 @@ impl MarkEvidence {
 struct JoinedTables {
     names: IndexSet<String>,
     part: Part,
-    /// For each of `names`, its column in the file that is being read.
-    columns: Vec<Option<usize>>,
+    /// For each of `names`, in the file that is being read.
+    columns: Vec<CellSource>,
     later: PartQueue,
     row: CsvRow,
     warnings: Vec<String>,
 }
 
+enum CellSource {
+    Column(usize),
+    /// It is null, too, for a column that only other files have.
+    Partition(Option<String>),
+}
+
 impl Table {
     pub(super) fn new(file: CsvTable) -> Self {
-        Self { names: file.names.clone(), marks: MarkEvidence::of(&file), file, joined: None }
+        let (names, marks) = (file.names.clone(), MarkEvidence::of(&file));
+        Self { own_width: names.len(), names, marks, file, joined: None }
     }
 
     pub(super) fn joined(
-        names: IndexSet<String>,
+        (names, own_width): (IndexSet<String>, usize),
         (part, file): (Part, CsvTable),
         marks: MarkEvidence,
         later: PartQueue,
         warnings: Vec<String>,
     ) -> Self {
-        let (columns, mut row) = (columns(&names, &file), CsvRow::default());
+        let (columns, mut row) = (columns(&names, &part, &file), CsvRow::default());
         row.line = 1;
         let joined = JoinedTables { names, part, columns, later, row, warnings };
-        Self { names: joined.names.iter().cloned().collect(), file, marks, joined: Some(joined) }
+        let names = joined.names.iter().cloned().collect();
+        Self { names, file, marks, own_width, joined: Some(joined) }
     }
 
     /// The next data row. It may have more cells than there are columns: see [`CsvRow::check_width`].
@@ -94,22 +103,34 @@ impl Table {
             joined.warnings.extend(self.file.warnings.drain(..).map(|it| format!("{name}: {it}")));
             let Some(next) = joined.later.next_table()? else { return Ok(None) };
             (joined.part, self.file) = next;
-            joined.columns = columns(&joined.names, &self.file);
+            joined.columns = columns(&joined.names, &joined.part, &self.file);
         }
         let row = &self.file.current;
         row.check_width(self.file.names.len()).map_err(|error| in_part(error, &joined.part))?;
-        let line = joined.row.line + 1;
-        joined.row = joined.widened(row);
-        joined.row.line = line;
+        widen(row, &joined.columns, &mut joined.row);
+        joined.row.line += 1;
         Ok(Some(&joined.row))
     }
 
-    /// The rows that have been read ahead, which are still to come.
-    pub fn first_rows(&self) -> impl Iterator<Item = Cow<'_, CsvRow>> {
-        self.file.ahead.iter().map(|row| match &self.joined {
-            Some(joined) => Cow::Owned(joined.widened(row)),
-            None => Cow::Borrowed(row),
-        })
+    /// Shows the first rows, which are still to come. They are as many in several files as in one.
+    pub fn visit_first_rows(&self, mut visit: impl FnMut(&CsvRow)) {
+        let Some(joined) = &self.joined else { return self.file.ahead.iter().for_each(visit) };
+        let (mut later, mut wide, mut left) = (joined.later.clone(), CsvRow::default(), FIRST_ROWS);
+        let mut has_room_after = |part: &Part, file: &CsvTable| {
+            let columns = columns(&joined.names, part, file);
+            for row in file.ahead.iter().take(left) {
+                widen(row, &columns, &mut wide);
+                wide.line = row.line;
+                visit(&wide);
+            }
+            left = left.saturating_sub(file.ahead.len());
+            left > 0
+        };
+        let mut has_room = has_room_after(&joined.part, &self.file);
+        // A file that cannot be opened is reported when its turn comes.
+        while has_room && let Ok(Some((part, file))) = later.next_table() {
+            has_room = has_room_after(&part, &file);
+        }
     }
 
     /// Those since the last call.
@@ -118,22 +139,22 @@ impl Table {
     }
 }
 
-fn columns(names: &IndexSet<String>, file: &CsvTable) -> Vec<Option<usize>> {
+fn columns(names: &IndexSet<String>, part: &Part, file: &CsvTable) -> Vec<CellSource> {
     let own: IndexSet<&String> = file.names.iter().collect();
-    names.iter().map(|name| own.get_index_of(name)).collect()
+    let source = |name| match own.get_index_of(name) {
+        Some(column) => CellSource::Column(column),
+        None => CellSource::Partition(part.partitions.get(name).cloned().flatten()),
+    };
+    names.iter().map(source).collect()
 }
 
-impl JoinedTables {
-    fn widened(&self, row: &CsvRow) -> CsvRow {
-        let mut wide = CsvRow::default();
-        (wide.line, wide.is_from_sheet) = (row.line, row.is_from_sheet);
-        for (name, column) in self.names.iter().zip(&self.columns) {
-            let partition = || self.part.partitions.iter().rfind(|(key, _)| key == name);
-            match *column {
-                Some(column) => wide.push(row.value(column), row.is_text_cell(column)),
-                None => wide.push(partition().and_then(|(_, value)| value.as_deref()), false),
-            }
+fn widen(row: &CsvRow, columns: &[CellSource], wide: &mut CsvRow) {
+    wide.clear();
+    wide.is_from_sheet = row.is_from_sheet;
+    for source in columns {
+        match source {
+            &CellSource::Column(column) => wide.push(row.value(column), row.is_text_cell(column)),
+            CellSource::Partition(value) => wide.push(value.as_deref(), false),
         }
-        wide
     }
 }

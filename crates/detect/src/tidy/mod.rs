@@ -63,7 +63,7 @@ pub fn tidy(
     let text = TextWindow::new(PeekableStream::new(Box::new(stream))?, options)?;
     let records = match format {
         RecordFormat::Csv => CsvTable::open(text, options, &known_columns(source))?.into(),
-        _ => Records::Json(Box::new(JsonRecords::new(text, options))),
+        _ => Records::Json(Box::new(JsonRecords::new(text, &for_a_plan(options)))),
     };
     Ok(fitted(records, source, options, Box::new(warn)))
 }
@@ -76,7 +76,7 @@ pub fn tidy_files(
     options: &ReadOptions,
     warn: impl FnMut(&str) + Send + 'static,
 ) -> Result<Box<dyn Read + Send>, DataFileError> {
-    match (Records::open(input, options, &known_columns(source))?, format) {
+    match (Records::open(input, &for_a_plan(options), &known_columns(source))?, format) {
         (Records::Json(_), RecordFormat::Json) if options.respells() => Err(misplaced_options()),
         (records @ Records::Table(_), RecordFormat::Csv)
         | (records @ Records::Json(_), RecordFormat::Json) => {
@@ -87,6 +87,10 @@ pub fn tidy_files(
         }
         (Records::Json(_), _) => Err(DataFileError::new("its records are read --from json")),
     }
+}
+
+fn for_a_plan(options: &ReadOptions) -> ReadOptions {
+    ReadOptions { keeps_non_finite: true, ..options.clone() }
 }
 
 fn misplaced_options() -> DataFileError {

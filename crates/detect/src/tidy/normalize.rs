@@ -36,6 +36,30 @@ struct NormalizedColumn {
     evidence: Option<Scalars>,
     /// For Avro's dates and times, which may be either.
     forms: Option<TimeForms>,
+    later_marks: LaterMarks,
+}
+
+/// What a column has had whose first rows prove no decimal mark.
+#[derive(Default)]
+struct LaterMarks {
+    /// Such as `1.234`, which was taken for a fraction.
+    has_either: Cell<bool>,
+    has_comma: Cell<bool>,
+}
+
+impl LaterMarks {
+    /// Tells whether a decimal comma and such a fraction have both come.
+    #[inline]
+    fn clash_at(&self, cell: &str) -> bool {
+        if !cell.bytes().any(|byte| matches!(byte, b'.' | b',')) {
+            return false;
+        }
+        if WrittenNumber::parse(cell, DecimalMark::Comma).is_some() {
+            let takes_point = WrittenNumber::parse(cell, DecimalMark::Point).is_some();
+            if takes_point { &self.has_either } else { &self.has_comma }.set(true);
+        }
+        self.has_either.get() && self.has_comma.get()
+    }
 }
 
 /// Whether a column has had counts, and written dates or times.
@@ -121,7 +145,7 @@ impl TableNormalizer {
                 .then(|| TimeForms { may_be_serials, ..TimeForms::default() })
         });
         let forms = Vec::from_iter(forms);
-        for row in table.first_rows() {
+        table.visit_first_rows(|row| {
             for (column, tally) in
                 tallies.iter_mut().enumerate().filter(|(_, it)| it.given.is_some())
             {
@@ -134,7 +158,7 @@ impl TableNormalizer {
                     forms.note(cell.trim());
                 }
             }
-        }
+        });
         let marks = table.marks;
         let mut columns = Vec::new();
         for (((name, tally), place), forms) in
@@ -164,6 +188,7 @@ impl TableNormalizer {
                     && place.is_some_and(|it| matches!(it.ty.kind, Kind::Float | Kind::Double)),
                 evidence: (options.type_of(name).is_none() && mark.is_none()).then_some(tally),
                 forms,
+                later_marks: LaterMarks::default(),
             });
         }
         let has_numbers = columns.iter().any(|it| matches!(it.content, CellType::Number(_)));
@@ -211,8 +236,15 @@ impl TableNormalizer {
         column: usize,
     ) -> Result<Option<Cow<'r, str>>, DataFileError> {
         let Some(cell) = row.value(column) else { return Ok(None) };
-        let Some(NormalizedColumn { name, content, is_optional, holds_nan, evidence, forms }) =
-            self.columns.get(column)
+        let Some(NormalizedColumn {
+            name,
+            content,
+            is_optional,
+            holds_nan,
+            evidence,
+            forms,
+            later_marks,
+        }) = self.columns.get(column)
         else {
             return Ok(Some(cell.into()));
         };
@@ -227,8 +259,11 @@ impl TableNormalizer {
         }
         let (has_semicolons, has_mark) =
             (self.marks == MarkEvidence::Semicolons, self.options.decimal_mark.is_some());
-        let is_unproved =
-            matches!(content, CellType::Number(_)) && !has_mark && self.marks.doubts(row, column);
+        let is_unproved = match content {
+            CellType::Number(None) => later_marks.clash_at(cell.trim()),
+            CellType::Number(_) => !has_mark && self.marks.doubts(row, column),
+            _ => false,
+        };
         if !is_unproved && is_plain(cell, *content, has_semicolons) {
             return Ok(Some(cell.into()));
         }
@@ -283,7 +318,13 @@ fn bind<'p, 'm>(table: &mut Table, leaves: &'p [Place<'m>]) -> Vec<Option<&'p Pl
     let names: Vec<String> =
         leaves.iter().map(|leaf| Vec::from_iter(leaf.path.names()).join(".")).collect();
     if !table.file.is_named {
-        table.names.iter_mut().zip(&names).for_each(|(column, name)| column.clone_from(name));
+        let (own, partitions) = table.names.split_at_mut(table.own_width);
+        // Files with a column for each field hold their partitions too.
+        let is_left_out = |name: &&String| {
+            own.len() < names.len() && partitions.iter().any(|key| folded(key) == folded(name))
+        };
+        let held = Vec::from_iter(names.iter().filter(|name| !is_left_out(name)));
+        own.iter_mut().zip(held).for_each(|(column, name)| column.clone_from(name));
     }
     let mut places = vec![None; table.names.len()];
     let mut unbound: Vec<usize> = (0..leaves.len()).collect();

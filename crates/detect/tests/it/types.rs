@@ -120,7 +120,10 @@ fn what_python_writes_for_a_missing_number_is_null() {
     let file =
         DataFile::new("t.jsonl", r#"{"x": [1.5, NaN, -Infinity], "note": "a \"NaN\", NaN"}"#);
     assert_eq!(file.records(), [json!({"x": [1.5, null, null], "note": "a \"NaN\", NaN"})]);
-    assert_has(&file.warnings(), r#"x[] holds "-Infinity", which counts as null"#);
+    assert_has(&file.warnings(), "line 1: -Infinity is not JSON; here and later, it becomes null");
+
+    let file = DataFile::new("t.json", r#"[{"name": "NaN"}, {"name": NaN}]"#);
+    assert_eq!(file.records(), [json!({"name": "NaN"}), json!({"name": null})]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::mem::{replace, take};
 
 use dialect::{CsvDialect, is_commented};
-pub(crate) use opening::KnownColumns;
+pub(crate) use opening::{FIRST_ROWS, KnownColumns};
 pub(crate) use row::CsvRow;
 
 use super::input::HEAD_BYTES;

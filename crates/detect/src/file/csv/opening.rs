@@ -13,7 +13,7 @@ use crate::names::distinct;
 use crate::{DataFileError, ReadOptions};
 
 /// How many rows are read before the first is given, to show conventions and prove a total.
-const FIRST_ROWS: usize = 10_000;
+pub(crate) const FIRST_ROWS: usize = 10_000;
 
 /// What a schema says of a table's columns. Where there is no schema, it is empty.
 #[derive(Clone, Default)]

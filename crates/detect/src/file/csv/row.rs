@@ -61,6 +61,12 @@ impl CsvRow {
         self.quoted.get(column) == Some(&true)
     }
 
+    pub(crate) fn clear(&mut self) {
+        self.text.clear();
+        self.cells.clear();
+        self.quoted.clear();
+    }
+
     pub(crate) fn push(&mut self, value: Option<&str>, is_text_cell: bool) {
         let start = self.text.len();
         self.text.push_str(value.unwrap_or(""));
