@@ -131,9 +131,10 @@ fn period(period: &Period) -> String {
 fn running(consumer: &RunningConsumer) -> Vec<String> {
     let RunningConsumer { name, caller, library, .. } = consumer;
     let reads = if consumer.running { "reads" } else { "has stopped, and read" };
-    let target = match consumer.version {
-        Some(version) => format!("version {version}"),
-        None => format!("consumer {}", consumer.consumer.as_deref().unwrap_or_default()),
+    let target = match (consumer.version, &consumer.consumer) {
+        (Some(version), _) => format!("version {version}"),
+        (None, Some(name)) => format!("consumer {name}"),
+        (None, None) => "a schema that is no longer declared".to_owned(),
     };
     let uses = consumer.uses.iter().map(|it| {
         let does = match (it.waiting, it.current) {

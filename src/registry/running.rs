@@ -37,7 +37,7 @@ pub struct RunningConsumer {
     /// The version that it reads as.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<VersionNumber>,
-    /// The declared consumer that it reads as.
+    /// The declared consumer that it reads as. With neither, its schema is no longer declared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub consumer: Option<String>,
     pub running: bool,
@@ -136,6 +136,7 @@ impl View {
         match reader {
             UsedReader::Version(number) => Some(*number),
             UsedReader::Consumer(name) => self.base_version(self.consumer(subject, name).ok()?),
+            UsedReader::Schema(_) => None,
         }
     }
 }
@@ -169,6 +170,7 @@ impl RunningConsumer {
         let (version, consumer) = match &usage.reader {
             UsedReader::Version(number) => (Some(*number), None),
             UsedReader::Consumer(name) => (None, Some(name.clone())),
+            UsedReader::Schema(_) => (None, None),
         };
         Some(Self {
             subject: usage.subject.to_string(),

@@ -126,7 +126,7 @@ impl Store {
                     row.strip_texts().map_err(|error| reader.damaged(error))?;
                     row.insert(&mut lock.db).await
                 }
-                ArchiveLine::Reported(row) => usage::add(&mut lock.db, &row).await,
+                ArchiveLine::Reported(row) => usage::add(&mut lock.db, &row).await.map(drop),
                 ArchiveLine::Delivered(progress) => {
                     deliveries::restore(&mut lock.db, &progress).await
                 }

@@ -10,13 +10,14 @@ const KEPT_MS: i64 = 30 * 24 * 60 * 60 * 1000;
 const KEPT_IN_A_SUBJECT: i64 = 1000;
 
 impl Store {
-    /// `rows` must be in order, or two replicas could wait for each other.
-    pub async fn add_usage(&self, rows: &[UsageRow]) -> Result<()> {
-        let mut db = self.unlogged().await?;
+    /// `rows` must be in order, or two replicas could wait for each other. Tells whether any is new.
+    pub async fn add_usage(&self, rows: &[UsageRow]) -> Result<bool> {
+        let (mut db, mut has_new) = (self.unlogged().await?, false);
         for row in rows {
-            add(&mut db, row).await?;
+            has_new |= add(&mut db, row).await? == row.seen.first_ms;
         }
-        Ok(db.commit().await?)
+        db.commit().await?;
+        Ok(has_new)
     }
 
     /// Deletes the reports that are too old or too many.
@@ -51,9 +52,10 @@ impl Store {
     }
 }
 
-pub(super) async fn add(db: &mut Transaction, UsageRow { usage, seen }: &UsageRow) -> Result<()> {
+/// Gives the time at which it was first seen.
+pub(super) async fn add(db: &mut Transaction, UsageRow { usage, seen }: &UsageRow) -> Result<i64> {
     let report = serde_json::to_string(usage)?;
-    sqlx::query(
+    let saved = sqlx::query(
         "INSERT INTO usage_reports AS known (report_sha256, context, subject, caller, report,
              first_seen_ms, last_seen_ms, running_until_ms)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
@@ -61,7 +63,8 @@ pub(super) async fn add(db: &mut Transaction, UsageRow { usage, seen }: &UsageRo
              first_seen_ms = CASE WHEN known.first_seen_ms < $6 THEN known.first_seen_ms ELSE $6 END,
              last_seen_ms = CASE WHEN known.last_seen_ms > $7 THEN known.last_seen_ms ELSE $7 END,
              running_until_ms =
-                 CASE WHEN known.running_until_ms > $8 THEN known.running_until_ms ELSE $8 END",
+                 CASE WHEN known.running_until_ms > $8 THEN known.running_until_ms ELSE $8 END
+         RETURNING first_seen_ms",
     )
     .bind(sha256(&report))
     .bind(usage.subject.context().as_str())
@@ -71,9 +74,9 @@ pub(super) async fn add(db: &mut Transaction, UsageRow { usage, seen }: &UsageRo
     .bind(seen.first_ms)
     .bind(seen.last_ms)
     .bind(seen.running_until_ms)
-    .execute(db)
+    .fetch_one(db)
     .await?;
-    Ok(())
+    Ok(saved.try_get(0)?)
 }
 
 /// The reports of the consumers that had not stopped by `at_ms`.

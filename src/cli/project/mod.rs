@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, bail, ensure};
+use compound_client::context_of;
 use indexmap::IndexMap;
 use serde_json::{Value as Json, json};
 
@@ -222,12 +223,6 @@ impl ProjectSchema {
         let references = Vec::from_iter(references);
         json!({"schemaType": self.file.format, "schema": self.file.text, "references": references})
     }
-}
-
-/// The `:.name:` that a subject starts with, if any.
-fn context_of(subject: &str) -> String {
-    let context = subject.strip_prefix(":.").and_then(|rest| rest.split_once(':'));
-    context.map(|(context, _)| format!(":.{context}:")).unwrap_or_default()
 }
 
 /// The real path of a file's folder, with its name, so that a link stays where it is.

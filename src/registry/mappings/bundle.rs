@@ -189,13 +189,19 @@ impl BundleTarget {
                 let version = view.version(subject, *spec, DeletedFilter::Shown).ok()?;
                 Some(UsedReader::Version(version.number))
             }
-            ReaderSpec::Consumer(name) => Some(UsedReader::Consumer(name.clone())),
+            ReaderSpec::Consumer(name) => {
+                Some(UsedReader::Consumer(view.consumer(subject, name).ok()?.name.clone()))
+            }
             ReaderSpec::Schema(id) => {
                 let mut consumers = view.consumers(subject);
                 let declared = consumers.find(|it| it.reader.id.fingerprint == id.fingerprint);
                 let version = view.version_with_fingerprint(subject, id);
                 (version.map(|it| UsedReader::Version(it.number)))
                     .or_else(|| Some(UsedReader::Consumer(declared?.name.clone())))
+                    .or_else(|| {
+                        view.schema_with_fingerprint(subject, id).ok()?;
+                        Some(UsedReader::Schema(id.fingerprint.to_string()))
+                    })
             }
         }
     }

@@ -61,7 +61,7 @@ impl View {
         if mapping.in_force().is_none() {
             survey.mapping_states.set(&source.id, &target.id, MappingState::Awaited);
         }
-        let shortcuts = self.shortcuts(subject, |step| is_step(step, mapping));
+        let shortcuts = self.shortcuts(subject, |step| step.has_ends_of(mapping));
         let affected = || shortcuts.iter().chain([&mapping]);
         let takes_it = |hop: &Hop| {
             affected().any(|it| it.source.id == hop.rests_on().id && it.target.id == hop.target.id)
@@ -130,7 +130,7 @@ impl View {
             let rests_on_one = |mapping: &mut &Arc<StoredMapping>| {
                 let revisions = mapping.in_force().into_iter().chain(mapping.current().ok());
                 let mut steps = revisions.filter(|it| !it.is_waiver()).flat_map(|it| it.steps());
-                steps.any(|step| is_wanted(step) || found.iter().any(|it| is_step(step, it)))
+                steps.any(|step| is_wanted(step) || found.iter().any(|it| step.has_ends_of(it)))
             };
             let more = Vec::from_iter(others.extract_if(.., rests_on_one));
             if more.is_empty() {
@@ -139,10 +139,6 @@ impl View {
             found.extend(more);
         }
     }
-}
-
-fn is_step(step: &RouteStep, mapping: &StoredMapping) -> bool {
-    step.source.id() == mapping.source.id && step.target.id() == mapping.target.id
 }
 
 impl<'v> RouteSurvey<'v> {

@@ -97,10 +97,6 @@ impl MappingChanges<'_> {
 
     fn is_outdated(&self, revision: &MappingRevision, decided: &StoredMapping) -> bool {
         let mut steps = revision.steps().iter().filter(|_| !revision.is_waiver());
-        steps.any(|step| {
-            step.source.id() == decided.source.id
-                && step.target.id() == decided.target.id
-                && !self.view.still_takes(self.subject, step)
-        })
+        steps.any(|step| step.has_ends_of(decided) && !self.view.still_takes(self.subject, step))
     }
 }

@@ -15,13 +15,14 @@ const MAX_COUNTS_BYTES: usize = 1 << 20;
 /// It replaces the caller's earlier trial of that revision on an input of that name.
 pub fn attach_trial(view: &View, key: TrialKey, counts: &TrialCounts) -> Result<PendingWrite<()>> {
     let mapping = view.mapping(key.mapping)?;
-    mapping.runnable(key.revision)?;
+    let revision = mapping.runnable(key.revision)?;
     view.ensure_writable(&mapping.subject)?;
     let counts = counts.clone().without_positions();
     if let Some(problem) = problem(&key.input, &counts) {
         return Err(Error::InvalidRequest(problem));
     }
-    if mapping.trials_of(key.revision).filter(|it| it.key != key).count() >= MAX_TRIALS {
+    let own = mapping.trials_of(revision).filter(|it| it.key.revision == key.revision);
+    if own.filter(|it| it.key != key).count() >= MAX_TRIALS {
         return Err(Error::MappingState(format!(
             "Revision {} of mapping {} has {MAX_TRIALS} trials, and takes no more; one of yours \
              is replaced by another on an input of the same name",
@@ -82,6 +83,6 @@ impl View {
 
     fn lacks_trial(&self, mapping: &StoredMapping, revision: &MappingRevision) -> bool {
         self.requires_trial(&mapping.subject) == Some(true)
-            && mapping.trials_of(revision.number).all(|trial| trial.counts.converted == 0)
+            && mapping.trials_of(revision).all(|trial| trial.counts.converted == 0)
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct UnsavedUsage {
     by_caller: Mutex<ByCaller>,
     /// So that saving takes one connection.
     saving: tokio::sync::Mutex<()>,
-    /// Whether any were saved since the table was last trimmed.
+    /// Whether a new one was saved since the table was last trimmed.
     has_grown: AtomicBool,
 }
 
@@ -112,9 +112,9 @@ impl Replica {
         let _only = self.usage.saving.lock().await;
         let rows = self.usage.copy(|usage| subject.is_none_or(|it| *it == usage.subject));
         for batch in rows.chunks(ROWS_IN_A_TRANSACTION) {
-            timeout(QUERY_TIMEOUT, self.store.add_usage(batch)).await??;
+            let has_new = timeout(QUERY_TIMEOUT, self.store.add_usage(batch)).await??;
             self.usage.forget(batch);
-            self.usage.has_grown.store(true, Ordering::Relaxed);
+            self.usage.has_grown.fetch_or(has_new, Ordering::Relaxed);
         }
         Ok(())
     }

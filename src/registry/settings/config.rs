@@ -211,8 +211,10 @@ pub fn update_config(
     for rule_set in config.default_rule_set.iter().chain(&config.override_rule_set) {
         validate_rules(rule_set)?;
     }
-    let real = view.resolve_alias(scope);
-    if patch.require_trial == Some(Some(true)) && real != *scope {
+    let require_trial = patch.require_trial.unwrap_or_else(|| view.settings(scope)?.require_trial);
+    if let Some(real) = config.alias.as_deref().filter(|it| !it.is_empty())
+        && require_trial == Some(true)
+    {
         let cause = format!("{scope} is an alias, so require a trial on {real}");
         return Err(Error::InvalidConfig(cause));
     }
@@ -234,7 +236,6 @@ pub fn update_config(
         patch.migration_rules.unwrap_or_else(|| view.settings(scope)?.migration_rules);
     let migration_clients = (patch.migration_clients.clone())
         .unwrap_or_else(|| view.settings(scope)?.migration_clients.clone());
-    let require_trial = patch.require_trial.unwrap_or_else(|| view.settings(scope)?.require_trial);
     Ok(PendingWrite::new(
         "set_config",
         scope,

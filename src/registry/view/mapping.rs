@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use compound_api::{Completeness, FieldReport, MappingEnd, MappingLink, MappingReport};
-use compound_gate::{MappingDocument, MappingState, ReviewReason, reassess};
+use compound_gate::{MappingDocument, MappingState, ReviewReason, differ_only_in_doubts, reassess};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -48,6 +48,12 @@ pub struct RouteStep {
     /// Absent if the step's mapping was derived.
     #[serde(flatten)]
     pub stored: Option<MappingLink>,
+}
+
+impl RouteStep {
+    pub fn has_ends_of(&self, mapping: &StoredMapping) -> bool {
+        self.source.id() == mapping.source.id && self.target.id() == mapping.target.id
+    }
 }
 
 /// What a revision's `report` holds: all of a [`MappingReport`] that its STL does not give.
@@ -113,8 +119,15 @@ impl StoredMapping {
         })
     }
 
-    pub fn trials_of(&self, revision: RevisionNumber) -> impl Iterator<Item = &Arc<TrialRow>> {
-        self.trials.iter().filter(move |trial| trial.key.revision == revision)
+    /// With those of earlier revisions that differ from it only in their doubts.
+    pub fn trials_of(&self, revision: &MappingRevision) -> impl Iterator<Item = &Arc<TrialRow>> {
+        let is_alike = |number| {
+            self.revision(number).is_ok_and(|it| differ_only_in_doubts(&it.stl, &revision.stl))
+        };
+        self.trials.iter().filter(move |trial| {
+            let tried = trial.key.revision;
+            tried == revision.number || tried < revision.number && is_alike(tried)
+        })
     }
 
     pub fn status_of(&self, revision: &MappingRevision) -> MappingStatus {

@@ -28,6 +28,8 @@ pub enum UsedReader {
     Version(VersionNumber),
     /// A declared one, by name.
     Consumer(String),
+    /// One that only a mapping still has, such as a consumer's earlier one, by its fingerprint.
+    Schema(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

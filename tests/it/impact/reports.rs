@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{distance, distances, fetch_as, impact, rows, run};
+use super::{distance, distances, fetch_as, impact, rows, run, scaling};
 use crate::access::{key, with_authentication};
 use crate::gate::each;
 use crate::support::{Database, Reply, Run, Server, eventually, on_both_databases};
@@ -100,4 +100,23 @@ fn a_consumer_that_falls_silent_has_stopped_and_is_still_on_record() {
     let found = &impact(&server, "mappings/2")["runningConsumers"][0];
     assert_eq!([&found["running"], &found["uses"][0]["current"]], [false, false]);
     assert_eq!(server.get("/api/v1/consumers").ok()["consumers"], json!([]));
+}
+
+#[test]
+fn a_consumer_is_listed_for_as_long_as_it_is_served() {
+    let gated = distances(Server::on(&Database::sqlite()));
+    let own = json!({"schema": distance("miles").to_string()});
+    gated.put("/api/v1/subjects/s/consumers/dash", &own).ok();
+    let mapping = gated.get("/api/v1/mappings/5").ok();
+    let mapping = gated.edit(&mapping, &scaling("mega", "miles", "621")).ok();
+    gated.decide(&mapping, "approve").ok();
+    gated.delete("/api/v1/subjects/s/consumers/dash").ok();
+
+    let fingerprint = mapping["target"]["fingerprint"].as_str().unwrap();
+    fetch_as(&gated, "earlier", 3, &format!("s@{fingerprint}")).ok();
+    fetch_as(&gated, "either", 2, "s%23dash&target=s@1").ok();
+    let readers =
+        |of| rows(&impact(&gated, of)["runningConsumers"], &["name", "version", "consumer"]);
+    assert_eq!(readers("mappings/5"), json!([["earlier", null, null]]));
+    assert_eq!(readers("mappings/2"), json!([["either", 1, null]]));
 }

@@ -75,6 +75,19 @@ fn a_subject_can_require_a_trial_of_the_very_revision() {
     registry.put("/config/other", &json!({"alias": "s"})).ok();
     let refusal = registry.put("/config/other", &json!({"requireTrial": true})).error(42203);
     assert!(refusal.contains("require a trial on s"), "{refusal}");
+    registry.put("/config/third", &json!({"alias": "s", "requireTrial": true})).error(42203);
+}
+
+#[test]
+fn a_trial_still_counts_once_a_doubt_is_settled() {
+    let prices = Prices::new();
+    let registry = &prices.registry;
+    registry.configure(json!({"requireTrial": true}));
+    let doubted = registry.edit(&prices.there, &format!("-- review: it is rounded\n{THERE}")).ok();
+    prices.trial("--proposal 1 --attach in.jsonl", 1);
+    let settled = registry.edit(&doubted, &format!("-- settled: it is rounded\n{THERE}")).ok();
+    assert_eq!(settled["trials"].as_array().unwrap().len(), 1);
+    registry.decide(&settled, "approve").ok();
 }
 
 #[test]

@@ -147,7 +147,7 @@ impl MappingBody {
             note: event.note.clone(),
         });
         // A text that is not stored has not been tried.
-        let trials = mapping.trials_of(revision.number).filter(|_| *revision.stl == report.stl);
+        let trials = mapping.trials_of(revision).filter(|_| *revision.stl == report.stl);
         let trials = trials.map(|trial| AttachedTrial {
             input: trial.key.input.clone(),
             by: trial.key.actor.clone(),

@@ -114,12 +114,12 @@ export function decisionBar(stored, { refusals, separateApprover, requiresTrial,
     const cannotSave =
       refusals.edit ??
       (isBehind ? "Choose between the two versions first." : !isValid && "The STL has not passed its check.");
-    const isAuthor = separateApprover && withoutDoubts(stl) !== withoutDoubts(stored.stl);
+    const isRewritten = withoutDoubts(stl) !== withoutDoubts(stored.stl);
     const cannotApprove = [
       refusals.approve,
-      isAuthor && "Someone else must approve your edit.",
+      separateApprover && isRewritten && "Someone else must approve your edit.",
       !isComplete && "Every field must be supplied.",
-      isEdited
+      isRewritten
         ? requiresTrial && "Save it first, since it needs a trial."
         : stored.needsTrial && "It needs a trial first.",
     ].find(Boolean);

@@ -55,11 +55,13 @@ const section = (title, items) =>
   ];
 
 /** @type {(consumer: RunningConsumer) => Content[][]} */
+const readerName = (version) => (version ? `version ${version}` : "a schema that is no longer declared");
+
 const uses = ({ name, caller, library, version, consumer, running, uses }) =>
   uses.map((use, at) => [
     at === 0 && [
       h("div.strong", name, !running && [" ", badge("stopped")]),
-      h("div.muted", `${caller} · ${library} · reads as ${consumer ?? `version ${version}`}`),
+      h("div.muted", `${caller} · ${library} · reads as ${consumer ?? readerName(version)}`),
     ],
     activity(use),
     [exactTime(use.firstSeen), " to ", exactTime(use.lastSeen)],
