@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use compound_schema::PathSegment;
-use compound_schema::model::{Encoding, Kind, Limits, Type};
+use compound_schema::model::{Encoding, IntegerType, Kind, Limits, Type};
 use compound_stl::checked::TypeClass;
 use compound_stl::syntax::TypeName;
 use regex::Regex;
@@ -67,7 +67,7 @@ pub(crate) fn from_field<'t>(
     let [from, to] = [source, target].map(|it| &it.column.ty);
     if builder.keeps_values && is_tighter(&from.limits, &to.limits, context.same_subject) {
         builder.lose("a value that is outside the target's limits is refused");
-    } else if builder.keeps_values && is_narrower(from, to) {
+    } else if builder.keeps_values && is_narrower(from, to, context.same_subject) {
         builder.lose(format!("{} does not hold every value of {}", to.kind, from.kind));
     }
     let maps = |it: &ColumnProfile| {
@@ -97,7 +97,7 @@ fn is_tighter(from: &Limits, to: &Limits, same_subject: bool) -> bool {
 }
 
 /// Of two types of numbers that need no cast. Those of JSON Schema have no width.
-fn is_narrower(from: &Type, to: &Type) -> bool {
+fn is_narrower(from: &Type, to: &Type, same_subject: bool) -> bool {
     let most = match to.kind {
         _ if to.encoding == Encoding::Json => return false,
         Kind::Float => 1 << f32::MANTISSA_DIGITS,
@@ -106,6 +106,8 @@ fn is_narrower(from: &Type, to: &Type) -> bool {
         _ => return false,
     };
     match (&from.kind, &to.kind) {
+        // As with a limit that is not stated. Such a value is refused, where a double would round it.
+        (Kind::Integer(IntegerType::Unbounded), Kind::Integer(_)) => same_subject,
         (Kind::Integer(own), Kind::Integer(other))
             if own.range().start() < other.range().start() =>
         {

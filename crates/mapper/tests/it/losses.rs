@@ -53,6 +53,9 @@ fn a_number_type_that_only_seems_wider_is_flagged() {
         map_unrelated(&old, &new).asks_about(&["x"]);
     }
     map(&proto("int32 x = 1;"), &proto("uint32 x = 1;")).asks_about(&["x"]);
+    let unbounded = object(json!({"x": {"type": "integer"}}));
+    map_unrelated(&unbounded, &avro(json!({"x": "double"}))).asks_about(&["x"]);
+    map_unrelated(&unbounded, &avro(json!({"x": "long"}))).asks_about(&[]);
     map(&avro(json!({"x": "int"})), &avro(json!({"x": "double"}))).asks_about(&[]);
 }
 
