@@ -99,7 +99,7 @@ fn a_later_file_proves_the_decimal_mark_of_a_short_one() {
     let folder = with_avro(json!({"k": "string", "n": "double"}));
     folder.write("d/1.csv", "k,n\na,1.234\n");
     folder.write("d/2.csv", "k,n\nb,\"7,25\"\n");
-    let expected = [json!({"k": "a", "n": 1234.0}), json!({"k": "b", "n": 7.25})];
+    let expected = [json!({"k": "a", "n": 1234}), json!({"k": "b", "n": 7.25})];
     assert_eq!(folder.records(&format!("{COPY} d")), expected);
 }
 
@@ -108,7 +108,8 @@ fn a_decimal_comma_after_the_first_rows_is_not_mixed_with_a_point() {
     let folder = with_avro(json!({"k": "string", "n": "double"}));
     for later in ["a,1.234\nb,\"7,25\"\n", "b,\"7,25\"\na,1.234\n"] {
         folder.write("t.csv", table("k,n", 10_001, |_| "a,1".to_owned()) + later);
-        assert_has(&folder.refusal(&format!("{COPY} t.csv")), "pass --decimal-mark");
+        let refusal = folder.refusal(&format!("{COPY} --column-type n=number t.csv"));
+        assert_has(&refusal, "pass --decimal-mark");
     }
 }
 

@@ -105,8 +105,7 @@ fn a_consumer_that_falls_silent_has_stopped_and_is_still_on_record() {
 #[test]
 fn a_consumer_is_listed_for_as_long_as_it_is_served() {
     let gated = distances(Server::on(&Database::sqlite()));
-    let own = json!({"schema": distance("miles").to_string()});
-    gated.put("/api/v1/subjects/s/consumers/dash", &own).ok();
+    gated.put("/api/v1/subjects/s/consumers/dash", &distance("miles")).ok();
     let mapping = gated.get("/api/v1/mappings/5").ok();
     let mapping = gated.edit(&mapping, &scaling("mega", "miles", "621")).ok();
     gated.decide(&mapping, "approve").ok();
