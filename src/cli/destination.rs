@@ -23,7 +23,7 @@ pub struct Destination {
     pub to: Option<FileFormat>,
     /// The file to write [default: standard output]
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// In JSON and CSV, write Avro's dates and times as RFC 3339 text, and not as counts
     #[arg(long)]
     times_as_text: bool,

@@ -124,7 +124,9 @@ impl Transform {
 
     pub fn create_rejects(&self, source: &RecordSource) -> anyhow::Result<Box<dyn Write>> {
         let Some(path) = &self.rejects else { return Ok(Box::new(io::sink())) };
-        let file = create_apart_from(&self.conversion.files(&source.path), "--rejects", path)?;
+        let out = ("file of --out", self.conversion.destination.out.as_deref());
+        let others = [&self.conversion.files(&source.path)[..], &[out]].concat();
+        let file = create_apart_from(&others, "--rejects", path)?;
         Ok(Box::new(self.conversion.destination.plain_writer(file, source.format)))
     }
 }

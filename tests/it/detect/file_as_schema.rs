@@ -71,10 +71,12 @@ fn reading_options_are_for_the_source() {
 fn no_file_that_is_read_is_written_over() {
     let folder = with("a.csv", "k,d\na,1\n");
     folder.write("b.csv", "k,d\nb,2\n");
+    folder.write("d.csv", "kept");
     for (rest, role) in [
         ("--out b.csv", "target"),
         ("--on-error skip --rejects b.csv", "target"),
         ("--on-error skip --rejects c.csv --out c.csv", "file of --rejects"),
+        ("--on-error skip --rejects ./d.csv --out d.csv", "file of --out"),
         ("--to csv --out m.stl", "mapping"),
         ("b.csv --out a.csv", "source"),
     ] {

@@ -129,3 +129,72 @@ fn a_bare_nan_is_a_bad_record_in_any_layout_of_json() {
         assert_eq!(folder.command(&format!("{COPY} {input}")).exits_with(1).stdout, "");
     }
 }
+
+#[test]
+fn a_decimal_point_after_the_first_rows_is_not_mixed_with_a_comma() {
+    let folder = with_avro(json!({"k": "string", "n": "double"}));
+    folder.write("d/1.csv", table("k,n", 10_001, |_| "a,\"12,05\"".to_owned()));
+    folder.write("d/2.csv", "k,n\nb,\"1,234\"\nc,2.5\n");
+    assert_has(&folder.refusal(&format!("{COPY} d")), "pass --decimal-mark");
+}
+
+#[test]
+fn a_file_with_tabs_proves_nothing_about_one_with_commas() {
+    let date = json!({"type": "int", "logicalType": "date"});
+    for (kind, unproved, proof, option) in [
+        (json!("double"), "1.250", "12,05", "pass --decimal-mark"),
+        (date, "2/3/2024", "13.02.2024", "pass --date-order"),
+    ] {
+        let folder = with_avro(json!({"k": "string", "n": kind}));
+        folder.write("d/1.csv", format!("k,n\na,{unproved}\n"));
+        folder.write("d/2.tsv", format!("k\tn\nb\t{proof}\n"));
+        for command in ["clean", COPY] {
+            assert_has(&folder.refusal(&format!("{command} d")), option);
+        }
+    }
+}
+
+#[test]
+fn first_records_that_share_a_value_are_not_headers() {
+    let folder = Folder::with("d/1.csv", "ann,Bath,open\nbob,York,shut\n");
+    folder.write("d/2.csv", "cy,Hull,open\ndi,Leeds,shut\n");
+    assert_has(&folder.refusal("clean d"), "--header-rows");
+    assert_eq!(folder.records("clean d --header-rows 0").len(), 4);
+}
+
+#[test]
+fn each_file_is_matched_to_the_schema_as_it_would_be_alone() {
+    let folder = with_avro(json!({"id": "long", "year": "long", "sold_on": "long"}));
+    folder.write("named/Year=2024/1.csv", "id,Sold On\n7,3\n");
+    folder.write("named/Year=2024/2.csv", "id,sold_on\n7,3\n");
+    folder.write("bare/year=2024/1.csv", "7,2024,3\n");
+    folder.write("bare/year=2024/2.csv", "7,3\n");
+    let record = json!({"id": 7, "year": 2024, "sold_on": 3});
+    for input in ["named", "bare"] {
+        assert_eq!(folder.records(&format!("{COPY} {input}")), [record.clone(), record.clone()]);
+    }
+}
+
+#[test]
+fn eight_digits_are_a_date_and_no_count_of_days() {
+    let date = json!({"type": "int", "logicalType": "date"});
+    let folder = with_avro(json!({"id": "long", "month": "int", "day": date}));
+    folder.write("csv/month=01/day=20240131/1.csv", "id\n1\n");
+    folder.write("json/month=01/day=20240131/1.jsonl", r#"{"id": 1}"#);
+    folder.write("t.csv", "id,month,day\n1,1,20240131\n");
+    for input in ["csv", "json", "t.csv"] {
+        let records = folder.records(&format!("{COPY} --times-as-text {input}"));
+        assert_eq!(records, [json!({"id": 1, "month": 1, "day": "2024-01-31"})], "{input}");
+    }
+    folder.write("t.csv", "id,month,day\n1,1,31012024\n");
+    assert_has(&folder.refusal(&format!("{COPY} t.csv")), "is no date like 20240131");
+}
+
+#[test]
+fn a_partition_keeps_its_decimal_point() {
+    let folder = with_avro(json!({"k": "string", "n": "double", "dose": "double"}));
+    folder.write("d/dose=1.125/1.csv", "k;n\na;2,5\n");
+    let records = folder.records(&format!("{COPY} --decimal-mark , d"));
+    assert_eq!(records, [json!({"k": "a", "n": 2.5, "dose": 1.125})]);
+    assert_has(&folder.refusal("clean --decimal-mark , d"), "pass --column-type dose=string");
+}

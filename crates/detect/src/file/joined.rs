@@ -3,6 +3,7 @@
 use std::vec;
 
 use compound_dataflow::Position;
+use compound_stl::spelling::{DecimalMark, WrittenNumber};
 use indexmap::{IndexMap, IndexSet};
 use jiter::Jiter;
 use serde_json::Value as Json;
@@ -13,7 +14,7 @@ use super::{
     Table,
 };
 use crate::error::Remedy;
-use crate::{DataFileError, ReadOptions};
+use crate::{ColumnType, DataFileError, ReadOptions};
 
 type JsonPart = (Part, Box<dyn JsonSource>);
 
@@ -28,9 +29,15 @@ pub(super) struct PartQueue {
 impl PartQueue {
     fn next(&mut self) -> Result<Option<(Part, Records)>, DataFileError> {
         let Some(part) = self.rest.next() else { return Ok(None) };
-        let records = FileInput::open(&part.path)
+        let mut records = FileInput::open(&part.path)
             .and_then(|input| Records::open(&input, &self.options, &self.known))
             .map_err(|error| error.in_part(&part.name()))?;
+        if let Records::Table(table) = &mut records {
+            match table.file.is_named {
+                true => self.known.rename(&mut table.file.names),
+                false => self.known.name_in_order(&mut table.file.names, Some(&part)),
+            }
+        }
         Ok(Some((part, records)))
     }
 
@@ -61,35 +68,38 @@ pub(super) fn open(
     options: &ReadOptions,
     known: &KnownColumns,
 ) -> Result<Records, DataFileError> {
+    let files = Vec::from_iter(parts.files.iter().map(|part| known.fitted(part, options)));
     let queue = |skipped: usize| PartQueue {
-        rest: Vec::from_iter(parts.files.iter().skip(skipped).cloned()).into_iter(),
+        rest: Vec::from_iter(files.iter().skip(skipped).cloned()).into_iter(),
         options: options.clone(),
         known: known.clone(),
     };
-    let partitions = || parts.files.iter().flat_map(|part| &part.partitions);
+    let partitions = || files.iter().flat_map(|part| &part.partitions);
     let (mut others, warnings) = (queue(0), parts.warnings.clone());
     match others.next()?.ok_or_else(|| DataFileError::new("there is no data file there"))? {
         (part, Records::Table(first)) => {
-            let mut names: IndexSet<String> = first.names.iter().cloned().collect();
+            let mut names: IndexSet<String> = first.file.names.iter().cloned().collect();
             let mut marks = first.marks;
-            while let Some((other, table)) = others.next_table()? {
-                // Then a record may have been taken for a header.
-                let is_unlike = table.is_named != first.file.is_named
-                    || !table.names.iter().any(|name| names.contains(name));
-                if is_unlike && options.header_rows.is_none() {
+            while let Some((other, mut table)) = others.next_table()? {
+                if options.header_rows.is_none()
+                    && may_lose_record(&mut table, &first.file, &names, known)
+                {
                     let error =
                         DataFileError::new("its header is unlike that of the files before it");
                     return Err(error.settled_by(Remedy::HEADER).in_part(&other.name()));
                 }
-                if MarkEvidence::of(&table) != marks {
+                if !table.is_saved_like(&first.file) {
                     marks = MarkEvidence::Unlike;
                 }
                 names.extend(table.names);
             }
-            let own_width = names.len();
-            names.extend(partitions().map(|(key, _)| key.clone()));
-            let table =
-                Table::joined((names, own_width), (part, first.file), marks, queue(1), warnings);
+            for (key, value) in partitions() {
+                if !known.holds_text.contains_key(key) {
+                    ensure_point_is_kept(key, value.as_deref().unwrap_or(""), options)?;
+                }
+                names.insert(key.clone());
+            }
+            let table = Table::joined(names, (part, first.file), marks, queue(1), warnings);
             Ok(Records::Table(Box::new(table)))
         }
         (part, Records::Json(records)) => {
@@ -115,6 +125,41 @@ pub(super) fn open(
             })))
         }
     }
+}
+
+/// Whether a record may have been taken for a header, in `table` or in those before it.
+fn may_lose_record(
+    table: &mut CsvTable,
+    first: &CsvTable,
+    earlier: &IndexSet<String>,
+    known: &KnownColumns,
+) -> bool {
+    let is_new = |name: &String| !earlier.contains(name) && !known.holds_text.contains_key(name);
+    let has_other_names = table.names.iter().any(is_new)
+        && first.names.iter().any(|name| !table.names.contains(name));
+    table.is_named != first.is_named
+        || !table.names.iter().any(|name| earlier.contains(name))
+        || has_other_names && table.is_all_text()
+}
+
+/// A path has a decimal point whatever its files have, and only a schema says that it is a number.
+fn ensure_point_is_kept(
+    key: &str,
+    value: &str,
+    options: &ReadOptions,
+) -> Result<(), DataFileError> {
+    let is_thousands = options.decimal_mark == Some(DecimalMark::Comma)
+        && options.type_of(key) != Some(ColumnType::String)
+        && value.contains('.')
+        && [DecimalMark::Point, DecimalMark::Comma]
+            .into_iter()
+            .all(|mark| WrittenNumber::parse(value, mark).is_some());
+    if is_thousands {
+        return Err(DataFileError::new(format!(
+            "--decimal-mark would make thousands of the partition {key}={value}; pass --column-type {key}=string"
+        )));
+    }
+    Ok(())
 }
 
 /// Whether a partition's value is a boolean, or a number that prints just so: `1.5`, but not `1.10`.

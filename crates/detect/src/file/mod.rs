@@ -7,6 +7,7 @@ pub(crate) mod input;
 mod joined;
 pub(crate) mod json;
 mod json_repairs;
+pub(crate) mod known;
 mod parquet;
 mod parts;
 pub(crate) mod signature;
@@ -17,10 +18,11 @@ mod workbook;
 
 use std::path::Path;
 
-pub(crate) use csv::{CsvRow, CsvTable, KnownColumns};
+pub(crate) use csv::{CsvRow, CsvTable};
 pub use input::FileInput;
 use input::PeekableStream;
 pub(crate) use json::JsonRecord;
+pub(crate) use known::KnownColumns;
 use signature::Signature;
 pub(crate) use table::{MarkEvidence, Table};
 use text::TextWindow;

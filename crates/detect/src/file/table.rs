@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::csv::FIRST_ROWS;
 use super::joined::PartQueue;
 use super::parts::Part;
-use super::{CsvRow, CsvTable};
+use super::{CsvRow, CsvTable, KnownColumns};
 use crate::DataFileError;
 
 pub(crate) struct Table {
@@ -15,8 +15,6 @@ pub(crate) struct Table {
     /// The file that is being read.
     pub file: CsvTable,
     pub marks: MarkEvidence,
-    /// How many of `names` are the files' own. The others are partitions.
-    pub own_width: usize,
     joined: Option<JoinedTables>,
 }
 
@@ -28,12 +26,12 @@ pub(crate) enum MarkEvidence {
     Semicolons,
     /// Its numbers are read already, and prove nothing about those that it holds as text.
     Sheet,
-    /// Its files differ in this, so one proves nothing about another.
+    /// Its files are not saved alike, so one proves nothing about another, nor the order of its dates.
     Unlike,
 }
 
 impl MarkEvidence {
-    pub(super) fn of(file: &CsvTable) -> Self {
+    fn of(file: &CsvTable) -> Self {
         match (file.is_sheet, file.has_semicolons()) {
             (true, _) => Self::Sheet,
             (_, true) => Self::Semicolons,
@@ -73,12 +71,11 @@ enum CellSource {
 
 impl Table {
     pub(super) fn new(file: CsvTable) -> Self {
-        let (names, marks) = (file.names.clone(), MarkEvidence::of(&file));
-        Self { own_width: names.len(), names, marks, file, joined: None }
+        Self { names: file.names.clone(), marks: MarkEvidence::of(&file), file, joined: None }
     }
 
     pub(super) fn joined(
-        (names, own_width): (IndexSet<String>, usize),
+        names: IndexSet<String>,
         (part, file): (Part, CsvTable),
         marks: MarkEvidence,
         later: PartQueue,
@@ -88,7 +85,17 @@ impl Table {
         row.line = 1;
         let joined = JoinedTables { names, part, columns, later, row, warnings };
         let names = joined.names.iter().cloned().collect();
-        Self { names, file, marks, own_width, joined: Some(joined) }
+        Self { names, file, marks, joined: Some(joined) }
+    }
+
+    /// Gives the columns the names of the fields that they hold.
+    pub fn name_after(&mut self, known: &KnownColumns) {
+        match (&self.joined, self.file.is_named) {
+            // Each file gets them as it is opened.
+            (Some(_), _) => {}
+            (None, true) => known.rename(&mut self.names),
+            (None, false) => known.name_in_order(&mut self.names, None),
+        }
     }
 
     /// The next data row. It may have more cells than there are columns: see [`CsvRow::check_width`].

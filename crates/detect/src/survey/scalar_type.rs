@@ -182,8 +182,10 @@ impl TypeChooser<'_> {
 
     fn moment(&mut self, scalars: &Scalars, path: &Path) -> Typed {
         let (moments, orders) = (&scalars.moments, scalars.moments.orders());
-        let (mut order, mut century) =
-            (scalars.date_order(self.setting.options), self.setting.options.century);
+        let (mut order, mut century) = (
+            scalars.date_order(self.setting.options, self.setting.marks),
+            self.setting.options.century,
+        );
         if !orders.contains(&order.or(orders.first().copied())?) {
             return None;
         }

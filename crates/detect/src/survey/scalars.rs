@@ -8,6 +8,7 @@ use super::example_value::ExampleValue;
 use super::numbers::NumberTally;
 use super::temporal::TemporalTally;
 use super::texts::TextTally;
+use crate::file::MarkEvidence;
 use crate::marker::is_missing_marker;
 use crate::{ColumnType, ReadOptions};
 
@@ -136,9 +137,11 @@ impl Scalars {
         options.decimal_mark.or_else(|| sole(&self.numbers.marks()))
     }
 
-    /// The user's, or else the only one that reads every date.
-    pub fn date_order(&self, options: &ReadOptions) -> Option<DateOrder> {
-        options.date_order.or_else(|| sole(&self.moments.orders()))
+    /// The user's, or else the only one that reads every date of files that are saved alike.
+    pub fn date_order(&self, options: &ReadOptions, marks: MarkEvidence) -> Option<DateOrder> {
+        options
+            .date_order
+            .or(sole(&self.moments.orders()).filter(|_| marks != MarkEvidence::Unlike))
     }
 
     /// One value makes a field text. The others are parsed only while they may be worth a warning.

@@ -10,13 +10,13 @@ use compound_schema::Model;
 use compound_schema::model::Kind;
 use encoding_rs::Encoding;
 
-use self::normalize::{TableNormalizer, known_columns};
+use self::normalize::TableNormalizer;
 use crate::file::compression::Compression;
 use crate::file::input::{ByteStream, PeekableStream};
 use crate::file::json::{JsonRecords, is_json_lines};
 use crate::file::signature::Signature;
 use crate::file::text::{TextWindow, line_ends};
-use crate::file::{CsvTable, Records};
+use crate::file::{CsvTable, KnownColumns, Records};
 use crate::{DataFileError, FileInput, ReadOptions};
 
 const BATCH_BYTES: usize = 64 << 10;
@@ -62,7 +62,7 @@ pub fn tidy(
     }
     let text = TextWindow::new(PeekableStream::new(Box::new(stream))?, options)?;
     let records = match format {
-        RecordFormat::Csv => CsvTable::open(text, options, &known_columns(source))?.into(),
+        RecordFormat::Csv => CsvTable::open(text, options, &KnownColumns::of(source))?.into(),
         _ => Records::Json(Box::new(JsonRecords::new(text, &for_a_plan(options)))),
     };
     Ok(fitted(records, source, options, Box::new(warn)))
@@ -76,7 +76,7 @@ pub fn tidy_files(
     options: &ReadOptions,
     warn: impl FnMut(&str) + Send + 'static,
 ) -> Result<Box<dyn Read + Send>, DataFileError> {
-    match (Records::open(input, &for_a_plan(options), &known_columns(source))?, format) {
+    match (Records::open(input, &for_a_plan(options), &KnownColumns::of(source))?, format) {
         (Records::Json(_), RecordFormat::Json) if options.respells() => Err(misplaced_options()),
         (records @ Records::Table(_), RecordFormat::Csv)
         | (records @ Records::Json(_), RecordFormat::Json) => {

@@ -5,15 +5,16 @@ use std::cell::Cell;
 use std::net::Ipv4Addr;
 use std::ops::Range;
 
-use compound_schema::model::{Encoding, Kind, Place};
-use compound_schema::{Format, Model, PathSegment};
+use compound_schema::model::Kind;
+use compound_schema::{Format, Model};
+use compound_stl::spelling::DecimalMark::{Comma, Point};
 use compound_stl::spelling::{Century, DateOrder, DecimalMark, WrittenDateTime, WrittenNumber};
 
 use crate::error::quoted;
+use crate::file::known::{compact_date, has_eight_digits};
 use crate::file::{CsvRow, KnownColumns, MarkEvidence, Table};
 use crate::inferred_type::RawSpelling;
 use crate::marker::{is_infinity, is_missing_marker};
-use crate::names::folded;
 use crate::survey::{Doubt, Scalars};
 use crate::{ColumnType, DataFileError, ReadOptions};
 
@@ -39,26 +40,27 @@ struct NormalizedColumn {
     later_marks: LaterMarks,
 }
 
-/// What a column has had whose first rows prove no decimal mark.
+/// What a column has had that bears on the decimal mark with which it is read.
 #[derive(Default)]
 struct LaterMarks {
-    /// Such as `1.234`, which was taken for a fraction.
+    /// Such as `1.234`, which the other mark reads as another number.
     has_either: Cell<bool>,
-    has_comma: Cell<bool>,
+    /// A number that only the other mark reads.
+    has_other: Cell<bool>,
 }
 
 impl LaterMarks {
-    /// Tells whether a decimal comma and such a fraction have both come.
+    /// Tells whether both have come.
     #[inline]
-    fn clash_at(&self, cell: &str) -> bool {
+    fn clash_at(&self, cell: &str, [taken, other]: [DecimalMark; 2]) -> bool {
         if !cell.bytes().any(|byte| matches!(byte, b'.' | b',')) {
             return false;
         }
-        if WrittenNumber::parse(cell, DecimalMark::Comma).is_some() {
-            let takes_point = WrittenNumber::parse(cell, DecimalMark::Point).is_some();
-            if takes_point { &self.has_either } else { &self.has_comma }.set(true);
+        if WrittenNumber::parse(cell, other).is_some() {
+            let is_either = WrittenNumber::parse(cell, taken).is_some();
+            if is_either { &self.has_either } else { &self.has_other }.set(true);
         }
-        self.has_either.get() && self.has_comma.get()
+        self.has_either.get() && self.has_other.get()
     }
 }
 
@@ -67,6 +69,8 @@ impl LaterMarks {
 struct TimeForms {
     has_counts: Cell<bool>,
     has_written: Cell<bool>,
+    /// Whether eight digits are a date like `20240131`, and never a count.
+    may_be_compact: bool,
     /// Whether it holds dates, and each count so far is among [`SERIALS`].
     may_be_serials: Cell<bool>,
 }
@@ -75,14 +79,20 @@ struct TimeForms {
 const SERIALS: Range<f64> = 32_874.0..54_789.0;
 
 impl TimeForms {
+    fn is_compact(&self, cell: &str) -> bool {
+        self.may_be_compact && has_eight_digits(cell)
+    }
+
     /// Tells whether the cell is a count.
     fn note(&self, cell: &str) -> bool {
-        let count = cell.parse().ok().filter(|_| cell.ends_with(|it: char| it.is_ascii_digit()));
+        let is_compact = self.is_compact(cell);
+        let ends_in_digit = cell.ends_with(|it: char| it.is_ascii_digit());
+        let count = cell.parse().ok().filter(|_| ends_in_digit && !is_compact);
         if let Some(count) = count {
             self.has_counts.set(true);
             self.may_be_serials.update(|so_far| so_far && SERIALS.contains(&count));
         } else if !self.has_written.get() {
-            self.has_written.set(WrittenDateTime::parse(cell).is_some());
+            self.has_written.set(is_compact || WrittenDateTime::parse(cell).is_some());
         }
         count.is_some()
     }
@@ -98,6 +108,9 @@ impl TimeForms {
             true if self.may_be_serials.get() => &format!(
                 "may be a spreadsheet's date; write it as one, or pass --column-type {name}=integer if it counts days from 1970"
             ),
+            false if self.is_compact(cell) && compact_date(cell).is_none() => {
+                "is no date like 20240131; write it as 2024-01-31"
+            }
             false if !had_written && self.has_written.get() && self.has_counts.get() => {
                 "is a date or a time among counts; write them all in one way"
             }
@@ -120,13 +133,11 @@ enum CellType {
 impl TableNormalizer {
     /// Also gives the table's columns the names of the fields that they hold.
     pub fn new(table: &mut Table, source: &Model, options: &ReadOptions) -> Self {
-        let is_flat = |leaf: &Place<'_>| {
-            leaf.path.steps().iter().all(|step| matches!(step, PathSegment::Field(_)))
-        };
-        let leaves: Vec<Place<'_>> = source.leaves().into_iter().filter(is_flat).collect();
-        let places = bind(table, &leaves);
-        let mut tallies = Vec::from_iter(places.iter().map(|place| {
-            Scalars::of_type(match place.map(|it| &it.ty.kind) {
+        let known = KnownColumns::of(source);
+        table.name_after(&known);
+        let fields = Vec::from_iter(table.names.iter().map(|name| known.fields.get(name)));
+        let mut tallies = Vec::from_iter(fields.iter().map(|field| {
+            Scalars::of_type(match field.map(|it| &it.kind) {
                 Some(Kind::Integer(_) | Kind::Float | Kind::Double | Kind::Decimal { .. }) => {
                     Some(ColumnType::Number)
                 }
@@ -137,12 +148,16 @@ impl TableNormalizer {
                 _ => None,
             })
         }));
-        let forms = places.iter().zip(&tallies).zip(&table.names).map(|((place, tally), name)| {
-            let ty =
-                place.map(|it| it.ty).filter(|it| matches!(it.encoding, Encoding::Avro { .. }))?;
-            let may_be_serials = (ty.kind == Kind::Date && options.type_of(name).is_none()).into();
-            (tally.given == Some(ColumnType::Timestamp))
-                .then(|| TimeForms { may_be_serials, ..TimeForms::default() })
+        let forms = fields.iter().zip(&tallies).zip(&table.names).map(|((field, tally), name)| {
+            let is_date = field.filter(|it| it.is_avro)?.kind == Kind::Date;
+            let given = options.type_of(name);
+            let may_be_compact = is_date && given != Some(ColumnType::Integer);
+            let may_be_serials = (is_date && given.is_none()).into();
+            (tally.given == Some(ColumnType::Timestamp)).then(|| TimeForms {
+                may_be_compact,
+                may_be_serials,
+                ..TimeForms::default()
+            })
         });
         let forms = Vec::from_iter(forms);
         table.visit_first_rows(|row| {
@@ -161,8 +176,8 @@ impl TableNormalizer {
         });
         let marks = table.marks;
         let mut columns = Vec::new();
-        for (((name, tally), place), forms) in
-            table.names.iter().zip(tallies).zip(places).zip(forms)
+        for (((name, tally), field), forms) in
+            table.names.iter().zip(tallies).zip(fields).zip(forms)
         {
             let (mark, order) = match options.proved.of(name) {
                 Some(RawSpelling::Number(mark)) => (mark, None),
@@ -171,11 +186,11 @@ impl TableNormalizer {
             };
             let content = match tally.given {
                 Some(ColumnType::Number) if marks.needs_option() => {
-                    CellType::Number(options.decimal_mark.or(Some(DecimalMark::Point)))
+                    CellType::Number(options.decimal_mark.or(Some(Point)))
                 }
                 Some(ColumnType::Number) => CellType::Number(tally.decimal_mark(options).or(mark)),
                 Some(ColumnType::Timestamp) => {
-                    CellType::Moment(tally.date_order(options).or(order))
+                    CellType::Moment(tally.date_order(options, marks).or(order))
                 }
                 Some(_) => CellType::Boolean,
                 None => CellType::Text,
@@ -183,9 +198,9 @@ impl TableNormalizer {
             columns.push(NormalizedColumn {
                 name: name.clone(),
                 content,
-                is_optional: place.is_some_and(is_optional),
+                is_optional: field.is_some_and(|it| it.is_optional),
                 holds_nan: source.format != Format::Json
-                    && place.is_some_and(|it| matches!(it.ty.kind, Kind::Float | Kind::Double)),
+                    && field.is_some_and(|it| matches!(it.kind, Kind::Float | Kind::Double)),
                 evidence: (options.type_of(name).is_none() && mark.is_none()).then_some(tally),
                 forms,
                 later_marks: LaterMarks::default(),
@@ -256,12 +271,17 @@ impl TableNormalizer {
         }
         if let Some(forms) = forms {
             forms.check(cell.trim(), name, row)?;
+            if forms.is_compact(cell.trim()) {
+                return Ok(compact_date(cell.trim()).map(Cow::from));
+            }
         }
         let (has_semicolons, has_mark) =
             (self.marks == MarkEvidence::Semicolons, self.options.decimal_mark.is_some());
         let is_unproved = match content {
-            CellType::Number(None) => later_marks.clash_at(cell.trim()),
-            CellType::Number(_) => !has_mark && self.marks.doubts(row, column),
+            _ if has_mark => false,
+            CellType::Number(None) => later_marks.clash_at(cell.trim(), [Point, Comma]),
+            CellType::Number(Some(Comma)) => later_marks.clash_at(cell.trim(), [Comma, Point]),
+            CellType::Number(Some(Point)) => self.marks.doubts(row, column),
             _ => false,
         };
         if !is_unproved && is_plain(cell, *content, has_semicolons) {
@@ -290,66 +310,6 @@ impl TableNormalizer {
     }
 }
 
-fn is_optional(place: &Place<'_>) -> bool {
-    place.field.is_none_or(|field| field.is_optional() || field.default.is_some())
-        || place.path.steps().len() > 1
-}
-
-pub(super) fn known_columns(source: &Model) -> KnownColumns {
-    let leaves = source.leaves();
-    let column = |leaf: &Place<'_>| {
-        let fields = leaf.path.steps().iter().map_while(|step| match step {
-            PathSegment::Field(name) => Some(name.as_str()),
-            _ => None,
-        });
-        let names = Vec::from_iter(fields);
-        let holds_text = names.len() < leaf.path.steps().len()
-            || matches!(leaf.ty.kind, Kind::String | Kind::Enum(_) | Kind::Bytes | Kind::Any);
-        (names.join("."), holds_text)
-    };
-    KnownColumns {
-        holds_text: leaves.iter().map(column).collect(),
-        are_all_optional: source.children(&source.root_place()).iter().all(is_optional),
-    }
-}
-
-/// Finds each column's field: by its name, by an alias, or by a name that differs only in style.
-fn bind<'p, 'm>(table: &mut Table, leaves: &'p [Place<'m>]) -> Vec<Option<&'p Place<'m>>> {
-    let names: Vec<String> =
-        leaves.iter().map(|leaf| Vec::from_iter(leaf.path.names()).join(".")).collect();
-    if !table.file.is_named {
-        let (own, partitions) = table.names.split_at_mut(table.own_width);
-        // Files with a column for each field hold their partitions too.
-        let is_left_out = |name: &&String| {
-            own.len() < names.len() && partitions.iter().any(|key| folded(key) == folded(name))
-        };
-        let held = Vec::from_iter(names.iter().filter(|name| !is_left_out(name)));
-        own.iter_mut().zip(held).for_each(|(column, name)| column.clone_from(name));
-    }
-    let mut places = vec![None; table.names.len()];
-    let mut unbound: Vec<usize> = (0..leaves.len()).collect();
-    let folded_names: Vec<String> = names.iter().map(|name| folded(name)).collect();
-    let by_name = |column: &str, _: &str, leaf: usize| names[leaf] == column;
-    let by_alias = |column: &str, _: &str, leaf: usize| {
-        leaves[leaf].field.is_some_and(|field| field.aliases.iter().any(|alias| alias == column))
-    };
-    let by_style =
-        |_: &str, folded: &str, leaf: usize| !folded.is_empty() && folded_names[leaf] == folded;
-    for fits in [&by_name as &dyn Fn(&str, &str, usize) -> bool, &by_alias, &by_style] {
-        for (column, place) in
-            table.names.iter_mut().zip(&mut places).filter(|(_, place)| place.is_none())
-        {
-            let folded = folded(column);
-            if let Some(at) = unbound.iter().position(|&leaf| fits(column, &folded, leaf)) {
-                let leaf = unbound.remove(at);
-                column.clone_from(&names[leaf]);
-                *place = Some(&leaves[leaf]);
-            }
-        }
-    }
-    places
-}
-
 /// Spares most cells of a clean file from being parsed here as well as in the plan.
 #[inline]
 fn is_plain(cell: &str, content: CellType, has_semicolons: bool) -> bool {
@@ -359,7 +319,7 @@ fn is_plain(cell: &str, content: CellType, has_semicolons: bool) -> bool {
             && unsigned.bytes().all(|byte| byte.is_ascii_digit() || has_point && byte == b'.')
     };
     match content {
-        CellType::Number(Some(mark)) => is_numeral(mark == DecimalMark::Point),
+        CellType::Number(Some(mark)) => is_numeral(mark == Point),
         CellType::Number(None) => is_numeral(!has_semicolons) && cell.len() < "1.000.000".len(),
         CellType::Moment(_) => match cell.as_bytes() {
             [_, _, _, _, b'-', _, _, b'-', _, b'0'..=b'9', time @ ..] => {
@@ -382,15 +342,14 @@ fn number(
     has_semicolons: bool,
 ) -> Result<Option<WrittenNumber<'_>>, Doubt> {
     let read = |mark| WrittenNumber::parse(text, mark);
-    let number = match (settled, read(settled.unwrap_or(DecimalMark::Point))) {
+    let number = match (settled, read(settled.unwrap_or(Point))) {
         (None, Some(number))
             if (has_semicolons || text.contains(','))
-                && read(DecimalMark::Comma)
-                    .is_some_and(|other| other.fraction != number.fraction) =>
+                && read(Comma).is_some_and(|other| other.fraction != number.fraction) =>
         {
             return Err(Doubt::DecimalMark);
         }
-        (None, None) => read(DecimalMark::Comma),
+        (None, None) => read(Comma),
         (_, number) => number,
     };
     Ok(number.filter(|number| !number.is_plain))

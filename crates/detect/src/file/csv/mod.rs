@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::mem::{replace, take};
 
 use dialect::{CsvDialect, is_commented};
-pub(crate) use opening::{FIRST_ROWS, KnownColumns};
+pub(crate) use opening::FIRST_ROWS;
 pub(crate) use row::CsvRow;
 
 use super::input::HEAD_BYTES;
@@ -53,6 +53,10 @@ impl CsvTable {
     /// Tables have semicolons where the comma is taken for fractions.
     pub fn has_semicolons(&self) -> bool {
         self.dialect.delimiter == b';' && !self.is_sheet
+    }
+
+    pub(super) fn is_saved_like(&self, other: &Self) -> bool {
+        (self.is_sheet, self.dialect.delimiter) == (other.is_sheet, other.dialect.delimiter)
     }
 
     /// Whether a bare `NA` in that column is null.

@@ -3,36 +3,16 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::dialect::{CsvDialect, has_plain_name};
 use super::{CsvRow, CsvTable, HEAD_ROWS, header, is_bare_null};
 use crate::error::{Remedy, quoted};
+use crate::file::KnownColumns;
 use crate::file::text::TextWindow;
 use crate::names::distinct;
 use crate::{DataFileError, ReadOptions};
 
 /// How many rows are read before the first is given, to show conventions and prove a total.
 pub(crate) const FIRST_ROWS: usize = 10_000;
-
-/// What a schema says of a table's columns. Where there is no schema, it is empty.
-#[derive(Clone, Default)]
-pub(crate) struct KnownColumns {
-    /// By name, whether a column can hold any text.
-    pub holds_text: HashMap<String, bool>,
-    pub are_all_optional: bool,
-}
-
-impl KnownColumns {
-    fn is_header(&self, row: &CsvRow) -> bool {
-        row.cells().all(|name| self.holds_text.contains_key(name))
-    }
-
-    fn rules_out(&self, header: &CsvRow, row: &CsvRow) -> bool {
-        let is_typed = |name| self.holds_text.get(name) == Some(&false);
-        header.cells().zip(row.cells()).any(|(name, cell)| is_typed(name) && !cell.is_empty())
-    }
-}
 
 impl CsvTable {
     pub(crate) fn open(
@@ -109,6 +89,11 @@ impl CsvTable {
         table.find_quoted_columns();
         table.drop_footer();
         Ok(table)
+    }
+
+    /// Then nothing shows that its first row is a header.
+    pub(in crate::file) fn is_all_text(&mut self) -> bool {
+        header::value_columns(self.head()).next().is_none()
     }
 
     fn head(&mut self) -> &[CsvRow] {
