@@ -54,9 +54,10 @@ const section = (title, items) =>
     ),
   ];
 
-/** @type {(consumer: RunningConsumer) => Content[][]} */
+/** @param {RunningConsumer["version"]} version */
 const readerName = (version) => (version ? `version ${version}` : "a schema that is no longer declared");
 
+/** @type {(consumer: RunningConsumer) => Content[][]} */
 const uses = ({ name, caller, library, version, consumer, running, uses }) =>
   uses.map((use, at) => [
     at === 0 && [
