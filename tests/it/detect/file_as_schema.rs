@@ -82,6 +82,7 @@ fn no_file_that_is_read_is_written_over() {
     ] {
         assert_has(&folder.refusal(&transform("a.csv", "b.csv", rest)), &format!("is the {role}"));
     }
+    assert_eq!(std::fs::read(folder.path("d.csv")).unwrap(), b"kept");
 }
 
 #[test]

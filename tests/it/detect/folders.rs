@@ -187,7 +187,13 @@ fn eight_digits_are_a_date_and_no_count_of_days() {
         assert_eq!(records, [json!({"id": 1, "month": 1, "day": "2024-01-31"})], "{input}");
     }
     folder.write("t.csv", "id,month,day\n1,1,31012024\n");
-    assert_has(&folder.refusal(&format!("{COPY} t.csv")), "is no date like 20240131");
+    assert_eq!(folder.command(&format!("{COPY} t.csv")).exits_with(1).stdout, "");
+    let folder =
+        with_avro(json!({"id": "long", "at": {"type": "long", "logicalType": "timestamp-millis"}}));
+    folder.write("t.csv", "id,at\n1,20240131.0\n2,86400000\n");
+    let expected =
+        [json!({"id": 1, "at": 1_706_659_200_000_u64}), json!({"id": 2, "at": 86_400_000})];
+    assert_eq!(folder.records(&format!("{COPY} t.csv")), expected);
 }
 
 #[test]
@@ -197,4 +203,29 @@ fn a_partition_keeps_its_decimal_point() {
     let records = folder.records(&format!("{COPY} --decimal-mark , d"));
     assert_eq!(records, [json!({"k": "a", "n": 2.5, "dose": 1.125})]);
     assert_has(&folder.refusal("clean --decimal-mark , d"), "pass --column-type dose=string");
+}
+
+#[test]
+fn a_column_that_may_be_one_of_two_fields_is_not_guessed() {
+    let optional = json!(["null", "long"]);
+    let folder = with_avro(json!({"id": "long", "year": optional, "change": optional}));
+    folder.write("beside/year=2024/1.csv", "id,Year\n1,1999\n");
+    assert_has(&folder.command(&format!("{COPY} beside")).exits_with(1).stderr, "field Year");
+    folder.write("like/1.csv", "id,change,change %\n1,10,2\n");
+    folder.write("like/2.csv", "id,change %\n2,3\n");
+    assert_has(&folder.refusal(&format!("{COPY} like")), "read those files apart");
+    folder.write("held/year=2023/1.csv", "1,2023\n");
+    assert_has(&folder.refusal(&format!("{COPY} held")), "pass --column-names");
+}
+
+#[test]
+fn what_a_source_file_proved_changes_no_partition_and_no_unlike_files() {
+    let folder = Folder::with("s.csv", "k;day;dose\na;1/31/2024;1,05\n");
+    folder.write("m.stl", "COPY k\nCOPY day\nCOPY dose\n");
+    let transform = "transform --source s.csv --target s.csv --mapping m.stl";
+    folder.write("p/dose=1.125/1.csv", "k;day\na;2024-02-14\n");
+    assert_eq!(folder.records(&format!("{transform} p"))[0]["dose"], 1.125);
+    folder.write("d/1.csv", "k,day,dose\na,02/03/2024,1\nb,13/02/2024,1\n");
+    folder.write("d/2.csv", "k;day;dose\nc;2024-02-14;1\n");
+    assert_has(&folder.refusal(&format!("{transform} d")), "pass --date-order");
 }

@@ -13,7 +13,7 @@ use super::{
     CsvTable, DeclaredType, FileInput, JsonRecord, JsonSource, KnownColumns, MarkEvidence, Records,
     Table,
 };
-use crate::error::Remedy;
+use crate::error::{Remedy, quoted};
 use crate::{ColumnType, DataFileError, ReadOptions};
 
 type JsonPart = (Part, Box<dyn JsonSource>);
@@ -24,20 +24,23 @@ pub(super) struct PartQueue {
     rest: vec::IntoIter<Part>,
     options: ReadOptions,
     known: KnownColumns,
+    /// The columns so far that took the name of a field.
+    renamed: IndexSet<String>,
 }
 
 impl PartQueue {
     fn next(&mut self) -> Result<Option<(Part, Records)>, DataFileError> {
-        let Some(part) = self.rest.next() else { return Ok(None) };
+        let Some(mut part) = self.rest.next() else { return Ok(None) };
+        let name = part.name();
         let mut records = FileInput::open(&part.path)
             .and_then(|input| Records::open(&input, &self.options, &self.known))
-            .map_err(|error| error.in_part(&part.name()))?;
-        if let Records::Table(table) = &mut records {
-            match table.file.is_named {
-                true => self.known.rename(&mut table.file.names),
-                false => self.known.name_in_order(&mut table.file.names, Some(&part)),
-            }
-        }
+            .map_err(|error| error.in_part(&name))?;
+        let table = match &mut records {
+            Records::Table(table) => Some(&mut table.file),
+            Records::Json(_) => None,
+        };
+        let renamed = self.known.fit(&mut part, table, &self.options);
+        self.renamed.extend(renamed.map_err(|error| error.in_part(&name))?);
         Ok(Some((part, records)))
     }
 
@@ -68,18 +71,18 @@ pub(super) fn open(
     options: &ReadOptions,
     known: &KnownColumns,
 ) -> Result<Records, DataFileError> {
-    let files = Vec::from_iter(parts.files.iter().map(|part| known.fitted(part, options)));
     let queue = |skipped: usize| PartQueue {
-        rest: Vec::from_iter(files.iter().skip(skipped).cloned()).into_iter(),
+        rest: Vec::from_iter(parts.files.iter().skip(skipped).cloned()).into_iter(),
         options: options.clone(),
         known: known.clone(),
+        renamed: IndexSet::new(),
     };
-    let partitions = || files.iter().flat_map(|part| &part.partitions);
+    let pairs = |part: &Part| Vec::from_iter(part.partitions.clone());
     let (mut others, warnings) = (queue(0), parts.warnings.clone());
     match others.next()?.ok_or_else(|| DataFileError::new("there is no data file there"))? {
         (part, Records::Table(first)) => {
             let mut names: IndexSet<String> = first.file.names.iter().cloned().collect();
-            let mut marks = first.marks;
+            let (mut marks, mut partitions) = (first.marks, pairs(&part));
             while let Some((other, mut table)) = others.next_table()? {
                 if options.header_rows.is_none()
                     && may_lose_record(&mut table, &first.file, &names, known)
@@ -88,28 +91,39 @@ pub(super) fn open(
                         DataFileError::new("its header is unlike that of the files before it");
                     return Err(error.settled_by(Remedy::HEADER).in_part(&other.name()));
                 }
-                if !table.is_saved_like(&first.file) {
+                if MarkEvidence::of(&table) != first.marks || table.has_other_delimiter(&first.file)
+                {
                     marks = MarkEvidence::Unlike;
                 }
                 names.extend(table.names);
+                partitions.extend(pairs(&other));
             }
-            for (key, value) in partitions() {
-                if !known.holds_text.contains_key(key) {
-                    ensure_point_is_kept(key, value.as_deref().unwrap_or(""), options)?;
+            let own_width = names.len();
+            partitions.retain(|(key, _)| !names.contains(key));
+            for (key, value) in partitions {
+                if !known.holds_text.contains_key(&key) {
+                    ensure_point_is_kept(&key, value.as_deref().unwrap_or(""), options)?;
                 }
-                names.insert(key.clone());
+                names.insert(key);
             }
-            let table = Table::joined(names, (part, first.file), marks, queue(1), warnings);
+            if let Some(name) = others.renamed.intersection(&names).next() {
+                return Err(DataFileError::new(format!(
+                    "{} stands beside a field of a like name in one file, and may be that field in another; read those files apart",
+                    quoted(name)
+                )));
+            }
+            let table =
+                Table::joined((names, own_width), (part, first.file), marks, queue(1), warnings);
             Ok(Records::Table(Box::new(table)))
         }
         (part, Records::Json(records)) => {
-            let mut declared = records.declared();
-            while let Some((_, other)) = others.next_json()? {
-                declared = common(declared, other.declared());
+            let (mut declared, mut partitions) = (records.declared(), pairs(&part));
+            while let Some((other, records)) = others.next_json()? {
+                declared = common(declared, records.declared());
+                partitions.extend(pairs(&other));
             }
-            let texts = partitions().filter(|(key, value)| {
-                known.holds_text.get(*key) == Some(&true)
-                    || !value.as_deref().is_none_or(is_literal)
+            let texts = partitions.iter().filter(|(key, value)| {
+                known.holds_text.get(key) == Some(&true) || !value.as_deref().is_none_or(is_literal)
             });
             let text_keys = texts.map(|(key, _)| key.clone()).collect();
             Ok(Records::Json(Box::new(JoinedRecords {
@@ -134,9 +148,9 @@ fn may_lose_record(
     earlier: &IndexSet<String>,
     known: &KnownColumns,
 ) -> bool {
-    let is_new = |name: &String| !earlier.contains(name) && !known.holds_text.contains_key(name);
-    let has_other_names = table.names.iter().any(is_new)
-        && first.names.iter().any(|name| !table.names.contains(name));
+    let has_other_names = table.names.iter().any(|name| !earlier.contains(name))
+        && first.names.iter().any(|name| !table.names.contains(name))
+        && !table.names.iter().any(|name| known.holds_text.contains_key(name));
     table.is_named != first.is_named
         || !table.names.iter().any(|name| earlier.contains(name))
         || has_other_names && table.is_all_text()

@@ -2,15 +2,14 @@
 
 use compound_schema::model::{Encoding, Kind, Place};
 use compound_schema::{Model, PathSegment};
-use compound_stl::spelling::DecimalMark;
 use compound_stl::value::Date;
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use super::CsvRow;
 use super::parts::Part;
+use super::{CsvRow, CsvTable};
 use crate::names::folded;
-use crate::{ColumnType, ReadOptions};
+use crate::{ColumnType, DataFileError, ReadOptions};
 
 /// Where there is no schema, it is empty.
 #[derive(Clone, Default)]
@@ -92,38 +91,80 @@ impl KnownColumns {
         }
     }
 
-    /// Spells the partitions as their fields are read, since a path is not written as its files are.
-    pub(super) fn fitted(&self, part: &Part, options: &ReadOptions) -> Part {
-        let mut keys = Vec::from_iter(part.partitions.keys().cloned());
-        self.rename(&mut keys);
-        let respelled = |key: &str, text: &str| match self.fields.get(key)?.kind {
-            Kind::Integer(_) => Some(text.parse::<i64>().ok()?.to_string()),
-            Kind::Date if options.type_of(key) != Some(ColumnType::Integer) => compact_date(text),
-            Kind::Float | Kind::Double | Kind::Decimal { .. } => {
-                (options.decimal_mark == Some(DecimalMark::Comma)).then(|| text.replace('.', ","))
+    /// Names a file's columns and partitions after their fields, and gives the names that they lost.
+    pub(super) fn fit(
+        &self,
+        part: &mut Part,
+        mut table: Option<&mut CsvTable>,
+        options: &ReadOptions,
+    ) -> Result<Vec<String>, DataFileError> {
+        let own = table.as_ref().filter(|it| it.is_named).map_or(&[][..], |it| &it.names);
+        let written = IndexSet::<_>::from_iter(own.iter().chain(part.partitions.keys()).cloned());
+        let mut names = Vec::from_iter(written.iter().cloned());
+        self.rename(&mut names);
+        let named =
+            |name: &String| written.get_index_of(name).map_or(name, |at| &names[at]).clone();
+        part.partitions = part.partitions.drain(..).map(|(key, it)| (named(&key), it)).collect();
+        match &mut table {
+            Some(table) if table.is_named => table.names = table.names.iter().map(named).collect(),
+            Some(table) => {
+                self.ensure_no_partition_is_held(part, table)?;
+                self.name_in_order(&mut table.names, Some(part));
             }
-            _ => None,
+            None => {}
+        }
+        for (key, value) in &mut part.partitions {
+            let respelled = self.fields.get(key).zip(value.as_deref()).and_then(|(field, text)| {
+                match field.kind {
+                    Kind::Integer(_) => Some(text.parse::<i64>().ok()?.to_string()),
+                    _ => field.compact_date(text, options.type_of(key)),
+                }
+            });
+            *value = respelled.or(value.take());
+        }
+        Ok(written.into_iter().zip(names).filter(|(old, new)| old != new).map(|it| it.0).collect())
+    }
+
+    /// A file with no header and too few columns may lack its last fields, and not its partitions.
+    fn ensure_no_partition_is_held(
+        &self,
+        part: &Part,
+        table: &CsvTable,
+    ) -> Result<(), DataFileError> {
+        let is_held = |(key, value): &(&String, &Option<String>)| {
+            let column = self.fields.get_index_of(*key).filter(|&at| at < table.names.len());
+            column.is_some_and(|at| table.ahead.iter().all(|row| row.value(at) == value.as_deref()))
         };
-        let partitions = keys.into_iter().zip(part.partitions.values()).map(|(key, value)| {
-            let value = value.as_ref().map(|it| respelled(&key, it).unwrap_or_else(|| it.clone()));
-            (key, value)
-        });
-        Part { path: part.path.clone(), partitions: partitions.collect() }
+        match part.partitions.iter().find(is_held) {
+            Some((key, _)) if table.names.len() < self.fields.len() => {
+                Err(DataFileError::new(format!(
+                    "it has no header, and may or may not hold the partition {key}; pass --column-names"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl KnownField {
+    /// `2024-01-31` for `20240131`, which as Avro's count would be in the year 57385, or in 1970.
+    pub fn compact_date(&self, text: &str, given: Option<ColumnType>) -> Option<String> {
+        // pandas writes whole numbers so in a column that has gaps.
+        let digits = text.strip_suffix(".0").unwrap_or(text);
+        if digits.len() != 8
+            || !matches!(self.kind, Kind::Date | Kind::Timestamp { .. })
+            || !digits.bytes().all(|byte| byte.is_ascii_digit())
+            || given == Some(ColumnType::Integer)
+        {
+            return None;
+        }
+        let date = format!("{}-{}-{}", &digits[..4], &digits[4..6], &digits[6..]);
+        let is_recent = matches!(&digits[..2], "19" | "20") && Date::parse(&date).is_ok();
+        (self.kind == Kind::Date || is_recent).then_some(date)
     }
 }
 
 fn is_optional(place: &Place<'_>) -> bool {
     place.field.is_none_or(|field| field.is_optional() || field.default.is_some())
         || place.path.steps().len() > 1
-}
-
-/// As Avro's count of days, such a number would be past the year 29,000.
-pub(crate) fn has_eight_digits(text: &str) -> bool {
-    text.len() == 8 && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// `2024-01-31` for `20240131`.
-pub(crate) fn compact_date(text: &str) -> Option<String> {
-    let date = has_eight_digits(text).then(|| Date::parse(text).ok()?.civil().ok())??;
-    Some(date.to_string())
 }

@@ -15,6 +15,8 @@ pub(crate) struct Table {
     /// The file that is being read.
     pub file: CsvTable,
     pub marks: MarkEvidence,
+    /// How many of `names` are the files' own. The others are partitions.
+    pub own_width: usize,
     joined: Option<JoinedTables>,
 }
 
@@ -31,7 +33,7 @@ pub(crate) enum MarkEvidence {
 }
 
 impl MarkEvidence {
-    fn of(file: &CsvTable) -> Self {
+    pub(super) fn of(file: &CsvTable) -> Self {
         match (file.is_sheet, file.has_semicolons()) {
             (true, _) => Self::Sheet,
             (_, true) => Self::Semicolons,
@@ -71,11 +73,12 @@ enum CellSource {
 
 impl Table {
     pub(super) fn new(file: CsvTable) -> Self {
-        Self { names: file.names.clone(), marks: MarkEvidence::of(&file), file, joined: None }
+        let (names, marks) = (file.names.clone(), MarkEvidence::of(&file));
+        Self { own_width: names.len(), names, marks, file, joined: None }
     }
 
     pub(super) fn joined(
-        names: IndexSet<String>,
+        (names, own_width): (IndexSet<String>, usize),
         (part, file): (Part, CsvTable),
         marks: MarkEvidence,
         later: PartQueue,
@@ -85,7 +88,7 @@ impl Table {
         row.line = 1;
         let joined = JoinedTables { names, part, columns, later, row, warnings };
         let names = joined.names.iter().cloned().collect();
-        Self { names, file, marks, joined: Some(joined) }
+        Self { names, file, marks, own_width, joined: Some(joined) }
     }
 
     /// Gives the columns the names of the fields that they hold.

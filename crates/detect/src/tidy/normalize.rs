@@ -11,7 +11,7 @@ use compound_stl::spelling::DecimalMark::{Comma, Point};
 use compound_stl::spelling::{Century, DateOrder, DecimalMark, WrittenDateTime, WrittenNumber};
 
 use crate::error::quoted;
-use crate::file::known::{compact_date, has_eight_digits};
+use crate::file::known::KnownField;
 use crate::file::{CsvRow, KnownColumns, MarkEvidence, Table};
 use crate::inferred_type::RawSpelling;
 use crate::marker::{is_infinity, is_missing_marker};
@@ -37,6 +37,8 @@ struct NormalizedColumn {
     evidence: Option<Scalars>,
     /// For Avro's dates and times, which may be either.
     forms: Option<TimeForms>,
+    /// The field, if it is a date or a time that the user does not call a count.
+    moment_field: Option<KnownField>,
     later_marks: LaterMarks,
 }
 
@@ -69,8 +71,6 @@ impl LaterMarks {
 struct TimeForms {
     has_counts: Cell<bool>,
     has_written: Cell<bool>,
-    /// Whether eight digits are a date like `20240131`, and never a count.
-    may_be_compact: bool,
     /// Whether it holds dates, and each count so far is among [`SERIALS`].
     may_be_serials: Cell<bool>,
 }
@@ -79,20 +79,14 @@ struct TimeForms {
 const SERIALS: Range<f64> = 32_874.0..54_789.0;
 
 impl TimeForms {
-    fn is_compact(&self, cell: &str) -> bool {
-        self.may_be_compact && has_eight_digits(cell)
-    }
-
     /// Tells whether the cell is a count.
     fn note(&self, cell: &str) -> bool {
-        let is_compact = self.is_compact(cell);
-        let ends_in_digit = cell.ends_with(|it: char| it.is_ascii_digit());
-        let count = cell.parse().ok().filter(|_| ends_in_digit && !is_compact);
+        let count = cell.parse().ok().filter(|_| cell.ends_with(|it: char| it.is_ascii_digit()));
         if let Some(count) = count {
             self.has_counts.set(true);
             self.may_be_serials.update(|so_far| so_far && SERIALS.contains(&count));
         } else if !self.has_written.get() {
-            self.has_written.set(is_compact || WrittenDateTime::parse(cell).is_some());
+            self.has_written.set(WrittenDateTime::parse(cell).is_some());
         }
         count.is_some()
     }
@@ -108,9 +102,6 @@ impl TimeForms {
             true if self.may_be_serials.get() => &format!(
                 "may be a spreadsheet's date; write it as one, or pass --column-type {name}=integer if it counts days from 1970"
             ),
-            false if self.is_compact(cell) && compact_date(cell).is_none() => {
-                "is no date like 20240131; write it as 2024-01-31"
-            }
             false if !had_written && self.has_written.get() && self.has_counts.get() => {
                 "is a date or a time among counts; write them all in one way"
             }
@@ -150,14 +141,9 @@ impl TableNormalizer {
         }));
         let forms = fields.iter().zip(&tallies).zip(&table.names).map(|((field, tally), name)| {
             let is_date = field.filter(|it| it.is_avro)?.kind == Kind::Date;
-            let given = options.type_of(name);
-            let may_be_compact = is_date && given != Some(ColumnType::Integer);
-            let may_be_serials = (is_date && given.is_none()).into();
-            (tally.given == Some(ColumnType::Timestamp)).then(|| TimeForms {
-                may_be_compact,
-                may_be_serials,
-                ..TimeForms::default()
-            })
+            let may_be_serials = (is_date && options.type_of(name).is_none()).into();
+            (tally.given == Some(ColumnType::Timestamp))
+                .then(|| TimeForms { may_be_serials, ..TimeForms::default() })
         });
         let forms = Vec::from_iter(forms);
         table.visit_first_rows(|row| {
@@ -169,6 +155,7 @@ impl TableNormalizer {
                 tally.add_cell(cell, row.position(), options);
                 if let Some((forms, cell)) = forms[column].as_ref().zip(cell)
                     && !options.means_null(cell)
+                    && fields[column].and_then(|it| it.compact_date(cell.trim(), None)).is_none()
                 {
                     forms.note(cell.trim());
                 }
@@ -185,16 +172,21 @@ impl TableNormalizer {
                 None => (None, None),
             };
             let content = match tally.given {
+                // A number on a path is plain, whatever the files' conventions.
+                Some(ColumnType::Number) if columns.len() >= table.own_width => CellType::Text,
                 Some(ColumnType::Number) if marks.needs_option() => {
                     CellType::Number(options.decimal_mark.or(Some(Point)))
                 }
                 Some(ColumnType::Number) => CellType::Number(tally.decimal_mark(options).or(mark)),
                 Some(ColumnType::Timestamp) => {
+                    let order = order.filter(|_| marks != MarkEvidence::Unlike);
                     CellType::Moment(tally.date_order(options, marks).or(order))
                 }
                 Some(_) => CellType::Boolean,
                 None => CellType::Text,
             };
+            let is_moment = matches!(content, CellType::Moment(_))
+                && options.type_of(name) != Some(ColumnType::Integer);
             columns.push(NormalizedColumn {
                 name: name.clone(),
                 content,
@@ -203,6 +195,7 @@ impl TableNormalizer {
                     && field.is_some_and(|it| matches!(it.kind, Kind::Float | Kind::Double)),
                 evidence: (options.type_of(name).is_none() && mark.is_none()).then_some(tally),
                 forms,
+                moment_field: field.filter(|_| is_moment).cloned(),
                 later_marks: LaterMarks::default(),
             });
         }
@@ -258,6 +251,7 @@ impl TableNormalizer {
             holds_nan,
             evidence,
             forms,
+            moment_field,
             later_marks,
         }) = self.columns.get(column)
         else {
@@ -269,11 +263,12 @@ impl TableNormalizer {
         if self.has_idle_options && *content == CellType::Text {
             self.ensure_no_option_is_meant(cell.trim(), name, row)?;
         }
+        if let Some(date) = moment_field.as_ref().and_then(|it| it.compact_date(cell.trim(), None))
+        {
+            return Ok(Some(date.into()));
+        }
         if let Some(forms) = forms {
             forms.check(cell.trim(), name, row)?;
-            if forms.is_compact(cell.trim()) {
-                return Ok(compact_date(cell.trim()).map(Cow::from));
-            }
         }
         let (has_semicolons, has_mark) =
             (self.marks == MarkEvidence::Semicolons, self.options.decimal_mark.is_some());

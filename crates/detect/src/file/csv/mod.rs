@@ -55,8 +55,10 @@ impl CsvTable {
         self.dialect.delimiter == b';' && !self.is_sheet
     }
 
-    pub(super) fn is_saved_like(&self, other: &Self) -> bool {
-        (self.is_sheet, self.dialect.delimiter) == (other.is_sheet, other.dialect.delimiter)
+    /// A table of one column shows none.
+    pub(super) fn has_other_delimiter(&self, other: &Self) -> bool {
+        self.dialect.delimiter != other.dialect.delimiter
+            && self.names.len().min(other.names.len()) > 1
     }
 
     /// Whether a bare `NA` in that column is null.
