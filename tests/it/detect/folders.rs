@@ -203,6 +203,10 @@ fn a_partition_keeps_its_decimal_point() {
     let records = folder.records(&format!("{COPY} --decimal-mark , d"));
     assert_eq!(records, [json!({"k": "a", "n": 2.5, "dose": 1.125})]);
     assert_has(&folder.refusal("clean --decimal-mark , d"), "pass --column-type dose=string");
+    folder.write("d/other.csv", "k;n;dose\nb;2,5;3,75\n");
+    for command in ["clean", COPY] {
+        assert_has(&folder.refusal(&format!("{command} d")), "may be read as thousands");
+    }
 }
 
 #[test]

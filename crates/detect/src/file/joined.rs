@@ -77,12 +77,14 @@ pub(super) fn open(
         known: known.clone(),
         renamed: IndexSet::new(),
     };
-    let pairs = |part: &Part| Vec::from_iter(part.partitions.clone());
+    let pairs = |part: &Part, own: &[String]| {
+        Vec::from_iter(part.partitions.clone().into_iter().filter(|(key, _)| !own.contains(key)))
+    };
     let (mut others, warnings) = (queue(0), parts.warnings.clone());
     match others.next()?.ok_or_else(|| DataFileError::new("there is no data file there"))? {
         (part, Records::Table(first)) => {
             let mut names: IndexSet<String> = first.file.names.iter().cloned().collect();
-            let (mut marks, mut partitions) = (first.marks, pairs(&part));
+            let (mut marks, mut partitions) = (first.marks, pairs(&part, &first.file.names));
             while let Some((other, mut table)) = others.next_table()? {
                 if options.header_rows.is_none()
                     && may_lose_record(&mut table, &first.file, &names, known)
@@ -95,17 +97,14 @@ pub(super) fn open(
                 {
                     marks = MarkEvidence::Unlike;
                 }
+                partitions.extend(pairs(&other, &table.names));
                 names.extend(table.names);
-                partitions.extend(pairs(&other));
             }
             let own_width = names.len();
-            partitions.retain(|(key, _)| !names.contains(key));
-            for (key, value) in partitions {
-                if !known.holds_text.contains_key(&key) {
-                    ensure_point_is_kept(&key, value.as_deref().unwrap_or(""), options)?;
-                }
-                names.insert(key);
+            for (key, value) in &partitions {
+                ensure_point_is_kept(key, value.as_deref(), names.contains(key), known, options)?;
             }
+            names.extend(partitions.into_iter().map(|(key, _)| key));
             if let Some(name) = others.renamed.intersection(&names).next() {
                 return Err(DataFileError::new(format!(
                     "{} stands beside a field of a like name in one file, and may be that field in another; read those files apart",
@@ -117,10 +116,10 @@ pub(super) fn open(
             Ok(Records::Table(Box::new(table)))
         }
         (part, Records::Json(records)) => {
-            let (mut declared, mut partitions) = (records.declared(), pairs(&part));
+            let (mut declared, mut partitions) = (records.declared(), pairs(&part, &[]));
             while let Some((other, records)) = others.next_json()? {
                 declared = common(declared, records.declared());
-                partitions.extend(pairs(&other));
+                partitions.extend(pairs(&other, &[]));
             }
             let texts = partitions.iter().filter(|(key, value)| {
                 known.holds_text.get(key) == Some(&true) || !value.as_deref().is_none_or(is_literal)
@@ -156,24 +155,33 @@ fn may_lose_record(
         || has_other_names && table.is_all_text()
 }
 
-/// A path has a decimal point whatever its files have, and only a schema says that it is a number.
+/// A path has a decimal point, so its `1.125` must not be read by a file's decimal comma.
 fn ensure_point_is_kept(
     key: &str,
-    value: &str,
+    value: Option<&str>,
+    is_column_elsewhere: bool,
+    known: &KnownColumns,
     options: &ReadOptions,
 ) -> Result<(), DataFileError> {
-    let is_thousands = options.decimal_mark == Some(DecimalMark::Comma)
-        && options.type_of(key) != Some(ColumnType::String)
-        && value.contains('.')
-        && [DecimalMark::Point, DecimalMark::Comma]
-            .into_iter()
-            .all(|mark| WrittenNumber::parse(value, mark).is_some());
-    if is_thousands {
-        return Err(DataFileError::new(format!(
-            "--decimal-mark would make thousands of the partition {key}={value}; pass --column-type {key}=string"
-        )));
-    }
-    Ok(())
+    let may_be_thousands = |value: &&str| {
+        let marks = [DecimalMark::Point, DecimalMark::Comma];
+        value.contains('.') && marks.iter().all(|&it| WrittenNumber::parse(value, it).is_some())
+    };
+    let Some(value) = value.filter(may_be_thousands) else { return Ok(()) };
+    let remedy = match known.holds_text.get(key) {
+        Some(false) if is_column_elsewhere => {
+            "read apart the files that have it as a column".into()
+        }
+        None if (is_column_elsewhere || options.decimal_mark == Some(DecimalMark::Comma))
+            && options.type_of(key) != Some(ColumnType::String) =>
+        {
+            format!("pass --column-type {key}=string")
+        }
+        _ => return Ok(()),
+    };
+    Err(DataFileError::new(format!(
+        "the partition {key}={value} may be read as thousands; {remedy}"
+    )))
 }
 
 /// Whether a partition's value is a boolean, or a number that prints just so: `1.5`, but not `1.10`.
