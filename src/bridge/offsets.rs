@@ -99,7 +99,10 @@ impl InputOffsets {
         let list = self.list(partitions.into_iter().map(|it| (it, Offset::Invalid)))?;
         let mut commits = BTreeMap::new();
         if list.count() > 0 {
-            for element in self.client.committed_offsets(list, timeout)?.elements() {
+            let committed = self.client.committed_offsets(list, timeout).context(
+                "the group's offsets cannot be read, as when the brokers are away or a transaction hangs in __consumer_offsets",
+            )?;
+            for element in committed.elements() {
                 element.error()?;
                 if let Offset::Offset(offset) = element.offset() {
                     let keys = KeyNote::parse(element.metadata());

@@ -141,7 +141,7 @@ class BridgeTest(RegistryTest):
             # A broker that has just started is not yet the group's coordinator.
             with suppress(KafkaException):
                 return self.watcher.committed(
-                    [TopicPartition(self.input, it) for it in range(PARTITIONS)]
+                    [TopicPartition(self.input, it) for it in range(PARTITIONS)], timeout=10
                 )
 
         return [max(it.offset, 0) for it in self.wait(ask)]
