@@ -73,6 +73,8 @@ class Broker:
     def restart(self):
         self.process.terminate()
         self.process.wait()
+        # Kafka 4.3 loses the markers of a transaction that it times out while it is still starting.
+        self.settings.append("transaction.abort.timed.out.transaction.cleanup.interval.ms=30000")
         self.start()
 
     def close(self):
