@@ -123,9 +123,7 @@ impl CsvRow {
         is_last: bool,
         dialect: CsvDialect,
     ) -> Result<Option<usize>, DataFileError> {
-        self.text.clear();
-        self.cells.clear();
-        self.quoted.clear();
+        self.clear();
         self.lines = 0;
         let bytes = window.as_bytes();
         let stop = memchr::memchr3(b'\n', b'\r', dialect.quote.unwrap_or(b'\n'), bytes)
