@@ -307,7 +307,7 @@ fn reader(spelling: RawSpelling) -> (String, String) {
                 Some(DecimalMark::Comma) => ("decimal_comma", ","),
                 None => ("written_number", "unknown"),
             };
-            (name.to_owned(), format!("plain_number(x, '{mark}')"))
+            (name.to_owned(), format!("plain_number(x, '{mark}', 'keep')"))
         }
         RawSpelling::Moment(order, century) => {
             let name = match order {

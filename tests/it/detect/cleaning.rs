@@ -15,7 +15,7 @@ fn the_printed_mapping_does_in_transform_what_clean_does() {
     }
     assert_eq!(
         folder.run("infer t.csv --output stl"),
-        "GEN decimal_comma(x) AS plain_number(x, ',')
+        "GEN decimal_comma(x) AS plain_number(x, ',', 'keep')
 GEN exact_double(x) AS lossless(x, 'double')
 GEN day_first(x) AS iso_time(x, 'dmy', 'unknown')
 GEN exact_date(x) AS lossless(x, 'date')
@@ -184,4 +184,12 @@ fn a_saved_mapping_refuses_a_later_value_that_it_would_change() {
             assert_has(&folder.command(&transform).exits_with(1).stderr, "would change");
         }
     }
+}
+
+#[test]
+fn plain_number_with_two_arguments_drops_leading_zeros_and_a_plus() {
+    let folder = super::with_avro(json!({"n": "string"}));
+    folder.write("copy.stl", "GEN plain(x) AS plain_number(x, '.')\nCOPY n\nAPPLY plain TO n\n");
+    folder.write("t.jsonl", r#"{"n": "+007.50"}"#);
+    assert_eq!(folder.records(&format!("{} t.jsonl", super::COPY)), [json!({"n": "7.50"})]);
 }

@@ -10,8 +10,9 @@ use crate::value::{Digits, Value, ValueError};
 pub(super) const ALL: &[Builtin] = &[
     Builtin {
         name: "plain_number",
-        parameters: &[Text, Text],
-        summary: "A number without thousands separators or an accountant's sign, given its decimal mark. Leading zeros and a plus stay. With the mark `unknown`, a number that depends on it is an error.",
+        parameters: &[Text, Text, Text],
+        last: LastArity::Optional,
+        summary: "A number without thousands separators or an accountant's sign, given its decimal mark. With `keep` as the third argument, leading zeros and a plus stay. With the mark `unknown`, a number that depends on it is an error.",
         example: ("plain_number('(1.234,50)', ',')", r#""-1234.50""#),
         run: |call| {
             let mark = convention(call.text(1)?)?;
@@ -21,7 +22,11 @@ pub(super) const ALL: &[Builtin] = &[
             };
             let number = WrittenNumber::parse_with(call.text(0)?.trim(), mark);
             let number = number.ok_or_else(|| ValueError::about(call.value(0), complaint))?;
-            Ok(number.with_prefix().into())
+            match call.has(2).then(|| call.text(2)).transpose()? {
+                None => Ok(number.to_string().into()),
+                Some("keep") => Ok(number.with_prefix().into()),
+                Some(_) => Err(ValueError::about(call.value(2), "is not `keep`")),
+            }
         },
         ..Builtin::USUAL
     },
