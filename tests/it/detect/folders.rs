@@ -233,3 +233,15 @@ fn what_a_source_file_proved_changes_no_partition_and_no_unlike_files() {
     folder.write("d/2.csv", "k;day;dose\nc;2024-02-14;1\n");
     assert_has(&folder.refusal(&format!("{transform} d")), "pass --date-order");
 }
+
+#[test]
+fn a_shorter_date_in_digits_is_not_taken_for_a_count_of_days() {
+    let folder = with_avro(json!({"id": "long", "day": {"type": "int", "logicalType": "date"}}));
+    folder.write("d/day=202401/1.jsonl", r#"{"id": 1}"#);
+    folder.write("t.csv", "id,day\n1,240131\n");
+    for input in ["d", "t.csv"] {
+        assert_has(&folder.refusal(&format!("{COPY} {input}")), "--column-type day=integer");
+    }
+    let counted = folder.records(&format!("{COPY} --column-type day=integer t.csv"));
+    assert_eq!(counted, [json!({"id": 1, "day": 240_131})]);
+}

@@ -121,6 +121,14 @@ impl KnownColumns {
                 }
             });
             *value = respelled.or(value.take());
+            if self.fields.get(key).is_some_and(|it| it.kind == Kind::Date)
+                && options.type_of(key) != Some(ColumnType::Integer)
+                && let Some(number) = value.as_ref().filter(|it| it.parse::<u32>().is_ok())
+            {
+                return Err(DataFileError::new(format!(
+                    "the partition {key}={number} is no whole date; pass --column-type {key}=integer if it counts days from 1970"
+                )));
+            }
         }
         Ok(written.into_iter().zip(names).filter(|(old, new)| old != new).map(|it| it.0).collect())
     }

@@ -75,8 +75,9 @@ struct TimeForms {
     may_be_serials: Cell<bool>,
 }
 
-/// The years 1990 to 2049 as a spreadsheet counts their days. For Avro they would be 2060 to 2119.
-const SERIALS: Range<f64> = 32_874.0..54_789.0;
+/// Other ways to write a date as a number. A spreadsheet's years 1990 to 2049 would for Avro be 2060
+/// to 2119, and `240131` or `202401` would be from 2243 on. Avro's 9999-12-31 is a common marker.
+const SERIALS: [Range<f64>; 2] = [32_874.0..54_789.0, 100_000.0..2_932_896.0];
 
 impl TimeForms {
     /// Tells whether the cell is a count.
@@ -84,7 +85,8 @@ impl TimeForms {
         let count = cell.parse().ok().filter(|_| cell.ends_with(|it: char| it.is_ascii_digit()));
         if let Some(count) = count {
             self.has_counts.set(true);
-            self.may_be_serials.update(|so_far| so_far && SERIALS.contains(&count));
+            self.may_be_serials
+                .update(|so_far| so_far && SERIALS.iter().any(|it| it.contains(&count)));
         } else if !self.has_written.get() {
             self.has_written.set(WrittenDateTime::parse(cell).is_some());
         }
@@ -100,7 +102,7 @@ impl TimeForms {
             }
             true if had_written => "is a number among dates or times; write it as one",
             true if self.may_be_serials.get() => &format!(
-                "may be a spreadsheet's date; write it as one, or pass --column-type {name}=integer if it counts days from 1970"
+                "may be a spreadsheet's date, or one like 240131; write it as a date, or pass --column-type {name}=integer if it counts days from 1970"
             ),
             false if !had_written && self.has_written.get() && self.has_counts.get() => {
                 "is a date or a time among counts; write them all in one way"
